@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test lint kafka constraints
+
+demo: $(READY)  ## Train on simulated matches and play another one live
+	$(BIN)/backcourt demo
+
+test: $(READY)  ## Run the tests
+	$(BIN)/pytest
+
+lint: $(READY)  ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+kafka: $(READY)  ## Run one Apache Kafka node on 127.0.0.1:9092 (needs Java 17 and Maven)
+	$(BIN)/python -m tests.broker
+
+constraints: $(READY)  ## Lock the versions that are installed
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

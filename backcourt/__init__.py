@@ -1,0 +1,1 @@
+"""Real-time tactics analysis for team handball."""

@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def option(name: str, meaning: str, **settings: Any) -> Any:
+    """Declare `--name`, which the environment can also set as BACKCOURT_NAME."""
+    variable = "BACKCOURT_" + name.upper().replace("-", "_")
+    return typer.Option(f"--{name}", help=meaning, envvar=variable, **settings)
+
+
+Match = Annotated[
+    Path, typer.Argument(help="A positions file, or a folder with positions, events and a line-up.")
+]
+Matches = Annotated[
+    list[Path], typer.Argument(help="Positions files, or folders of one match each.")
+]
+Events = Annotated[Path | None, option("events", "The scout's events, if not in the folder.")]
+Lineup = Annotated[Path | None, option("lineup", "The line-up, if not in the folder.")]
+Model = Annotated[Path | None, option("model", "A model file. Without one, every move is noise.")]
+Sport = Annotated[str, option("sport", "handball or basketball.")]
+Json = Annotated[bool, option("json", "Print data, and only data.")]
+Port = Annotated[int, option("port", "The port to serve on; 0 picks a free one.", min=0, max=65535)]

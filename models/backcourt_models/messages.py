@@ -1,0 +1,166 @@
+"""What comes out of the analyzer and goes to clients.
+
+Places are metres from a corner with y pointing up, whatever the source used. A message replaces
+an earlier one with the same id and a lower revision. Ids are unique across matches.
+"""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from backcourt_models.records import Outcome, Player, Team
+
+Side = Literal["offence", "defence"]
+Flank = Literal["left", "right"]
+Situation = str
+"""`fast break`, `seven-metre`, or attackers against defenders without keepers: `6v6`, `7v6`..."""
+Ending = Literal["shot", "turnover", "seven-metre won", "interrupted"]
+
+
+class _Message(Struct, frozen=True, kw_only=True, tag_field="type"):
+    id: str
+    match: str
+    t_ms: int
+    revision: int = 0
+
+
+class Pass(_Message, frozen=True, kw_only=True, tag="pass"):
+    """The ball went from one team-mate to another. `t_ms` is the release."""
+
+    team: str
+    passer: str = field(name="from")
+    receiver: str = field(name="to")
+    value: float
+    origin: tuple[float, float]
+    destination: tuple[float, float]
+    caught_ms: int
+
+
+class Shot(_Message, frozen=True, kw_only=True, tag="shot"):
+    """An attempt to score. `t_ms` is the release, and `x` and `y` are the shooter's place."""
+
+    team: str
+    player: str
+    x: float
+    y: float
+    speed: float | None
+    """The ball's highest speed up to the moment of the decision, in m/s."""
+    outcome: Outcome | None
+    situation: Situation
+
+
+class Possession(_Message, frozen=True, kw_only=True, tag="possession"):
+    """One team's spell with the ball. `t_ms` is its end."""
+
+    team: str
+    start_ms: int
+    end_ms: int
+    ended: Ending
+    passes: int
+
+
+class Neighbour(Struct, frozen=True):
+    """A training move, and how far it is from the recognised one."""
+
+    match: str
+    t_ms: int
+    distance: float
+
+
+class Recognition(_Message, frozen=True, kw_only=True, tag="recognition"):
+    """The tactic behind one side of a shot, or noise with a reason. `t_ms` is the shot's."""
+
+    shot: str
+    team: str
+    """The team that this side describes: for `defence`, the one that was shot at."""
+    side: Side
+    tactic: str | None
+    name: str | None
+    flank: Flank | None
+    formation: str | None
+    confidence: float
+    model: str | None
+    reason: str | None
+    nearest: tuple[Neighbour, ...]
+
+
+class Node(Struct, frozen=True):
+    """A player in a pass network, at the mean place of his touches, attacking to the right."""
+
+    player: str
+    x: float
+    y: float
+    touches: int
+
+
+class Edge(Struct, frozen=True):
+    """All passes from one player to another."""
+
+    passer: str = field(name="from")
+    receiver: str = field(name="to")
+    passes: int
+    value: float
+
+
+class Group(Struct, frozen=True):
+    """Players, and the value of all passes among them."""
+
+    players: tuple[str, ...]
+    score: float
+
+
+class Network(_Message, frozen=True, kw_only=True, tag="network"):
+    """A team's passes so far. Each team has one id, revised as the network grows."""
+
+    team: str
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    groups: dict[str, tuple[Group, ...]]
+    """The strongest groups by their size, best first."""
+
+
+class ModelInfo(Struct, frozen=True):
+    """The model that is in use."""
+
+    hash: str
+    simulated: bool
+    """Whether it was trained on simulated play."""
+
+
+class MatchState(_Message, frozen=True, kw_only=True, tag="match_state"):
+    """The scoreboard. Each match has one id, revised on every change."""
+
+    sport: str
+    phase: Literal["warm-up", "play", "break", "ended"]
+    period: int | None
+    clock_ms: int | None
+    """The match clock at `t_ms`. While `running`, it advances with the positions' clock."""
+    running: bool
+    score: dict[str, int]
+    teams: tuple[Team, ...]
+    players: tuple[Player, ...]
+    model: ModelInfo | None
+
+
+class Retraction(_Message, frozen=True, kw_only=True, tag="retraction"):
+    """The message `of` no longer holds. A shot takes its recognitions with it."""
+
+    of: str
+
+
+class Frame(_Message, frozen=True, kw_only=True, tag="frame"):
+    """The court at one instant, for drawing."""
+
+    players: tuple[tuple[str, str, float, float], ...]
+    """Team, player, x and y of everyone on court."""
+    ball: tuple[float, float] | None
+    holder: str | None
+
+
+Message = Pass | Shot | Possession | Recognition | Network | MatchState | Retraction | Frame
+
+
+class Snapshot(_Message, frozen=True, kw_only=True, tag="snapshot"):
+    """A match so far, sent on connect: the latest revision of all that still holds, in order."""
+
+    messages: tuple[Message, ...]

@@ -1,0 +1,1 @@
+"""Work on recordings: reading, simulating, training and evaluating."""

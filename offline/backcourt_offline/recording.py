@@ -1,0 +1,46 @@
+"""A recorded match, and the record sequence that it would have been live."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from backcourt_models.records import (
+    Frames,
+    Lineup,
+    MatchEnd,
+    MatchStart,
+    Period,
+    Record,
+    ScoutEvent,
+)
+
+Entry = Lineup | Period | ScoutEvent
+
+
+@dataclass(frozen=True)
+class Recording:
+    """All that is known of one match."""
+
+    start: MatchStart
+    frames: Frames
+    timeline: tuple[Entry, ...] = ()
+
+    def records(self, block: int = 4096) -> Iterator[Record]:
+        """Yield the match with at most `block` frames a record, each entry where it would arrive.
+
+        An entry follows the frames before its time. Entries of one time keep their order.
+        """
+        yield self.start
+        sent = 0
+        for entry in sorted(self.timeline, key=lambda entry: entry.t_ms):
+            due = int(np.searchsorted(self.frames.t_ms, entry.t_ms))
+            yield from self._blocks(sent, due, block)
+            yield entry
+            sent = due
+        yield from self._blocks(sent, len(self.frames), block)
+        yield MatchEnd(match=self.start.match, t_ms=int(self.frames.t_ms[-1]))
+
+    def _blocks(self, first: int, stop: int, block: int) -> Iterator[Frames]:
+        for index in range(first, stop, block):
+            yield self.frames[index : min(index + block, stop)]
