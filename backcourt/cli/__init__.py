@@ -1,0 +1,25 @@
+"""The command line. Commands import their machinery when they run, which keeps `--help` quick."""
+
+import sys
+
+import typer
+
+from backcourt.cli import analyze, demo, live, simulate, train
+from backcourt_models.errors import BackcourtError
+
+app = typer.Typer(
+    help="Real-time tactics analysis for team handball.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (demo, simulate, analyze, train, live):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    """Run a command, turning what the user can put right into one line and exit status 1."""
+    try:
+        app()
+    except (BackcourtError, OSError) as error:
+        sys.exit(f"backcourt: {error}")
