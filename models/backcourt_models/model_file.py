@@ -1,0 +1,119 @@
+"""The model as one file: a fixed header, then MessagePack. docs/model-file.md has the format."""
+
+import hashlib
+import os
+import secrets
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from backcourt_models.errors import ModelError
+from backcourt_models.model import TacticModel
+
+MAGIC = b"Backcourt model\n"
+VERSION = 1
+MAX_BYTES = 2**30
+"""Over five league seasons of 27,000 moves, at 7 kB a move."""
+
+_HEADER = struct.Struct("<16sIQ32s")
+"""MAGIC, the version, and the content's length and SHA-256."""
+
+
+def encode_model(model: TacticModel) -> bytes:
+    """The bytes of a model's file. Equal models give equal bytes."""
+    content = msgspec.msgpack.encode(model)
+    _check_size(_HEADER.size + len(content), "the model")
+    return _HEADER.pack(MAGIC, VERSION, len(content), hashlib.sha256(content).digest()) + content
+
+
+def decode_model(data: bytes, source: str = "the model") -> TacticModel:
+    """Read a model, ready to recognise. Raises ModelError, naming `source`, if it is not whole."""
+    _check_size(len(data), source)
+    if not data or not MAGIC.startswith(data[: len(MAGIC)]):
+        raise ModelError(f"{source} is not a Backcourt model: `backcourt train` makes one")
+    if len(data) < _HEADER.size:
+        raise ModelError(f"{source} is truncated: it ends within its header")
+    _, version, length, digest = _HEADER.unpack_from(data)
+    if version > VERSION:
+        raise ModelError(
+            f"{source} has format {version}, and this Backcourt reads format {VERSION}: "
+            "install a newer Backcourt, or train again"
+        )
+    content = memoryview(data)[_HEADER.size :]
+    if len(content) < length:
+        whole = _HEADER.size + length
+        raise ModelError(f"{source} is truncated: it has {len(data):,} of its {whole:,} bytes")
+    if (version, length, digest) != (VERSION, len(content), hashlib.sha256(content).digest()):
+        raise ModelError(f"{source} is damaged: its content does not match its header")
+    try:
+        model = msgspec.msgpack.decode(content, type=TacticModel)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ModelError(f"{source} is damaged: {error}") from None
+    model.warm_up()
+    return model
+
+
+def load_model(path: str | os.PathLike[str]) -> TacticModel:
+    """Read a model file. Raises ModelError if it is missing, foreign, damaged or too new."""
+    path = Path(path)
+    try:
+        size = path.stat().st_size
+        _check_size(size, str(path))
+        with path.open("rb") as file:
+            data = file.read(size or MAX_BYTES + 1)  # a pipe has no size
+    except OSError as error:
+        raise ModelError(f"cannot read the model {path}: {error.strerror}") from None
+    return decode_model(data, str(path))
+
+
+def save_model(model: TacticModel, path: str | os.PathLike[str]) -> None:
+    """Write a model file, whole or not at all. Raises ModelError if that is not possible."""
+    data = encode_model(model)
+    with _draft(Path(path)) as (file, target):
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        Path(file.name).replace(target)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Raise the ModelError that `save_model` would, before there is any work to lose."""
+    with _draft(Path(path)):
+        pass
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[tuple[BinaryIO, Path]]:
+    """Open a new file beside the one that it may replace, and remove it unless it did."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{secrets.token_hex(8)}.part"
+    try:
+        if target.exists() and not _replaceable(target):
+            raise ModelError(f"cannot write the model {path}: it exists and is not a model")
+        with draft.open("xb") as file:
+            try:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                yield file, target
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ModelError(f"cannot write the model {path}: {error.strerror}") from None
+
+
+def _replaceable(path: Path) -> bool:
+    """Whether this is a model or empty: a slip of the hand must not overwrite a recording."""
+    if not path.is_file():
+        return False
+    with path.open("r+b") as file:  # for writing, so that a read-only model is refused
+        return MAGIC.startswith(file.read(len(MAGIC)))
+
+
+def _check_size(size: int, source: str) -> None:
+    if size > MAX_BYTES:
+        raise ModelError(f"{source} is too large: {size:,} bytes, and the limit is {MAX_BYTES:,}")

@@ -1,0 +1,98 @@
+"""A move as it is stored: places as little-endian int16 decimetres, in a msgspec struct."""
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from backcourt_models.arrays import Floats
+from backcourt_models.messages import Situation
+from backcourt_models.move import MOVE_FRAMES, Move
+from backcourt_models.records import Outcome
+
+Decimetres = NDArray[np.int16]
+
+PER_METRE = 10
+ABSENT = -(2**15)
+"""Stands for NaN."""
+FARTHEST_DM = 16_000
+"""Far off any court, yet the squared distance between two such places still fits in an int32."""
+
+_TRACK_BYTES = MOVE_FRAMES * 2 * 2
+
+
+def decimetres(metres: Floats) -> Decimetres:
+    """Put places on the moves' 0.1 m grid, with ABSENT for NaN."""
+    grid = np.rint(metres * PER_METRE).clip(-FARTHEST_DM, FARTHEST_DM)
+    return np.where(np.isnan(grid), ABSENT, grid).astype("<i2")
+
+
+def _metres(stored: bytes) -> Floats:
+    grid = np.frombuffer(stored, "<i2").reshape(-1, MOVE_FRAMES, 2)
+    return np.where(grid == ABSENT, np.nan, grid / PER_METRE).astype(np.float32)
+
+
+class PackedMove(Struct, frozen=True):
+    """Every field of a Move, in half the space. msgspec refuses one whose parts do not fit."""
+
+    match: str
+    t_ms: int
+    team: str
+    opponent: str | None
+    attack: bytes
+    defence: bytes
+    ball: bytes
+    holder: bytes
+    shooter: int
+    attackers: tuple[str | None, ...]
+    situation: Situation
+    formation: str | None
+    outcome: Outcome | None
+    simulated: bool
+
+    def __post_init__(self) -> None:
+        team = len(self.attackers) * _TRACK_BYTES
+        sizes = len(self.attack), len(self.defence), len(self.ball), len(self.holder)
+        if sizes != (team, team, _TRACK_BYTES, MOVE_FRAMES):
+            raise ValueError(f"a move's tracks are not {MOVE_FRAMES} frames for each slot")
+        if not 0 <= self.shooter < len(self.attackers):
+            raise ValueError("a move's shooter has no slot")
+
+
+def pack_move(move: Move) -> PackedMove:
+    """Make a move ready to store. Nothing is lost, since its places are on the grid already."""
+    return PackedMove(
+        match=move.match,
+        t_ms=int(move.t_ms),
+        team=move.team,
+        opponent=move.opponent,
+        attack=decimetres(move.attack).tobytes(),
+        defence=decimetres(move.defence).tobytes(),
+        ball=decimetres(move.ball).tobytes(),
+        holder=move.holder.astype(np.int8).tobytes(),
+        shooter=int(move.shooter),
+        attackers=move.attackers,
+        situation=move.situation,
+        formation=move.formation,
+        outcome=move.outcome,
+        simulated=move.simulated,
+    )
+
+
+def unpack_move(packed: PackedMove) -> Move:
+    """Undo `pack_move`."""
+    return Move(
+        match=packed.match,
+        t_ms=packed.t_ms,
+        team=packed.team,
+        opponent=packed.opponent,
+        attack=_metres(packed.attack),
+        defence=_metres(packed.defence),
+        ball=_metres(packed.ball)[0],
+        holder=np.frombuffer(packed.holder, np.int8),
+        shooter=packed.shooter,
+        attackers=packed.attackers,
+        situation=packed.situation,
+        formation=packed.formation,
+        outcome=packed.outcome,
+        simulated=packed.simulated,
+    )
