@@ -1,0 +1,45 @@
+// Players and ball on a court, at one instant after another.
+
+import { marker, moveTo } from "./court.js";
+import { svg } from "./dom.js";
+
+const PLAYER_RADIUS = 0.56; // metres: larger than life, so that a number reads from the bench
+const BALL_RADIUS = 0.25;
+
+export class Scene {
+  #markers = new Map();
+  #players = svg("g");
+
+  constructor(court) {
+    this.court = court;
+    this.ball = svg("circle", { class: "ball absent", r: BALL_RADIUS * court.unit });
+    court.layer.replaceChildren(this.#players, this.ball);
+  }
+
+  /** Have the next `draw` look up numbers and kits again. */
+  relabel() {
+    this.#markers.clear();
+    this.#players.replaceChildren();
+  }
+
+  /** Draw what `Motion.advance` returned. */
+  draw(match, { players, ball, holder }) {
+    for (const [key, element] of this.#markers) {
+      if (players.has(key)) continue;
+      element.remove();
+      this.#markers.delete(key);
+    }
+    for (const [key, { team, id, xy }] of players) {
+      if (!this.#markers.has(key)) {
+        const radius = PLAYER_RADIUS * this.court.unit;
+        const element = marker(match.team(team).kit, match.player(team, id), radius);
+        this.#markers.set(key, this.#players.appendChild(element));
+      }
+      const element = this.#markers.get(key);
+      element.classList.toggle("holder", key === holder);
+      moveTo(element, this.court.place(...xy));
+    }
+    this.ball.classList.toggle("absent", !ball);
+    if (ball) moveTo(this.ball, this.court.place(...ball));
+  }
+}

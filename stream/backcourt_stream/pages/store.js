@@ -1,0 +1,115 @@
+// What the feed has said so far, with revisions and retractions applied. No DOM, no clock.
+
+export class Match {
+  #messages = new Map();
+  #retracted = new Set();
+  #teamsSeen = new Set();
+  #players = new Map();
+
+  /** The latest `match_state` and `frame`. */
+  state = null;
+  frame = null;
+  /** The latest time that any message has told of, on the positions' clock. */
+  nowMs = -Infinity;
+
+  constructor(id) {
+    this.id = id;
+  }
+
+  apply(message) {
+    this.nowMs = Math.max(this.nowMs, message.t_ms);
+    if (message.type === "snapshot") message.messages.forEach((part) => this.apply(part));
+    else if (message.type === "retraction") this.#retracted.add(message.of);
+    else if (message.type === "frame") this.#move(message);
+    else this.#revise(message);
+  }
+
+  #move(frame) {
+    this.frame = frame;
+    for (const [team] of frame.players) this.#teamsSeen.add(team);
+  }
+
+  #revise(message) {
+    if (this.#messages.get(message.id)?.revision >= message.revision) return;
+    this.#messages.set(message.id, message);
+    if (message.team !== undefined) this.#teamsSeen.add(message.team);
+    if (message.type === "match_state") {
+      this.state = message;
+      this.#players = new Map(message.players.map((one) => [playerKey(one.team, one.id), one]));
+    }
+  }
+
+  /** The messages of one type that still hold, oldest first. */
+  all(type) {
+    const holds = ({ id, shot }) => !this.#retracted.has(id) && !this.#retracted.has(shot);
+    return [...this.#messages.values()]
+      .filter((message) => message.type === type && holds(message))
+      .sort((a, b) => a.t_ms - b.t_ms);
+  }
+
+  /** Each shot as `{shot, offence, defence}`, oldest first. A side may be still to come. */
+  attacks() {
+    const attacks = new Map(this.all("shot").map((shot) => [shot.id, { shot }]));
+    for (const recognition of this.all("recognition")) {
+      const attack = attacks.get(recognition.shot);
+      if (attack) attack[recognition.side] = recognition;
+    }
+    return [...attacks.values()];
+  }
+
+  network(team) {
+    return this.all("network").find((network) => network.team === team);
+  }
+
+  get sport() {
+    return this.state?.sport ?? "handball";
+  }
+
+  /** Home team first; where none is declared, in the order seen. */
+  get teams() {
+    const declared = this.state?.teams ?? [];
+    const others = [...this.#teamsSeen].filter((id) => !declared.some((team) => team.id === id));
+    return [...declared, ...others.map((id) => ({ id, name: id }))];
+  }
+
+  /** A team's name, and the class that gives it its colour and shape. */
+  team(id) {
+    const teams = this.teams;
+    const index = teams.findIndex((team) => team.id === id);
+    return { id, name: teams[index]?.name ?? id, kit: index === 0 ? "home" : "away" };
+  }
+
+  /** A player's name, and the few characters that fit on a shirt. */
+  player(team, id) {
+    const known = this.#players.get(playerKey(team, id));
+    return {
+      name: known?.name ?? `Player ${known?.number ?? id}`,
+      shirt: (known?.number ?? id).slice(-3),
+    };
+  }
+
+  /** The match clock now, or null if nobody keeps it. */
+  get clockMs() {
+    if (this.state?.clock_ms == null) return null;
+    return this.state.clock_ms + (this.state.running ? this.nowMs - this.state.t_ms : 0);
+  }
+}
+
+export class Store {
+  matches = new Map();
+
+  /** Take one message of the feed, and return its match. A snapshot starts that match afresh. */
+  apply(message) {
+    if (message.type === "snapshot" || !this.matches.has(message.match)) {
+      this.matches.set(message.match, new Match(message.match));
+    }
+    const match = this.matches.get(message.match);
+    match.apply(message);
+    return match;
+  }
+}
+
+/** Two teams may use the same player id. */
+export function playerKey(team, player) {
+  return JSON.stringify([team, player]);
+}

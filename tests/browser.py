@@ -1,0 +1,44 @@
+"""Real Chromium for the pages' tests. Import both fixtures where a test needs `page`."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.needs import TIMEOUT, unavailable
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+# Not for the session: while Playwright runs, it holds this thread's event loop.
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which(os.environ.get("BACKCOURT_TEST_CHROMIUM", "chromium"))
+    if program is None:
+        unavailable("no chromium on PATH; BACKCOURT_TEST_CHROMIUM can name another program")
+    expect.set_options(timeout=TIMEOUT * 1000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A new tab. A script error, or a load that the page's policy blocks, fails the test."""
+    faults = []
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        context.set_default_timeout(TIMEOUT * 1000)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        yield page
+    assert faults == []
