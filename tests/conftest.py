@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.broker import Broker, BrokerError
+from tests.needs import unavailable
+
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
@@ -16,3 +19,17 @@ def real_data():
     if not folder.is_dir():
         pytest.skip(f"no real data at {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """The address of a real broker: BACKCOURT_TEST_KAFKA, or a node started for this run."""
+    if address := os.environ.get("BACKCOURT_TEST_KAFKA"):
+        yield address
+        return
+    try:
+        broker = Broker(tmp_path_factory.mktemp("kafka"))
+    except BrokerError as error:
+        unavailable(str(error))
+    with broker:
+        yield broker.address

@@ -1,0 +1,1 @@
+"""The feed: what each match has said so far, and the clients that hear it."""

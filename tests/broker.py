@@ -1,0 +1,138 @@
+"""One real Apache Kafka node on loopback, run from Apache's Maven artifacts.
+
+`python -m tests.broker` runs one on port 9092 until Ctrl-C. Its data is thrown away.
+"""
+
+import base64
+import hashlib
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+POM = Path(__file__).with_name("pom.xml")
+CACHE = Path(__file__).parents[1] / ".kafka"
+HOST = "127.0.0.1"
+START_TIMEOUT_S = 120
+SMALL_JVM = ["-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+
+SETTINGS = """\
+process.roles=broker,controller
+node.id=1
+controller.quorum.voters=1@{host}:{controller}
+controller.listener.names=CONTROLLER
+listeners=PLAINTEXT://{host}:{port},CONTROLLER://{host}:{controller}
+advertised.listeners=PLAINTEXT://{host}:{port}
+log.dirs={data}
+auto.create.topics.enable=false
+group.initial.rebalance.delay.ms=0
+offsets.topic.num.partitions=1
+offsets.topic.replication.factor=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+log.cleaner.dedupe.buffer.size=4194304
+log.index.size.max.bytes=262144
+num.network.threads=2
+num.io.threads=2
+"""
+
+
+class BrokerError(Exception):
+    """The node cannot be run on this machine."""
+
+
+class Broker:
+    """A node that keeps its port and its data from `stop` to the next `start`."""
+
+    def __init__(self, folder, port=0):
+        if not shutil.which("java"):
+            raise BrokerError("Apache Kafka needs Java 17 or later, and there is no `java`")
+        self._java = ["java", *SMALL_JVM, "-cp", f"{_jars()}/*"]
+        self._port, controller = _free_ports(port, 0)
+        self.address = f"{HOST}:{self._port}"
+        self._settings = folder / "server.properties"
+        self._log = folder / "kafka.log"
+        data = (folder / "data").as_posix()
+        self._settings.write_text(
+            SETTINGS.format(host=HOST, port=self._port, controller=controller, data=data)
+        )
+        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}"]
+        _run([*self._java, *storage, "--config", self._settings])
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        with self._log.open("w") as log:
+            command = [*self._java, "kafka.Kafka", self._settings]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        deadline = time.monotonic() + START_TIMEOUT_S
+        try:
+            while "Kafka Server started" not in (said := self._log.read_text(errors="replace")):
+                if self.process.poll() is not None or time.monotonic() > deadline:
+                    raise BrokerError(f"Kafka did not start:\n{said[-3000:]}")
+                time.sleep(0.1)
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+def _jars():
+    folder = CACHE / hashlib.sha256(POM.read_bytes()).hexdigest()[:12]
+    if not folder.is_dir():
+        if not shutil.which("mvn"):
+            raise BrokerError("fetching Apache Kafka needs Maven, and there is no `mvn`")
+        CACHE.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            fetched = Path(scratch, "jars")
+            goal = ["dependency:copy-dependencies", f"-DoutputDirectory={fetched}"]
+            _run(["mvn", "--quiet", "--batch-mode", "--file", POM, *goal])
+            with suppress(OSError):  # another run was quicker
+                fetched.rename(folder)
+    return folder
+
+
+def _free_ports(*wanted):
+    with ExitStack() as held:
+        try:
+            sockets = [held.enter_context(socket.create_server((HOST, port))) for port in wanted]
+        except OSError as error:
+            raise BrokerError(f"Kafka's port is not free: {error}") from None
+        return [each.getsockname()[1] for each in sockets]
+
+
+def _run(command):
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise BrokerError(f"{command[0]} failed:\n{(done.stdout + done.stderr)[-3000:]}")
+
+
+def main():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with tempfile.TemporaryDirectory() as folder, Broker(Path(folder), 9092) as broker:
+            print(f"Apache Kafka is ready at {broker.address}. Ctrl-C stops it.", flush=True)
+            sys.exit(broker.process.wait())
+    except BrokerError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        pass
+
+
+if __name__ == "__main__":
+    main()
