@@ -1,0 +1,39 @@
+"""Synthetic moves: a few plays repeated with jitter, among free play."""
+
+import numpy as np
+
+from backcourt_models.move import MOVE_FRAMES, Move
+from backcourt_models.sport import HANDBALL
+
+
+def synthetic_moves(count, *, plays=4, free=0.3, seed=0, sport=HANDBALL):
+    """Each move's `team` tells its play, or is "free". Every seed has the same plays."""
+    rng = np.random.default_rng(seed)
+    tracks = 2 * sport.players + 1
+
+    def runs(rng, spread):
+        ends = rng.normal(0, spread, (2, tracks, 2))
+        return np.linspace(*ends, MOVE_FRAMES, axis=1)
+
+    moves = []
+    for index in range(count):
+        play = None if rng.random() < free else index % plays
+        shape = runs(rng if play is None else np.random.default_rng([play, 1]), 1.5)
+        places = shape + runs(rng, 0.4) + (0.8 * sport.length, sport.width / 2)
+        places = places.round(1).astype(np.float32)
+        moves.append(
+            Move(
+                match=f"match {seed}",
+                t_ms=30_000 * index,
+                team="free" if play is None else f"play {play}",
+                opponent=None,
+                attack=places[: sport.players],
+                defence=places[sport.players : -1],
+                ball=places[-1],
+                holder=rng.integers(-1, sport.outfield, MOVE_FRAMES).astype(np.int8),
+                shooter=2,
+                attackers=tuple(f"Player {slot + 1}" for slot in range(sport.players)),
+                situation="6v6",
+            )
+        )
+    return moves
