@@ -25,10 +25,14 @@ from tests.moves import synthetic_moves
 STRIDE = 14
 
 
-def timed(work):
-    start = time.process_time()
-    result = work()
-    return result, time.process_time() - start
+def timed(work, runs=1):
+    """The work's result, and the time of its quickest run."""
+    times = []
+    for _ in range(runs):
+        start = time.process_time()
+        result = work()
+        times.append(time.process_time() - start)
+    return result, min(times)
 
 
 def report(name, ours, theirs):
@@ -37,10 +41,10 @@ def report(name, ours, theirs):
 
 
 def compare_distances(moves):
-    index, layout = timed(lambda: PaperIndex(moves, HANDBALL, "offence"))
-    matrix, ours = timed(index.pairwise)
+    index, layout = timed(lambda: PaperIndex(moves, HANDBALL, "offence"), 3)
+    matrix, ours = timed(index.pairwise, 3)
     tracks = reference.stacked(moves, "offence")
-    expected, theirs = timed(lambda: reference.distances(tracks, "offence"))
+    expected, theirs = timed(lambda: reference.distances(tracks, "offence"), 3)
     np.testing.assert_allclose(matrix, expected, rtol=1e-4)
     report("distance kernel", ours, theirs)
     return matrix, report("distances with layout", ours + layout, theirs)

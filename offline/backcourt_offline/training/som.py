@@ -125,7 +125,7 @@ def _adapt(sums: Doubles, winners: Ints, radius: int, running: Doubles, scores: 
                 right = running[other, min(column + reach + 1, COLUMNS)]
                 for move in range(moves):
                     total[move] += right[move] - left[move]
-        mass = square = 0
+        mass = square = np.int64(0)
         for move in range(moves):
             steps = abs(rows[move] - row) + abs(columns[move] - column)
             weight = np.int64(steps <= radius) + np.int64(steps == 0)
