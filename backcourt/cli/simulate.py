@@ -1,3 +1,60 @@
+"""`simulate`: seeded matches, written as the vendors would deliver them."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from backcourt.cli.options import Json, option
+
 commands = typer.Typer()
+
+
+@commands.command()
+def simulate(
+    out: Annotated[Path, typer.Argument(help="Where to put one folder for each match.")],
+    matches: Annotated[int, option("matches", "How many matches.", min=1, max=1000)] = 1,
+    seed: Annotated[int, option("seed", "The first match's seed; the rest count up.", min=0)] = 1,
+    minutes: Annotated[float, option("minutes", "Playing time of a match.")] = 60,
+    random_plays: Annotated[int, option("random-plays", "Drawn plays in the playbook.")] = 0,
+    named_plays: Annotated[
+        bool,
+        typer.Option(help="Put the named plays in the playbook.", envvar="BACKCOURT_NAMED_PLAYS"),
+    ] = True,
+    free_play: Annotated[float, option("free-play", "The share of improvised attacks.")] = 0.4,
+    playbook_seed: Annotated[int, option("playbook-seed", "Draws the playbook.")] = 0,
+    scout_lag: Annotated[
+        float | None, option("scout-lag", "The scout's lag in seconds; drawn if not given.")
+    ] = None,
+    second_half_lag: Annotated[
+        float | None, option("second-half-lag", "The scout's lag after the break, if it changes.")
+    ] = None,
+    noise: Annotated[float, option("noise", "Scales position error and dropouts.")] = 1.0,
+    json: Json = False,
+) -> None:
+    """Write simulated matches: positions, the scout's events, line-ups and the truth."""
+    import msgspec
+
+    from backcourt_offline.simulator import Settings, simulate_match, write_match
+
+    settings = Settings(
+        minutes=minutes,
+        random_plays=random_plays,
+        named_plays=named_plays,
+        free_play=free_play,
+        playbook_seed=playbook_seed,
+        scout_lag_s=scout_lag,
+        second_half_lag_s=second_half_lag,
+        noise=noise,
+    )
+    for match_seed in range(seed, seed + matches):
+        match = simulate_match(match_seed, settings)
+        folder = out / match.truth.match
+        write_match(match, folder)
+        shots, passes = len(match.truth.shots), len(match.truth.passes)
+        if json:
+            typer.echo(
+                msgspec.json.encode({"folder": str(folder), "shots": shots, "passes": passes})
+            )
+        else:
+            typer.echo(f"{folder}: {shots} shots, {passes} passes")

@@ -1,0 +1,40 @@
+"""What can be chosen about a simulated match."""
+
+from dataclasses import dataclass
+
+from backcourt_models.errors import InputError
+
+LIMITS = {
+    "minutes": (1, 120),
+    "random_plays": (0, 100),
+    "free_play": (0, 1),
+    "scout_lag_s": (-35, 35),
+    "second_half_lag_s": (-35, 35),
+    "noise": (0, 5),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Raises InputError for a value outside LIMITS."""
+
+    minutes: float = 60
+    """Playing time of both halves together."""
+    random_plays: int = 0
+    named_plays: bool = True
+    free_play: float = 0.4
+    """The share of positional attacks that are improvised. At 1 no play is ever repeated."""
+    playbook_seed: int = 0
+    """Draws the random plays and the clubs' habits, so that matches can share them."""
+    scout_lag_s: float | None = None
+    """How late the scout is. None draws it for each match."""
+    second_half_lag_s: float | None = None
+    """The scout's lag from the break on. None keeps the first half's."""
+    noise: float = 1.0
+    """Scales position error and dropouts: 1 is a Bundesliga arena, 0 is perfect tracking."""
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in LIMITS.items():
+            value = getattr(self, name)
+            if value is not None and not least <= value <= most:
+                raise InputError(f"{name} must be between {least} and {most}, not {value}")
