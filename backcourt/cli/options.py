@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -24,3 +24,11 @@ Model = Annotated[Path | None, option("model", "A model file. Without one, every
 Sport = Annotated[str, option("sport", "handball or basketball.")]
 Json = Annotated[bool, option("json", "Print data, and only data.")]
 Port = Annotated[int, option("port", "The port to serve on; 0 picks a free one.", min=0, max=65535)]
+
+# How to read positions. Each goes to `read_matches` under its parameter's name.
+Origin = Annotated[
+    Literal["corner", "centre"] | None, option("origin", "Where x and y count from, if not clear.")
+]
+YAxis = Annotated[Literal["up", "down"], option("y-axis", "Which way y points, seen from above.")]
+Units = Annotated[Literal["m", "ft", "cm", "mm"], option("units", "The unit of x and y.")]
+SwapAxes = Annotated[bool, option("swap-axes", "The file's y runs along the court.")]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from backcourt_models.messages import Message
+from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
-from backcourt_models.tactic_model import TacticModel
 from backcourt_offline.recording import Recording
 from backcourt_stream.analyzer import MatchAnalyzer
 

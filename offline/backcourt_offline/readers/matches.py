@@ -1,0 +1,179 @@
+"""Positions, events and line-ups put together as recordings."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, TypedDict, TypeVar, Unpack
+
+import msgspec
+import polars as pl
+
+from backcourt_models.errors import InputError
+from backcourt_models.records import Lineup, MatchStart, Period, Team
+from backcourt_models.sport import sport_named
+from backcourt_offline.readers.court import METRES, Origin, Units, find_origin
+from backcourt_offline.readers.events import ScoutLog
+from backcourt_offline.readers.files import MatchFiles, find_matches, read_events, read_lineups
+from backcourt_offline.readers.lineups import TeamSheet
+from backcourt_offline.readers.positions import sightings, tracked
+from backcourt_offline.readers.squads import Squads, playing_teams
+from backcourt_offline.recording import Recording
+
+Source = TypeVar("Source", ScoutLog, TeamSheet)
+
+
+class ReadOptions(TypedDict, total=False):
+    """What the files cannot say for themselves."""
+
+    events: Path | None
+    """Takes the place of a folder's own, as does `lineup`."""
+    lineup: Path | None
+    sport: str
+    """Handball by default."""
+    origin: Origin | None
+    """By default it is found from the positions."""
+    y_axis: Literal["up", "down"]
+    units: Units
+    swap_axes: bool
+    """Whether the file's y runs along the court."""
+
+
+def read_matches(path: Path, **options: Unpack[ReadOptions]) -> list[Recording]:
+    """Read a positions file, a match's folder or a folder of those.
+
+    Raises InputError, naming the file and the cause, for whatever is unreadable or ambiguous.
+    """
+    return list(iter_matches(path, **options))
+
+
+def iter_matches(path: Path, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
+    """Do as `read_matches` does, with one folder's positions in memory at a time."""
+    sport_named(options.get("sport", "handball"))
+    found = find_matches(path)
+    for files in found:
+        if events := options.get("events"):
+            files.events = [events]
+        if lineup := options.get("lineup"):
+            files.lineups = [lineup]
+        yield from _read_files(files, options, alone=len(found) == 1)
+
+
+def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iterator[Recording]:
+    if len(files.events) > 1:
+        names = " and ".join(path.name for path in files.events)
+        raise InputError(f"{files.path}: {names} each hold events: choose one with --events")
+    logs = read_events(files.events[0]) if files.events else {}
+    lineups = [read_lineups(path) for path in files.lineups]
+    matches = _rows_by_match(files, options)
+    if None in logs and (len(matches) > 1 or (options.get("events") and not alone)):
+        raise InputError(f"{files.events[0]}: events for several matches need a 'match' column")
+    alone = alone and len(matches) == 1
+    for match in sorted(matches):
+        with _blaming(files.path if match == files.name else f"{files.path}, match {match}"):
+            recording = _from_positions(match, matches.pop(match), options)
+        for sheets in lineups:
+            if sheet := _of_match(sheets, match, alone=alone):
+                with _blaming(sheet.path):
+                    recording = _with_lineup(recording, sheet)
+        if log := _of_match(logs, match, alone=alone):
+            with _blaming(log.path):
+                recording = _with_events(recording, log)
+        yield recording
+
+
+def _rows_by_match(files: MatchFiles, options: ReadOptions) -> dict[str, pl.DataFrame]:
+    parts: dict[str, list[pl.DataFrame]] = {}
+    for header in files.positions:
+        rows = sightings(header.read())
+        if rows.is_empty():
+            raise InputError(f"{header.path}: no rows below the header")
+        if options.get("swap_axes"):
+            rows = rows.rename({"x": "y", "y": "x"})
+        rows = rows.with_columns(pl.col("x", "y") * METRES[options.get("units", "m")])
+        if "match" in rows.columns:
+            for (match,), own in rows.partition_by("match", as_dict=True).items():
+                parts.setdefault(str(match), []).append(own)
+        else:
+            parts.setdefault(files.name, []).append(rows)
+    return {match: pl.concat(own, how="diagonal") for match, own in parts.items()}
+
+
+def _from_positions(match: str, rows: pl.DataFrame, options: ReadOptions) -> Recording:
+    sport = sport_named(options.get("sport", "handball"))
+    frames, people = tracked(match, rows)
+    squads = Squads(playing_teams(frames, sport), people)
+    plays = [track.team in squads.teams for track in frames.tracks]
+    # Our own tables count from a corner. Kinexon's, which name sensors, have no habit.
+    usual: Origin | None = None if rows["sensor"].count() else "corner"
+    origin = find_origin(
+        frames.t_ms, frames.xy[:, plays], sport, given=options.get("origin"), usual=usual
+    )
+    start = MatchStart(
+        match=match,
+        t_ms=int(frames.t_ms[0]),
+        sport=sport.name,
+        teams=tuple(Team(team, team) for team in squads.teams),
+        roster=squads.players,
+        origin=origin,
+        y_axis=options.get("y_axis", "up"),
+    )
+    return Recording(start, frames)
+
+
+def _with_lineup(recording: Recording, sheet: TeamSheet) -> Recording:
+    start = recording.start
+    lineup = Lineup(match=start.match, t_ms=start.t_ms, positions=sheet.positions(_squads(start)))
+    return replace(recording, timeline=(*recording.timeline, lineup))
+
+
+def _with_events(recording: Recording, log: ScoutLog) -> Recording:
+    log.check_clock(recording.frames.t_ms)
+    start, squads = recording.start, _squads(recording.start)
+    sides = log.sides(squads)
+    teams = sorted(
+        dict.fromkeys([*squads.teams, *sides.values()]),
+        key=lambda team: (team != sides.get("home"), team == sides.get("away")),
+    )
+    periods = log.periods(start.match)
+    start = msgspec.structs.replace(
+        start,
+        teams=tuple(Team(team, team) for team in teams),
+        has_periods=bool(periods) and periods[0].phase == "start",
+        simulated=log.simulated,
+    )
+    # Within a scout's whole second, a period opens before its events and closes after them.
+    timeline = (
+        *recording.timeline,
+        *(period for period in periods if period.phase == "start"),
+        *log.translated(start.match, squads, sides),
+        *(period for period in periods if period.phase == "end"),
+    )
+    ends = {(period.t_ms, period.number + 1) for period in periods if period.phase == "end"}
+    ordered = sorted(
+        timeline,
+        key=lambda e: (e.t_ms, isinstance(e, Period) and (e.t_ms, e.number) in ends),
+    )
+    return Recording(start, recording.frames, tuple(ordered))
+
+
+def _squads(start: MatchStart) -> Squads:
+    return Squads([team.id for team in start.teams], start.roster)
+
+
+def _of_match(sources: Mapping[str | None, Source], match: str, *, alone: bool) -> Source | None:
+    """Pick a match's part of a file. One match on both sides needs no common id."""
+    if alone and len(sources) == 1:
+        return next(iter(sources.values()))
+    source = sources.get(match) or sources.get(None)
+    if alone and sources and source is None:
+        raise InputError(f"{next(iter(sources.values())).path}: no row is of match {match!r}")
+    return source
+
+
+@contextmanager
+def _blaming(place: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
