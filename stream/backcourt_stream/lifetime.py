@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 
+from backcourt_stream.logs import log_to_stderr
+
 
 @dataclass(frozen=True)
 class Service:
@@ -47,4 +49,5 @@ def run_until_signalled(
         with suppress(asyncio.CancelledError):
             await task
 
+    log_to_stderr()
     asyncio.run(main())

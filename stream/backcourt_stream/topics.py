@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from kafka import KafkaAdminClient, KafkaProducer
 from kafka.errors import KafkaError, TopicAlreadyExistsError
@@ -20,6 +21,8 @@ PICTURE_RETENTION_MS = 600_000
 """Nothing reads an old picture."""
 CONNECT_TIMEOUT_MS = 10_000
 """Long enough for a broker that was started at the same moment."""
+RECONNECT_MS = 1000
+"""kafka-python would back off for up to 30 s, and miss a broker that has come back."""
 WINDOW = 256
 """Records sent before waiting for the broker to have stored them."""
 
@@ -82,7 +85,7 @@ async def produce(records: AsyncIterator[Record], topics: Topics) -> None:
     await asyncio.to_thread(topics.create)
     with _reported(topics):
         producer = await asyncio.to_thread(KafkaProducer, **_connection(topics))
-        unconfirmed = []
+        unconfirmed: list[Any] = []
 
         def confirm() -> None:
             while unconfirmed:
@@ -100,7 +103,11 @@ async def produce(records: AsyncIterator[Record], topics: Topics) -> None:
 
 
 def _connection(topics: Topics) -> dict[str, object]:
-    return {"bootstrap_servers": list(topics.servers), "bootstrap_timeout_ms": CONNECT_TIMEOUT_MS}
+    return {
+        "bootstrap_servers": list(topics.servers),
+        "bootstrap_timeout_ms": CONNECT_TIMEOUT_MS,
+        "reconnect_backoff_max_ms": RECONNECT_MS,
+    }
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from aiokafka.errors import KafkaError
 from faust.exceptions import ProducerSendError
 from faust.types import TP, StreamT
 from faust.types import Message as KafkaRecord
+from mode.threads import WorkerThread
 
 from backcourt_models.messages import Frame
 from backcourt_models.model import TacticModel
@@ -33,6 +34,8 @@ SESSION_TIMEOUT_S = 10.0
 """How long a dead worker keeps its partitions. Faust's 60 s is two attacks."""
 HEARTBEAT_S = 1.0
 """Also how soon a worker hears that another has joined."""
+STOP_TIMEOUT_S = 3.0
+"""Stopping in good order only hands partitions over sooner. Without a broker it never ends."""
 
 
 @asynccontextmanager
@@ -53,6 +56,14 @@ async def working(
         finally:
             work.cancel()
             await asyncio.wait([work])
+
+
+class _DaemonThread(WorkerThread):
+    """Faust's consumer thread, which without a broker may never end, must not hold the process."""
+
+    def start(self) -> None:
+        self.daemon = True
+        super().start()
 
 
 @dataclass
@@ -94,6 +105,8 @@ class _Worker:
         )
         self._app.agent(self._app.topic(topics.input, acks=False), name="analyze")(self._analyze)
         self._app.on_partitions_revoked.connect(self._forget)
+        self._consumer: Any = self._app.consumer
+        self._consumer._thread.Worker = _DaemonThread
 
     async def run(self) -> None:
         """Work until cancelled. Raises TransportError if input or output fails."""
@@ -102,7 +115,7 @@ class _Worker:
         except (KafkaError, ProducerSendError) as error:
             raise self._topics.failure(error) from None
         finally:
-            await self._app.stop()
+            await asyncio.wait([asyncio.create_task(self._app.stop())], timeout=STOP_TIMEOUT_S)
 
     async def _run_faust(self) -> None:
         await self._app.start()
@@ -163,8 +176,7 @@ class _Worker:
             if offsets and not self._failure.done():
                 # Faust has no public way to commit an offset of one's own choosing. A commit that
                 # a rebalance refuses costs only some reading twice.
-                consumer: Any = self._app.consumer
-                await consumer._commit(offsets)
+                await self._consumer._commit(offsets)
 
     async def _forget(self, *_: Any, **__: Any) -> None:
         """Every rebalance rewinds every partition to its committed offset, kept ones too."""

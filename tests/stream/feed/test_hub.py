@@ -1,0 +1,113 @@
+import asyncio
+import json
+
+import pytest
+from msgspec.structs import replace
+
+from backcourt_models.messages import Frame, MatchState, Recognition, Retraction, Shot
+from backcourt_stream.feed import history, hub, outbox
+from backcourt_stream.metrics import FeedMetrics, new_registry
+from backcourt_stream.post import UNANNOUNCED, Post
+
+
+def make(kind, id, **fields):
+    blank = dict.fromkeys(kind.__struct_fields__) | {"match": "m", "t_ms": 0, "revision": 0}
+    return kind(**blank | fields | {"id": id})
+
+
+@pytest.fixture
+def feed():
+    return hub.Hub(FeedMetrics(new_registry()))
+
+
+def publish(feed, *messages, run="1"):
+    for message in messages:
+        feed.publish(Post.of(message, run))
+
+
+def drain(box):
+    async def take_all():
+        taken = []
+        try:
+            async with asyncio.timeout(0):
+                while True:
+                    taken.append(json.loads(await box.get()))
+        except TimeoutError:
+            return taken
+
+    return asyncio.run(take_all())
+
+
+def ids(messages):
+    return [(message["id"], message["revision"]) for message in messages]
+
+
+def snapshots(feed):
+    with feed.subscription(None) as box:
+        return {each["match"]: ids(each["messages"]) for each in drain(box)}
+
+
+def test_a_message_is_sent_once_and_the_snapshot_has_its_latest_revision(feed):
+    first, other = make(Shot, "a"), make(Shot, "b")
+    with feed.subscription(None) as box:
+        publish(feed, first, other, replace(first, revision=1), first, other)
+        assert ids(drain(box)) == [("a", 0), ("b", 0), ("a", 1)]
+    assert snapshots(feed) == {"m": [("a", 1), ("b", 0)]}
+
+
+def test_a_retracted_shot_takes_its_recognitions_and_redelivery_brings_none_back(feed):
+    story = [make(Shot, "a"), make(Recognition, "r", shot="a"), make(Shot, "b")]
+    with feed.subscription(None) as box:
+        publish(feed, *story, make(Retraction, "x", of="a"), *story)
+        assert ids(drain(box)) == [("a", 0), ("r", 0), ("b", 0), ("x", 0)]
+    assert snapshots(feed) == {"m": [("b", 0)]}
+
+
+def test_a_client_hears_only_its_match(feed):
+    publish(feed, make(Shot, "a"), make(Shot, "b", match="other"))
+    with feed.subscription("m") as box:
+        publish(feed, make(Shot, "c", match="other"), make(Shot, "d"))
+        assert ids(drain(box)) == [("m:snapshot", 0), ("d", 0)]
+
+
+def test_a_new_run_starts_the_match_afresh_and_an_old_one_never_returns(feed):
+    publish(feed, make(Shot, "a"), make(Shot, "b"), run="1")
+    with feed.subscription(None) as box:
+        publish(feed, make(Frame, "f"), run="1")
+        publish(feed, make(Shot, "a"), run="2")
+        publish(feed, make(Shot, "c"), run="1")
+        publish(feed, make(Shot, "d"), run=UNANNOUNCED)
+        _, reset, *rest = drain(box)
+    assert (reset["messages"], ids(rest)) == ([], [("a", 0)])
+    assert snapshots(feed) == {"m": [("a", 0)]}
+
+
+def test_a_waiting_client_loses_only_stale_pictures(feed):
+    with feed.subscription(None) as box:
+        for t_ms in (1, 3, 2):
+            publish(feed, make(Shot, f"s{t_ms}"), make(Frame, f"f{t_ms}", t_ms=t_ms))
+        assert [message["id"] for message in drain(box)] == ["s1", "s3", "s2", "f3"]
+
+
+def test_a_stalled_client_overflows_alone_and_is_never_sent_a_gap(feed, monkeypatch):
+    monkeypatch.setattr(outbox, "MAX_BACKLOG", 1000)
+    with feed.subscription(None) as stalled:
+        for index in range(20):
+            publish(feed, make(Shot, str(index)))
+        assert stalled.overflowed.is_set()
+        with feed.subscription(None) as fresh:
+            publish(feed, make(Shot, "last"))
+            assert ids(drain(fresh)) == [("m:snapshot", 0), ("last", 0)]
+        assert drain(stalled) == []
+
+
+def test_memory_is_bounded(feed, monkeypatch):
+    monkeypatch.setattr(hub, "MAX_ENDED_MATCHES", 2)
+    monkeypatch.setattr(history, "MAX_MESSAGES", 3)
+    publish(feed, make(MatchState, "state"), *(make(Shot, id) for id in "abcd"))
+    publish(feed, *(make(MatchState, id, match=id, phase="ended") for id in "xyz"))
+    assert snapshots(feed) == {
+        "m": [("state", 0), ("c", 0), ("d", 0)],
+        "y": [("y", 0)],
+        "z": [("z", 0)],
+    }
