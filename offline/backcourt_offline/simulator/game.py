@@ -24,7 +24,7 @@ from backcourt_offline.simulator.stage import Stage
 
 Restart = Literal["throw-off", "dead ball", "open play"]
 
-PHASES = {"shot": 47.0, "free throw": 38.0, "turnover": 12.0, "seven-metre": 5.0, "time-out": 2.5}
+PHASES = {"shot": 47.0, "free throw": 44.0, "turnover": 12.0, "seven-metre": 4.5, "time-out": 1.7}
 """How a spell of circulation ends. Free throws and time-outs lead to another spell."""
 FAST_BREAK = 0.35
 """The share of balls won in open play that are run straight at the goal."""
@@ -76,7 +76,7 @@ class Game:
             return self._fast_break()
         attack = self._advance(restart)
         while referee.remaining_s > LAST_ATTACK_S:
-            attack.circulate(rng.randint(2, 6))
+            attack.circulate(rng.randint(2, 7))
             match draw(rng, PHASES, PHASES):
                 case "shot":
                     return self._set_play(attack)
@@ -271,6 +271,7 @@ class Game:
             stage.drop()
         self._send_back()
         stage.fetch(self._defenders.nearest(stage, stage.ball_place))
+        stage.carry(squad.end.place(legal(squad.end.spot(stage.ball_place))), 2.0)
         return "dead ball"
 
     def _foul(self, attack: Attack, suspension: float) -> Attack:
@@ -295,7 +296,7 @@ class Game:
         attack.spread_out(1.5, 3)
         attack.defence.fall_back(1.5, 3)
         stage.carry(end.place(legal(end.spot(stage.ball_place), 9.2)), 1.5)
-        stage.wait(self._rng.uniform(1, 3.5))
+        stage.wait(self._rng.uniform(1.5, 4.5))
         return attack
 
     def _seven_metre(self, attack: Attack) -> Restart:

@@ -15,7 +15,7 @@ def draw_outcome(rng: Random, *, blockable: bool, keeper: bool) -> Outcome:
     outcomes: tuple[Outcome, ...] = ("goal", "saved", "blocked", "wide")
     if not keeper:
         return rng.choices(outcomes, (70, 0, 0, 30))[0]
-    return rng.choices(outcomes, (43, 27, 18, 12) if blockable else (62, 29, 0, 9))[0]
+    return rng.choices(outcomes, (38, 24, 26, 12) if blockable else (58, 31, 0, 11))[0]
 
 
 def find_blocker(stage: Stage, end: End, defenders: list[int]) -> int | None:
@@ -24,7 +24,7 @@ def find_blocker(stage: Stage, end: End, defenders: list[int]) -> int | None:
     lane = towards(0j, end.place(0j) - shooter, 1)
     for player in defenders:
         offset = (stage.at(player, stage.now) - shooter) / lane
-        if 1.0 < offset.real < BLOCK_REACH_M and abs(offset.imag) < 0.9:
+        if 0.7 < offset.real < BLOCK_REACH_M and abs(offset.imag) < 1.1:
             return player
     return None
 

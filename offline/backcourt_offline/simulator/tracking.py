@@ -31,7 +31,7 @@ BALL_GAPS_PER_MINUTE = 1.2
 
 def track(stage: Stage, rng: Generator, noise: float) -> Floats:
     """Return metres from a corner, shaped (frames, players then balls, 2), with NaN for gaps."""
-    t = np.arange(int(stage.now / FRAME_S) + 1) * FRAME_S
+    t: Doubles = np.arange(int(stage.now / FRAME_S) + 1, dtype=np.float64) * FRAME_S
     players = np.stack(
         [
             _smooth(np.interp(t, times, places), STRIDE_FRAMES) + _wander(rng, len(t), SWAY_M, 20)
@@ -80,7 +80,9 @@ def _ball(knots: list[Knot], players: Path, t: Doubles, rng: Generator) -> Path:
     # A sensor off the ball's centre, and spin, make flights look bent.
     bend = 1j * rng.normal(0, 0.05, len(knots))[leg]
     flying = anchors[leg] + flight * (share + (DRAG + bend) * share * (1 - share))
-    return np.where((who[leg] == who[leg + 1]) & (who[leg] != NOBODY), body + hand, flying)
+    held = (who[leg] == who[leg + 1]) & (who[leg] != NOBODY)
+    path: Path = np.where(held, body + hand, flying)
+    return path
 
 
 def _smooth(path: Path, frames: int) -> Path:
@@ -88,7 +90,8 @@ def _smooth(path: Path, frames: int) -> Path:
     pairs = path.view(np.float64).reshape(-1, 2)
     for _ in range(2):
         pairs = uniform_filter1d(pairs, frames, axis=0, mode="nearest")
-    return pairs.view(np.complex128)[:, 0]
+    smoothed: Path = pairs.view(np.complex128)[:, 0]
+    return smoothed
 
 
 def _wander(rng: Generator, length: int, metres: float, frames: int) -> Path:
