@@ -1,7 +1,9 @@
 """A match's messages in the terminal: as lines of JSON, or as tables for people."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from io import TextIOWrapper
 from typing import BinaryIO
 
 import msgspec
@@ -48,6 +50,8 @@ def standing(messages: Iterable[Message]) -> list[Message]:
 
 def print_match(start: MatchStart, messages: Iterable[Message]) -> None:
     """Print the match's shots, and a summary of each team."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name may not fit the terminal's encoding
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = PIPE_WIDTH

@@ -43,12 +43,14 @@ class ScoutLog:
     simulated: bool = False
 
     def periods(self, match: str) -> list[Period]:
-        """Number the periods. The second of two ends in a row says nothing new."""
+        """Number the periods. A start or an end that was logged twice counts once."""
         periods: list[Period] = []
         number = 0
         for t_ms, starts, given in sorted(set(self.whistles), key=lambda whistle: whistle[:2]):
-            if starts or not periods or periods[-1].phase == "start":
-                number = given or max(number + starts, 1)
+            running = not periods or periods[-1].phase == "start"
+            repeated = running and given == number if starts else not running
+            if not repeated:
+                number = max(given or 1, number + starts)
                 period = Period(match=match, t_ms=t_ms, number=number, phase="start", by_scout=True)
                 periods.append(period if starts else replace(period, phase="end"))
         return periods

@@ -9,7 +9,7 @@ from backcourt_offline.readers.events import EVENTS, ScoutLog, read_event_table
 from backcourt_offline.readers.lineups import LINEUP, TeamSheet, read_lineup_table
 from backcourt_offline.readers.positions import POSITIONS
 from backcourt_offline.readers.sportradar import is_sportradar, read_sportradar
-from backcourt_offline.readers.table import Header, find_header, require_header
+from backcourt_offline.readers.table import Header, find_header, require_header, spelling_key
 
 
 @dataclass
@@ -61,6 +61,7 @@ def read_lineups(path: Path) -> dict[str | None, TeamSheet]:
 
 def _sort_folder(folder: Path) -> MatchFiles:
     files = MatchFiles(folder, folder.resolve().name if folder.name in ("", "..") else folder.name)
+    unknown: dict[str, list[Path]] = {}
     for path in filter(Path.is_file, _entries(folder)):
         if is_sportradar(path):
             log, sheet = read_sportradar(path)
@@ -71,6 +72,11 @@ def _sort_folder(folder: Path) -> MatchFiles:
                 files.positions.append(header)
             else:
                 (files.events if header.layout is EVENTS else files.lineups).append(path)
+        elif path.suffix.lower() in (".csv", ".json"):
+            unknown[spelling_key(path.stem)] = [path]
+    # Reading a file that was plainly meant says what is wrong with it; passing over it would not.
+    files.events = files.events or unknown.get("events", [])
+    files.lineups = files.lineups or unknown.get("lineup", [])
     return files
 
 

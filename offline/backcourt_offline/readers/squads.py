@@ -104,7 +104,8 @@ class Squads:
 
 
 def _bare(player_id: str) -> str:
-    return player_id.casefold().removeprefix("sr:player:")
+    """An id without Sportradar's prefix or a spreadsheet's thousands separators."""
+    return spelling_key(player_id).removeprefix("srplayer")
 
 
 def _words(name: str) -> list[str]:

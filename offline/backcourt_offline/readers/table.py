@@ -7,6 +7,7 @@ import csv
 import gzip
 import io
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -72,6 +73,12 @@ class Table:
         if unusable.any():
             line = self.rows["line"][unusable.arg_true()[0]]
             raise self.error(line, f"{column} is not a time in milliseconds")
+        if (values.abs() < 1000).all() and (
+            doubtful := self.rows[column].cast(pl.String).str.contains(r"[.,](\d{3}|\d*[1-9])")
+        ).any():
+            row = doubtful.arg_true()[0]
+            cause = f"{column} is {self.rows[column][row]!r}, which may be seconds or thousands"
+            raise self.error(self.rows["line"][row], f"{cause}: write whole milliseconds")
         return values.round().cast(pl.Int64)
 
     def texts(self) -> Iterator[tuple[int, dict[str, str]]]:
@@ -183,12 +190,12 @@ class Header:
 
 def spelling_key(text: str) -> str:
     """Reduce a name to what stays the same however it is typed."""
-    return re.sub(r"[\W_]", "", text.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def tidy(cells: pl.Expr) -> pl.Expr:
     """Cells as text without stray spaces, null if empty. An id saved as 7.0 is 7 again."""
-    text = cells.cast(pl.String).str.replace_all(r"\s+", " ").str.strip_chars()
+    text = cells.cast(pl.String).str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
     return text.str.replace(r"^(\d+)[.,]0+$", "${1}").replace("", None)
 
 

@@ -1,11 +1,14 @@
 import json
 
+import msgspec
+import numpy as np
 import polars as pl
 import pytest
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import Lineup, Period, ScoutEvent
 from backcourt_offline.readers import iter_matches, read_matches
+from backcourt_offline.simulator import Settings, simulate_match, write_match
 
 T0 = 1_700_000_000_000
 
@@ -113,7 +116,7 @@ def test_a_table_of_events(read_with):
     "content",
     [
         "team,player,position\nTV Süd,100,GK\nTV Süd,101,lw\nSC Nord,108,PV\nSC Nord,999,CB",
-        "Spieler;Position\nPlayer 0;Torhüterin\nPlayer 1;LINKSAUSSEN\nPlayer 8;Kreislaeufer\nx;",
+        "Spieler;Position\nPlayer 0;Torhu\u0308terin\nPlayer 1;LINKSAUSSEN\nPlayer 8;Kreis\nx;",
         "team,player,number,position\nTV Süd,,1,TW\nTV Süd,,2,Left wing\nSC Nord,,2,Pivot",
         json.dumps(
             {
@@ -141,6 +144,7 @@ def test_line_ups(read_with, content):
 
 REFUSED = {
     "another match, clock or time zone": "t_ms,kind\n5000,shot\n",
+    "line 2: t_ms is '41.000', which may be seconds or thousands": "t_ms;kind\n41.000;shot\n",
     "line 3: kind is 'dunk'": f"t_ms,kind\n{T0},shot\n{T0},dunk\n",
     "line 2: the match clock": f"t_ms,kind,clock\n{T0},shot,12\n",
     "line 2: position is 'libero'": "player,position\n100,libero\n",
@@ -175,6 +179,12 @@ def test_a_folder_joins_halves_and_passes_over_the_rest(folder, export):
     assert (recording.start.match, len(recording.frames), recording.timeline) == ("derby", 400, ())
 
 
+def test_a_file_meant_as_the_line_up_is_not_passed_over(folder):
+    (folder / "Line-up.csv").write_text("player,role\n100,GK\n")
+    with pytest.raises(InputError, match=r"Line-up\.csv.*no column 'position'"):
+        read_matches(folder)
+
+
 def test_a_season_is_read_one_match_at_a_time(folder, export):
     (folder.parent / "final").mkdir()
     export.head(0).write_csv(folder.parent / "final" / "broken.csv")
@@ -194,3 +204,18 @@ def test_a_match_column_gives_many_matches(tmp_path):
     events.write_text("t_ms,kind\n10,timeout\n")
     with pytest.raises(InputError, match="need a 'match' column"):
         read_matches(positions, events=events)
+
+
+@pytest.mark.parametrize("seed", [0, 1], ids=["centre", "corner"])
+def test_a_simulated_folder_reads_back_as_it_was_played(tmp_path, seed):
+    match = simulate_match(seed, Settings(minutes=2))
+    played = match.recording
+    write_match(match, tmp_path / played.start.match)
+    (read,) = read_matches(tmp_path)
+    assert set(read.start.roster) == set(played.start.roster)
+    assert msgspec.structs.replace(read.start, roster=played.start.roster) == played.start
+    assert list(read.timeline) == sorted(played.timeline, key=lambda entry: entry.t_ms)
+    order = [played.frames.tracks.index(track) for track in read.frames.tracks]
+    assert len(order) == len(played.frames.tracks)
+    np.testing.assert_array_equal(read.frames.t_ms, played.frames.t_ms)
+    np.testing.assert_array_equal(read.frames.xy, played.frames.xy[:, order])
