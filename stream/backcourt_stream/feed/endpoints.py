@@ -15,8 +15,11 @@ from backcourt_stream.lifetime import first_of
 
 PAGES = Path(__file__).parents[1] / "pages"
 MAX_CLIENTS = 2000
-FAREWELL_S = 5.0
-"""How long a client that has stopped reading is given to take the closing message."""
+FAREWELL_S = 1.0
+"""How long a client that has stopped reading is given to take the closing message.
+
+It is shorter than the time that a stopping server waits.
+"""
 
 
 def feed_routes(hub: Hub) -> list[BaseRoute]:
