@@ -11,6 +11,7 @@ import { Match, Store } from "./store.js";
 import * as words from "./words.js";
 
 const STILL_MS = 3000; // play without a frame for this long means that the tracking has stopped
+const ACTIVITY_MS = 500; // between questions about what a waiting server is doing
 const STAND_INS = [
   { id: null, name: "Home", kit: "home" },
   { id: null, name: "Away", kit: "away" },
@@ -22,6 +23,7 @@ const changed = new Set(); // the types of message that came since the last repa
 
 let store, match, motion, scene;
 let feed = "connecting";
+let activity = null;
 let movedAt = 0;
 let paintedAt = 0;
 
@@ -44,7 +46,9 @@ const still = () => performance.now() - movedAt > STILL_MS;
 /** Stay with a match until it ends, or stands still outside a break while another one moves. */
 function takesOver(other, message) {
   if (match.id === null || match.id === other.id) return true;
-  if (match.state?.phase === "ended") return other.state?.phase !== "ended";
+  if (match.state?.phase === "ended") {
+    return message.type === "snapshot" || other.state?.phase !== "ended";
+  }
   return message.type === "frame" && match.state?.phase !== "break" && still();
 }
 
@@ -82,7 +86,10 @@ function drawCourt() {
 function condition() {
   if (feed === "lost") return ["lost", "Feed lost", "Reconnecting. What you see is out of date."];
   if (feed === "connecting") return ["waiting", "Connecting", "Looking for the feed."];
-  if (match.id === null) return ["waiting", "Waiting for a match", "It appears here as it starts."];
+  if (match.id === null) {
+    if (activity) return ["waiting", "Getting ready", activity];
+    return ["waiting", "Waiting for a match", "It appears here as soon as it starts."];
+  }
   if (match.state && match.state.phase !== "play") return ["idle", "Connected"];
   if (still()) return ["waiting", "No positions", "The feed is up, but the tracking is silent."];
   return ["live", "Live"];
@@ -121,6 +128,13 @@ function paint(now) {
   drawCondition();
 }
 
+/** A server that has work to do before its first match, as the demo has, says what it is. */
+async function followActivity() {
+  const answer = await fetch("activity", { cache: "no-store" }).catch(() => null);
+  activity = answer?.ok ? await answer.text() : null;
+  if (activity !== null && match.id === null) setTimeout(followActivity, ACTIVITY_MS);
+}
+
 reset();
 requestAnimationFrame(paint);
 connect({
@@ -128,6 +142,8 @@ connect({
   onMessage: receive,
   onStatus(status) {
     feed = status;
-    if (status === "open") reset();
+    if (status !== "open") return;
+    reset();
+    followActivity();
   },
 });

@@ -32,6 +32,7 @@ export class Match {
   #revise(message) {
     if (this.#messages.get(message.id)?.revision >= message.revision) return;
     this.#messages.set(message.id, message);
+    this.#retracted.delete(message.id);
     if (message.team !== undefined) this.#teamsSeen.add(message.team);
     if (message.type === "match_state") {
       this.state = message;
