@@ -1,0 +1,143 @@
+"""The demo: a model trained on simulated matches watches other ones, live."""
+
+import asyncio
+import multiprocessing
+import signal
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from itertools import count
+from multiprocessing.pool import Pool
+from typing import TypeVar
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from backcourt_models.messages import Shot
+from backcourt_models.model import TacticModel
+from backcourt_models.move import Move
+from backcourt_models.records import Frames, Record
+from backcourt_models.sport import HANDBALL
+from backcourt_offline.analysis import analyze, cut_moves
+from backcourt_offline.simulator import simulate_match
+from backcourt_offline.training import train
+from backcourt_stream import wire
+from backcourt_stream.analyzer import warm_up
+from backcourt_stream.feed.endpoints import feed_routes
+from backcourt_stream.feed.hub import Hub
+from backcourt_stream.lifetime import Service, first_of
+from backcourt_stream.metrics import FeedMetrics, RecordMetrics, new_registry
+from backcourt_stream.pacing import paced
+from backcourt_stream.router import Router
+from backcourt_stream.web import hosting, listen
+
+TRAINING_MATCHES = 4
+"""Enough for plays to repeat. Their seeds are the first ones, and live matches take the next."""
+LEAD_IN_MS = 6000
+"""A match is joined this long before its first shot: time to watch that whole move."""
+FULL_TIME_S = 5.0
+"""How long a final score stays on the screen, at real speed."""
+
+Result = TypeVar("Result")
+
+
+@asynccontextmanager
+async def demonstrating(
+    *, port: int, speed: float, report: Callable[[str], None]
+) -> AsyncIterator[Service]:
+    """Serve the feed at once, then train and play match after match while the context lasts.
+
+    Each step is told to `report`, and to pages at `/activity`. A client can connect from the
+    start and stay connected. Raises TransportError if the port is taken.
+    """
+    registry = new_registry()
+    hub = Hub(FeedMetrics(registry))
+    activity = "Starting."
+
+    def say(step: str) -> None:
+        nonlocal activity
+        activity = step
+        report(step)
+
+    async def tell(_: Request) -> Response:
+        return PlainTextResponse(activity)
+
+    async def show() -> None:
+        model = await _train(say)
+        metrics = RecordMetrics(registry)
+        router = Router(model, metrics)
+        metrics.open_matches.set_function(lambda: len(router))
+        for seed in count(TRAINING_MATCHES + 1):
+            await _play(seed, speed, router, hub, say)
+
+    with listen(port) as listener:
+        routes = [Route("/activity", tell), *feed_routes(hub)]
+        async with hosting(listener, registry, routes) as server:
+            work = asyncio.create_task(first_of(show(), asyncio.shield(server.work)))
+            try:
+                yield Service(server.url, work)
+            finally:
+                work.cancel()
+                await asyncio.wait([work])
+
+
+async def _train(say: Callable[[str], None]) -> TacticModel:
+    with _second_process() as pool:
+        moves: list[Move] = []
+        for seed in range(1, TRAINING_MATCHES + 1):
+            say(f"Watching simulated match {seed} of {TRAINING_MATCHES} to learn from.")
+            moves += await _run(pool, partial(_moves_of, seed))
+        say(f"Finding the tactics behind {len(moves)} shots.")
+        model = await _run(pool, partial(_model_of, moves))
+    say(f"Found {len(model.offence.tactics)} offences and {len(model.defence.tactics)} defences.")
+    await asyncio.to_thread(warm_up, model)
+    return model
+
+
+def _second_process() -> Pool:
+    """Somewhere to train. A thread could not be stopped during a first run's long compilation."""
+    # Ctrl-C reaches every process of the terminal. This one is born ignoring it, and we end it.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        return multiprocessing.get_context("spawn").Pool(1)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+async def _run(pool: Pool, job: Callable[[], Result]) -> Result:
+    result = pool.apply_async(job)
+    while not result.ready():
+        await asyncio.sleep(0.02)
+    return result.get()
+
+
+def _moves_of(seed: int) -> list[Move]:
+    return cut_moves(simulate_match(seed).recording)
+
+
+def _model_of(moves: list[Move]) -> TacticModel:
+    model = train(moves, sport=HANDBALL, method="paper")
+    warm_up(model)  # leaves the last kernels in the disk cache, for the process that serves
+    return model
+
+
+async def _play(
+    seed: int, speed: float, router: Router, hub: Hub, say: Callable[[str], None]
+) -> None:
+    recording = (await asyncio.to_thread(simulate_match, seed)).recording
+    first_shot = next(message for message in analyze(recording) if isinstance(message, Shot))
+
+    def publish(record: Record) -> None:
+        for post in router.route(wire.encode(record), str(seed)).posts:
+            hub.publish(post)
+
+    records = recording.records(block=20)
+    for record in records:
+        publish(record)
+        if isinstance(record, Frames) and record.t_ms[-1] >= first_shot.t_ms - LEAD_IN_MS:
+            break
+    say(f"Playing {' against '.join(team.name for team in recording.start.teams)}.")
+    async for record in paced(records, speed):
+        publish(record)
+    await asyncio.sleep(FULL_TIME_S / speed if speed else 0)
