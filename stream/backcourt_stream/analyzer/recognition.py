@@ -1,0 +1,93 @@
+"""Make of a detected shot its message, its move, and a recognition for either side."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from backcourt_models.messages import Recognition, Shot, Side
+from backcourt_models.model import TacticModel, Verdict
+from backcourt_models.records import MatchStart
+from backcourt_models.sport import Position, sport_named
+from backcourt_stream.analyzer.canonical import canonical_move, flaw_of
+from backcourt_stream.analyzer.scene import scene_of
+from backcourt_stream.analyzer.shotbook import Attempt
+from backcourt_stream.analyzer.situation import SEVEN_METRE, formation_of, situation_of
+from backcourt_stream.analyzer.tracker import Finding, Tracker
+
+MISTAKABLE = 2.0
+"""Metres from the shooter within which a team-mate may be the one who really threw."""
+
+
+def recognise(
+    found: Finding,
+    tracker: Tracker,
+    *,
+    start: MatchStart,
+    lineup: Mapping[str, Position],
+    model: TacticModel | None,
+    stands_alone: bool,
+    seven_metre: bool = False,
+) -> Attempt:
+    """Cut the move before a shot and ask the model what it was."""
+    sport = sport_named(start.sport)
+    scene = scene_of(found, tracker, sport)
+    situation = SEVEN_METRE if seven_metre else situation_of(scene, sport)
+    formation = None if situation == SEVEN_METRE else formation_of(scene, sport)
+    team, player = tracker.tracks[found.slot]
+    x, y = sport.from_corner(found.x, found.y)
+    shot = Shot(
+        id=f"{start.match}:shot:{found.t_ms}",
+        match=start.match,
+        t_ms=found.t_ms,
+        team=team,
+        player=player,
+        x=x,
+        y=y,
+        speed=round(found.speed, 1) or None,
+        outcome=None,
+        situation=situation,
+    )
+    flaw, move = flaw_of(scene, situation), None
+    if flaw is None:
+        move = canonical_move(
+            scene,
+            start=start,
+            t_ms=found.t_ms,
+            situation=situation,
+            formation=formation,
+            tracks=tracker.tracks,
+            lineup=lineup,
+        )
+
+    def recognition(side: Side, of_team: str | None) -> Recognition:
+        if model is not None and move is not None:
+            verdict = model.recognise(move, side)
+        else:
+            reason = "no_model" if model is None else flaw
+            verdict = Verdict(None, None, None, confidence=0.0, reason=reason, nearest=())
+        return Recognition(
+            id=f"{shot.id}:{side}",
+            match=start.match,
+            t_ms=found.t_ms,
+            shot=shot.id,
+            team=of_team or "",
+            side=side,
+            tactic=verdict.tactic,
+            name=verdict.name,
+            flank=verdict.flank,
+            formation=formation,
+            confidence=verdict.confidence,
+            model=None if model is None else model.hash,
+            reason=verdict.reason,
+            nearest=verdict.nearest,
+        )
+
+    places = scene.attack.xy[:, -1]
+    close = np.flatnonzero(np.hypot(*(places - places[scene.shooter]).T) < MISTAKABLE)
+    return Attempt(
+        shot,
+        (recognition("offence", team), recognition("defence", scene.defence.team)),
+        move,
+        near=tuple(tracker.tracks[scene.attack.slots[index]].player for index in close),
+        stands_alone=stands_alone,
+    )

@@ -1,0 +1,117 @@
+"""Put input frames of any rate on the 20 Hz grid, bridging short gaps and dropping jumps."""
+
+import math
+
+import numpy as np
+
+from backcourt_models.arrays import Floats, Ints
+from backcourt_models.move import FRAME_MS
+from backcourt_stream.analyzer.memory import (
+    BALL_KIND,
+    FREE,
+    IGNORED,
+    MASK,
+    NOBODY,
+    Memory,
+    Row,
+    step,
+)
+
+BRIDGE_MS = 1000
+"""A gap up to this long is filled with a straight line. A longer one stays a gap."""
+TOP_SPEED = 45.0
+"""m/s. The hardest throws reach 38, so anything faster is a fault of the tracking."""
+JUMP_SLACK = 0.8
+"""Metres allowed on top, for noise and for a filter that catches up."""
+FARTHEST = 32.0
+"""Metres from the centre. Beyond it nothing is in the hall."""
+
+
+@step
+def _millimetres(metres: float) -> float:
+    return float(np.rint(metres * 1000.0) / 1000.0)
+
+
+@step
+def _within_reach(dx: float, dy: float, elapsed_ms: int) -> bool:
+    return dx * dx + dy * dy <= (TOP_SPEED * elapsed_ms / 1000.0 + JUMP_SLACK) ** 2
+
+
+@step
+def _is_placeholder(cursor: Row, x: float, y: float) -> bool:
+    """Vendors send a lost ball as the origin, which is the exact centre or an exact corner."""
+    return bool((x == 0 and y == 0) or (abs(x), abs(y)) == (cursor.half_length, cursor.half_width))
+
+
+@step
+def resample(memory: Memory, t_ms: int, samples: Floats, slots: Ints) -> None:
+    """Take one input frame, whose column `i` is the track in `slots[i]`."""
+    cursor = memory.cursor[0]
+    cursor.raw_ms = t_ms
+    newest = cursor.first + (t_ms - cursor.first_ms) // FRAME_MS
+    for frame in range(cursor.filled, newest + 1):
+        row = memory.frames[frame & MASK]
+        row.t_ms = cursor.first_ms + (frame - cursor.first) * FRAME_MS
+        row.first, row.ball, row.state = cursor.first, NOBODY, FREE
+        for slot in range(len(memory.tracks)):
+            memory.xy[frame & MASK, slot, 0] = memory.xy[frame & MASK, slot, 1] = np.nan
+    cursor.filled = newest + 1
+
+    for column, slot in enumerate(slots):
+        track = memory.tracks[slot]
+        x = _millimetres(samples[column, 0] - cursor.origin_x)
+        y = _millimetres(samples[column, 1] - cursor.origin_y) * cursor.y_sign
+        if track.kind == IGNORED or not (abs(x) < FARTHEST and abs(y) < FARTHEST):
+            continue
+        elapsed_ms = t_ms - track.seen_ms
+        bridged = elapsed_ms <= BRIDGE_MS
+        stuck = track.odd_ms > track.seen_ms and x == track.odd_x and y == track.odd_y
+        if stuck or (track.kind == BALL_KIND and _is_placeholder(cursor, x, y)):
+            cursor.impossible_samples += 1
+            continue
+        if bridged and not _within_reach(x - track.seen_x, y - track.seen_y, elapsed_ms):
+            # One such sample is an outlier. A second one beside it means the track has moved.
+            confirmed = track.odd_ms > track.seen_ms and _within_reach(
+                x - track.odd_x, y - track.odd_y, t_ms - track.odd_ms
+            )
+            if not confirmed:
+                track.odd_ms, track.odd_x, track.odd_y = t_ms, x, y
+                cursor.impossible_samples += 1
+                continue
+            bridged = False
+
+        frame = newest
+        behind_ms = t_ms - memory.frames[frame & MASK].t_ms
+        if behind_ms == 0:
+            memory.xy[frame & MASK, slot, 0], memory.xy[frame & MASK, slot, 1] = x, y
+            frame, behind_ms = frame - 1, FRAME_MS
+        while bridged and behind_ms < elapsed_ms:
+            share = behind_ms / elapsed_ms
+            memory.xy[frame & MASK, slot, 0] = _millimetres(x + share * (track.seen_x - x))
+            memory.xy[frame & MASK, slot, 1] = _millimetres(y + share * (track.seen_y - y))
+            frame, behind_ms = frame - 1, behind_ms + FRAME_MS
+        track.seen_ms, track.seen_x, track.seen_y = t_ms, x, y
+
+
+@step
+def place(memory: Memory, frame: int, slot: int) -> tuple[float, float]:
+    """Where a track was, or NaN if it was not seen or the frame is outside the current stretch."""
+    cursor = memory.cursor[0]
+    if slot == NOBODY or not cursor.first <= frame < cursor.filled:
+        return math.nan, math.nan
+    return float(memory.xy[frame & MASK, slot, 0]), float(memory.xy[frame & MASK, slot, 1])
+
+
+@step
+def velocity(memory: Memory, slot: int, start: int, stop: int) -> tuple[float, float]:
+    """A track's mean velocity between two frames in m/s, or NaN."""
+    x0, y0 = place(memory, start, slot)
+    x1, y1 = place(memory, stop, slot)
+    rate = 1000.0 / FRAME_MS / (stop - start)
+    return (x1 - x0) * rate, (y1 - y0) * rate
+
+
+@step
+def length(x: float, y: float) -> float:
+    """As math.hypot, which guards against overflow at several times the cost."""
+    return math.sqrt(x * x + y * y)

@@ -1,0 +1,51 @@
+"""Give each player of a move his slot, by the line-up or else by where he stands."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from backcourt_models.arrays import Doubles
+from backcourt_models.messages import Side
+from backcourt_models.sport import POSITIONS, Position, Sport
+
+OPENING_FRAMES = 30
+"""Roles show at the start of a move, before crossings have mixed the players."""
+
+
+def outfield_slots(
+    tracks: Doubles, positions: Sequence[Position | None], side: Side, sport: Sport
+) -> list[int]:
+    """Return a slot for each of `tracks`: (players, frames, 2), canonical, whole.
+
+    A player takes his line-up position. Of two with one position, the one with the higher y in
+    attack, or the lower in defence, keeps it, and the other takes the nearest free slot. Players
+    without a position fill what is left by their distance to the sport's usual spots. A seventh
+    attacker gets the keeper's slot.
+    """
+    slots: dict[int, int] = {}
+    free = list(range(max(sport.outfield, len(tracks))))
+    onward = 1 if side == "offence" else -1
+    nominal = {
+        player: POSITIONS.index(position)
+        for player in np.argsort(-onward * tracks[:, 0, 1], kind="stable").tolist()
+        if (position := positions[player]) and position != "GK" and sport.keeper
+    }
+    for player, slot in nominal.items():
+        if slot in free:
+            slots[player] = slot
+            free.remove(slot)
+    for player, slot in nominal.items():
+        if player not in slots:
+            slots[player] = min(free, key=lambda s: (abs(s - slot), onward * (slot - s)))
+            free.remove(slots[player])
+
+    rest = [player for player in range(len(tracks)) if player not in slots]
+    usual = sport.attack_spots if side == "offence" else sport.defence_spots
+    spots = np.array([*usual, usual[len(usual) // 2]])[free]  # a seventh is a second pivot
+    spots = np.column_stack([sport.length - spots[:, 1], sport.width / 2 - spots[:, 0]])
+    places = tracks[rest, :OPENING_FRAMES].mean(axis=1)
+    cost = ((places[:, None] - spots) ** 2).sum(axis=2)
+    for row, column in zip(*linear_sum_assignment(cost), strict=True):
+        slots[rest[row]] = free[column]
+    return [slots[player] for player in range(len(tracks))]

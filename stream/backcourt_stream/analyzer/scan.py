@@ -1,0 +1,160 @@
+"""The per-frame loop: resample, see who plays, follow the holder, and report catches and shots."""
+
+import math
+
+from backcourt_models.arrays import Floats, Ints
+from backcourt_stream.analyzer.holder import forget_holder, trace, weigh
+from backcourt_stream.analyzer.memory import (
+    BREAK,
+    CATCH,
+    FREE,
+    HELD,
+    HOOP,
+    LOOKAHEAD,
+    MASK,
+    NEVER,
+    NOBODY,
+    SHOT,
+    Memory,
+    Row,
+    step,
+)
+from backcourt_stream.analyzer.presence import (
+    attacked_side,
+    follow_balls,
+    follow_ends,
+    follow_players,
+)
+from backcourt_stream.analyzer.resample import BRIDGE_MS, place, resample
+from backcourt_stream.analyzer.shots import find_shot, release_of, top_speed
+
+UNCONFIRMED_FRAMES = 10
+"""A stretch this short may be a stray timestamp, so earlier frames are still taken after it."""
+
+
+@step
+def _place_of(memory: Memory, frame: int, slot: int) -> tuple[float, float]:
+    x, y = place(memory, frame, slot)
+    return (memory.tracks[slot].x, memory.tracks[slot].y) if math.isnan(x) else (x, y)
+
+
+@step
+def _report(memory: Memory, kind: int, frame: int, slot: int) -> Row:
+    cursor = memory.cursor[0]
+    finding = memory.findings[min(cursor.found, len(memory.findings) - 1)]
+    cursor.found += 1
+    finding.kind, finding.frame, finding.slot, finding.giver = kind, frame, slot, NOBODY
+    finding.t_ms = memory.frames[frame & MASK].t_ms
+    if slot != NOBODY:
+        finding.x, finding.y = _place_of(memory, frame, slot)
+        finding.side = attacked_side(cursor, memory.tracks[slot].kind)
+    return finding
+
+
+@step
+def _report_shot(memory: Memory, last_held: int, decided: int) -> None:
+    cursor = memory.cursor[0]
+    release = release_of(memory, last_held)
+    shot = _report(memory, SHOT, release, memory.frames[last_held & MASK].state - HELD)
+    shot.side = 1 if place(memory, decided, cursor.ball)[0] > 0 else -1
+    shot.speed = top_speed(memory, release, min(decided + LOOKAHEAD + 1, cursor.filled))
+    cursor.holder = NOBODY
+
+
+@step
+def _settle(memory: Memory, stop: int) -> None:
+    """Make the holder final in the frames before `stop`, and report what follows from that."""
+    cursor = memory.cursor[0]
+    for frame in range(cursor.settled, stop):
+        row = memory.frames[frame & MASK]
+        if cursor.holder != NOBODY and row.ball != memory.frames[cursor.held & MASK].ball:
+            cursor.holder = NOBODY
+        if row.state == HOOP and cursor.holder != NOBODY:
+            _report_shot(memory, cursor.held, frame)
+        elif row.state >= HELD:
+            if row.state - HELD != cursor.holder:
+                catch = _report(memory, CATCH, frame, row.state - HELD)
+                if cursor.holder != NOBODY and frame - cursor.held < MASK // 2:
+                    release = release_of(memory, cursor.held)
+                    catch.giver, catch.given_ms = cursor.holder, memory.frames[release & MASK].t_ms
+                    catch.giver_x, catch.giver_y = _place_of(memory, release, cursor.holder)
+            cursor.holder, cursor.held = row.state - HELD, frame
+    cursor.settled = max(cursor.settled, stop)
+
+
+@step
+def _decode(memory: Memory, stop: int) -> None:
+    """Find the likely holder in the frames before `stop`, and any shot."""
+    cursor = memory.cursor[0]
+    for frame in range(cursor.decoded, stop):
+        follow_players(memory, frame)
+        if follow_balls(memory, frame):
+            _settle(memory, frame)
+            forget_holder(memory)
+        follow_ends(memory, frame)
+        weigh(memory, frame)
+        trace(memory, frame)
+        cursor.decoded, cursor.now_ms = frame + 1, memory.frames[frame & MASK].t_ms
+        _settle(memory, frame + 1 - int(cursor.patience))
+
+        last_held = NOBODY if cursor.hoop_radius > 0 else find_shot(memory)
+        if last_held != NOBODY:  # a shot cannot wait for hindsight, so it settles all before it
+            for flying in range(last_held + 1, frame + 1):
+                memory.frames[flying & MASK].state = FREE
+            _settle(memory, frame + 1)
+            _report_shot(memory, last_held, frame)
+            cursor.shot = frame
+            forget_holder(memory)
+
+
+@step
+def _break_off(memory: Memory) -> None:
+    """End a stretch of frames: decide what is open, and carry nothing over to the next."""
+    cursor = memory.cursor[0]
+    if cursor.filled - cursor.first > UNCONFIRMED_FRAMES:
+        _decode(memory, cursor.filled)
+        _settle(memory, cursor.filled)
+        _report(memory, BREAK, cursor.filled - 1, NOBODY)
+        cursor.first = cursor.filled
+    cursor.filled = cursor.decoded = cursor.settled = cursor.first
+    cursor.ball = cursor.holder = NOBODY
+    cursor.lean = 0.0
+    forget_holder(memory)
+    for track in memory.tracks:
+        track.seen_ms = track.odd_ms = track.placed = NEVER
+        track.standing, track.playing = 0.0, False
+
+
+@step
+def scan(
+    memory: Memory, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
+) -> tuple[int, int, int]:
+    """Take input frames from `index` on; return the next index, the findings' count and the time.
+
+    It stops after the frame that brings a finding, or the decoded time to `wake_ms`. The caller
+    therefore acts at the same frames however the input was split. No frames at all mean the end.
+    """
+    cursor = memory.cursor[0]
+    cursor.found = 0
+    if len(t_ms) == 0:
+        _break_off(memory)
+    while index < len(t_ms) and cursor.found == 0:
+        t, index = t_ms[index], index + 1
+        unconfirmed = cursor.filled - cursor.first <= UNCONFIRMED_FRAMES
+        confirmed_ms = memory.frames[(cursor.first - 1) & MASK].t_ms if cursor.first else NEVER
+        returned = unconfirmed and confirmed_ms < t < cursor.first_ms - BRIDGE_MS
+        if t - cursor.raw_ms > BRIDGE_MS or returned:
+            _break_off(memory)
+            cursor.first_ms = t
+        elif t <= cursor.raw_ms:
+            cursor.late_frames += 1
+            continue
+        resample(memory, t, xy[index - 1], slots)
+        if cursor.filled - cursor.first <= UNCONFIRMED_FRAMES:
+            continue
+        # While the ball is in a gap that may yet be bridged, decoding waits for it.
+        if cursor.ball == NOBODY or not 0 < t - memory.tracks[cursor.ball].seen_ms <= BRIDGE_MS:
+            _decode(memory, cursor.filled - LOOKAHEAD)
+        if cursor.now_ms >= wake_ms:
+            break
+    return index, cursor.found, cursor.now_ms
