@@ -12,9 +12,10 @@ function side(label, recognition) {
       html("dd", {}, html("strong", {}, title), html("span", {}, details.filter(Boolean).join(" · "))),
     );
   if (!recognition) return row("pending", "…", []);
-  const { tactic, formation, flank, confidence, reason } = recognition;
+  const { tactic, flank, confidence, reason } = recognition;
+  const formation = recognition.side === "defence" && recognition.formation;
   if (tactic === null) {
-    return row("noise", formation ?? "No known tactic", [reason && words.reason(reason)]);
+    return row("noise", "No known tactic", [formation, reason && words.reason(reason)]);
   }
   const details = [formation, flank && `${flank} side`, `confidence\u00a0${confidence.toFixed(2)}`];
   return row("recognised", words.tactic(recognition), details);

@@ -13,7 +13,8 @@ export class Scene {
   constructor(court) {
     this.court = court;
     this.ball = svg("circle", { class: "ball absent", r: BALL_RADIUS * court.unit });
-    court.layer.replaceChildren(this.#players, this.ball);
+    // The ball lies underneath, or it would hide the number of whoever holds it. He gets a ring.
+    court.layer.replaceChildren(this.ball, this.#players);
   }
 
   /** Have the next `draw` look up numbers and kits again. */

@@ -1,7 +1,8 @@
 // The feed's codes and numbers, in a coach's words.
 
 const REASONS = {
-  low_silhouette: "Not clearly like any one tactic",
+  low_silhouette: "Not a clear match",
+  no_ball: "The ball was not tracked",
   no_model: "No model is loaded",
   no_tactics: "The model has too few tactics",
   own_half: "A shot from their own half",
