@@ -11,6 +11,11 @@ settings.register_profile("quick", max_examples=25, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_configure(config):
+    # Importing kafka-python makes one deprecated call for each of its protocol schemas.
+    config.addinivalue_line("filterwarnings", "ignore:(read|open)_text is deprecated")
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real recordings, which may not be redistributed with the project."""

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import faust
 from aiokafka.errors import KafkaError
@@ -105,7 +105,7 @@ class _Worker:
         )
         self._app.agent(self._app.topic(topics.input, acks=False), name="analyze")(self._analyze)
         self._app.on_partitions_revoked.connect(self._forget)
-        self._consumer: Any = self._app.consumer
+        self._consumer = cast(Any, self._app.consumer)
         self._consumer._thread.Worker = _DaemonThread
 
     async def run(self) -> None:

@@ -28,9 +28,6 @@ from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
 from tests.stream.processes import eventually, fetch, news, receive, run, running, until_ended
 
-# kafka-python reads its protocol schemas through a deprecated call, once for each of them.
-pytestmark = pytest.mark.filterwarnings("ignore:(read|open)_text is deprecated")
-
 CORRUPT = [b"{not json", b"\xbcF\x01\x00 cut short", b'{"type": "frames", "match": 7}', b""]
 
 
