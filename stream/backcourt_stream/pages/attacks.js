@@ -9,7 +9,12 @@ function side(label, recognition) {
       "div",
       { class: `side ${label.toLowerCase()} ${kind}` },
       html("dt", {}, label),
-      html("dd", {}, html("strong", {}, title), html("span", {}, details.filter(Boolean).join(" · "))),
+      html(
+        "dd",
+        {},
+        html("strong", {}, title),
+        html("span", {}, details.filter(Boolean).join(" · ")),
+      ),
     );
   if (!recognition) return row("pending", "…", []);
   const { tactic, flank, confidence, reason } = recognition;

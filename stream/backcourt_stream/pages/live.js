@@ -62,13 +62,17 @@ function receive(message) {
   } else changed.add(message.type);
 }
 
-const teams = () => STAND_INS.map((one, i) => (match.teams[i] ? match.team(match.teams[i].id) : one));
+const teams = () =>
+  STAND_INS.map((one, i) => (match.teams[i] ? match.team(match.teams[i].id) : one));
 
 function drawScoreboard() {
   const { state } = match;
   for (const { id, name, kit } of teams()) {
     write(part(`${kit}-name`), name);
-    write(part(`${kit}-score`), String(state && Object.hasOwn(state.score, id) ? state.score[id] : "–"));
+    write(
+      part(`${kit}-score`),
+      String(state && Object.hasOwn(state.score, id) ? state.score[id] : "–"),
+    );
   }
   write(part("phase"), state ? words.phase(state) : "");
   part("simulated").hidden = !state?.model?.simulated;
@@ -106,7 +110,8 @@ function drawCondition() {
 
 function paint(now) {
   requestAnimationFrame(paint);
-  const due = (...types) => ["match_state", "retraction", ...types].some((type) => changed.has(type));
+  const due = (...types) =>
+    ["match_state", "retraction", ...types].some((type) => changed.has(type));
   if (due()) {
     drawScoreboard();
     drawCourt();

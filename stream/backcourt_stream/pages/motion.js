@@ -19,7 +19,9 @@ export class Motion {
     const entries = players.map(([team, id, ...xy]) => [playerKey(team, id), { team, id, xy }]);
     // A frame names the holder without his team, and both teams may have such an id.
     const reach = ([, { xy }]) => (ball ? Math.hypot(xy[0] - ball[0], xy[1] - ball[1]) : 0);
-    const [held] = entries.filter(([, { id }]) => id === holder).sort((a, b) => reach(a) - reach(b));
+    const [held] = entries
+      .filter(([, { id }]) => id === holder)
+      .sort((a, b) => reach(a) - reach(b));
     this.#frames.push({ t_ms, players: new Map(entries), ball, holder: held?.[0] });
     if (this.#frames.length > MAX_FRAMES) this.#frames.shift();
   }

@@ -85,7 +85,11 @@ function groupRow(match, team, { players, score }, best) {
   });
   const bar = html("span", { class: "bar" });
   bar.style.setProperty("--share", score / best || 0);
-  const value = html("span", { class: "value", title: "The value of their passes" }, score.toFixed(1));
+  const value = html(
+    "span",
+    { class: "value", title: "The value of their passes" },
+    score.toFixed(1),
+  );
   return html("li", {}, shirts, bar, value);
 }
 

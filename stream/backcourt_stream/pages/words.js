@@ -2,12 +2,14 @@
 
 const REASONS = {
   low_silhouette: "Not a clear match",
+  missing_players: "Players were missing from the tracking",
   no_ball: "The ball was not tracked",
   no_model: "No model is loaded",
   no_tactics: "The model has too few tactics",
   own_half: "A shot from their own half",
   seven_metre: "A seven-metre throw",
   too_few_players: "Too few players were tracked",
+  too_short: "Too little play before the shot",
 };
 
 const OUTCOMES = { goal: "Goal", saved: "Saved", blocked: "Blocked", wide: "Wide" };
