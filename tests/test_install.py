@@ -15,7 +15,16 @@ PACKAGES = [
 
 
 def test_the_wheel_holds_the_four_packages_whole_and_nothing_else(tmp_path):
-    command = [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT]
+    command = [
+        sys.executable,
+        "-m",
+        "build",
+        "--wheel",
+        "--no-isolation",
+        "--outdir",
+        tmp_path,
+        ROOT,
+    ]
     subprocess.run(command, check=True, timeout=TIMEOUT)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         held = {name for name in wheel.namelist() if ".dist-info/" not in name}

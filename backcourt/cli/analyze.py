@@ -10,16 +10,11 @@ commands = typer.Typer()
 
 
 @commands.command()
+@options.reads_matches
 def analyze(
     match: options.Match,
-    events: options.Events = None,
-    lineup: options.Lineup = None,
+    reading: options.Reading,
     model: options.Model = None,
-    sport: options.Sport = "handball",
-    origin: options.Origin = None,
-    y_axis: options.YAxis = "up",
-    units: options.Units = "m",
-    swap_axes: options.SwapAxes = False,
     json: options.Json = False,
 ) -> None:
     """Find the shots, tactics and passing groups of a recorded match."""
@@ -28,16 +23,7 @@ def analyze(
     from backcourt_offline.readers import iter_matches
 
     tactics = load_model(model) if model else None
-    for recording in iter_matches(
-        match,
-        events=events,
-        lineup=lineup,
-        sport=sport,
-        origin=origin,
-        y_axis=y_axis,
-        units=units,
-        swap_axes=swap_axes,
-    ):
+    for recording in iter_matches(match, **reading):
         messages = analysis.analyze(recording, tactics)
         if json:
             printout.write_json_lines(messages, sys.stdout.buffer)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from backcourt.cli.options import Events, Lineup, Match, Model, Port, Sport, option
+from backcourt.cli.options import Match, Model, Port, Reading, option, reads_matches
 
 commands = typer.Typer()
 
@@ -54,13 +54,12 @@ def feed(kafka: Kafka, port: Port = DEFAULT_PORT, topic_prefix: Prefix = DEFAULT
 
 
 @commands.command()
+@reads_matches
 def replay(
     match: Match,
     to: Target,
+    reading: Reading,
     speed: Speed = 1.0,
-    events: Events = None,
-    lineup: Lineup = None,
-    sport: Sport = "handball",
     topic_prefix: Prefix = DEFAULT_PREFIX,
 ) -> None:
     """Play a recording into a `serve` or into Kafka, as if it were live."""
@@ -69,7 +68,7 @@ def replay(
     from backcourt_offline.readers import read_matches
     from backcourt_stream.replay import replay as play
 
-    recordings = read_matches(match, events=events, lineup=lineup, sport=sport)
+    recordings = read_matches(match, **reading)
     records = (record for recording in recordings for record in recording.records())
     asyncio.run(play(records, to, speed=speed, prefix=topic_prefix))
     typer.echo(f"Replayed {sum(len(recording.frames) for recording in recordings):,} frames.")

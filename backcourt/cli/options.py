@@ -1,5 +1,8 @@
 """Options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -18,17 +21,44 @@ Match = Annotated[
 Matches = Annotated[
     list[Path], typer.Argument(help="Positions files, or folders of one match each.")
 ]
-Events = Annotated[Path | None, option("events", "The scout's events, if not in the folder.")]
-Lineup = Annotated[Path | None, option("lineup", "The line-up, if not in the folder.")]
 Model = Annotated[Path | None, option("model", "A model file. Without one, every move is noise.")]
-Sport = Annotated[str, option("sport", "handball or basketball.")]
 Json = Annotated[bool, option("json", "Print data, and only data.")]
 Port = Annotated[int, option("port", "The port to serve on; 0 picks a free one.", min=0, max=65535)]
 
-# How to read positions. Each goes to `read_matches` under its parameter's name.
-Origin = Annotated[
-    Literal["corner", "centre"] | None, option("origin", "Where x and y count from, if not clear.")
-]
-YAxis = Annotated[Literal["up", "down"], option("y-axis", "Which way y points, seen from above.")]
-Units = Annotated[Literal["m", "ft", "cm", "mm"], option("units", "The unit of x and y.")]
-SwapAxes = Annotated[bool, option("swap-axes", "The file's y runs along the court.")]
+Reading = dict[str, Any]
+"""Keyword arguments for `read_matches`."""
+
+
+def _reading_options(
+    events: Annotated[
+        Path | None, option("events", "The scout's events, if not in the folder.")
+    ] = None,
+    lineup: Annotated[Path | None, option("lineup", "The line-up, if not in the folder.")] = None,
+    sport: Annotated[str, option("sport", "handball or basketball.")] = "handball",
+    origin: Annotated[
+        Literal["corner", "centre"] | None,
+        option("origin", "Where x and y count from, if not clear."),
+    ] = None,
+    y_axis: Annotated[
+        Literal["up", "down"], option("y-axis", "Which way y points, seen from above.")
+    ] = "up",
+    units: Annotated[Literal["m", "ft", "cm", "mm"], option("units", "The unit of x and y.")] = "m",
+    swap_axes: Annotated[bool, option("swap-axes", "The file's y runs along the court.")] = False,
+) -> None:
+    """Only a signature, which `reads_matches` lends to commands."""
+
+
+def reads_matches(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every option for reading matches, gathered in its parameter `reading`."""
+    shared = inspect.signature(_reading_options).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> None:
+        reading = {name: arguments.pop(name) for name in shared}
+        command(**arguments, reading=reading)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    vars(gathered)["__signature__"] = inspect.Signature(parameters)
+    gathered.__annotations__ = {p.name: p.annotation for p in parameters}
+    return gathered

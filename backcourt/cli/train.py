@@ -12,11 +12,12 @@ commands = typer.Typer()
 
 
 @commands.command()
+@options.reads_matches
 def train(
     matches: options.Matches,
     out: Annotated[Path, option("out", "The model file to write.")],
+    reading: options.Reading,
     method: Annotated[str, option("method", "paper: the method as published.")] = "paper",
-    sport: options.Sport = "handball",
     json: options.Json = False,
 ) -> None:
     """Find the tactics in recorded matches, and write them as one model file."""
@@ -29,11 +30,11 @@ def train(
     from backcourt_offline.training.progress import progress_on_stderr
     from backcourt_offline.training.summary import comparison, summary
 
-    played = sport_named(sport)
+    played = sport_named(reading["sport"])
     training.check_method(method)
     check_writable(out)
     with progress_on_stderr() as progress:
-        moves = read_moves(matches, played, progress)
+        moves = read_moves(matches, progress, **reading)
         model = training.train(moves, sport=played, method=method, progress=progress)
     save_model(model, out)
 

@@ -1,6 +1,9 @@
 """Array types, and the one way in which kernels are compiled."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,6 +17,14 @@ Flags = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _fingerprint(folder: Path) -> str:
+    """A hash of the files in a folder that declare kernels."""
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    kernels = b"".join(text for text in sources if b"kernel(" in text or b"@step" in text)
+    return f"{zlib.crc32(kernels):08x}"
+
+
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile a function with numba, cached on disk, keeping its signature for type checkers.
 
@@ -21,5 +32,11 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
     import numba  # takes 0.2 s, which users of the types alone should not pay
 
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-    return cast(Callable[[Function], Function], compiler)
+    def compiled(function: Function) -> Function:
+        # numba names its cache after the function and watches only that function's file. Without
+        # this, an upgrade that changes a kernel next door would leave its callers running old code.
+        function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
+        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        return cast(Function, compiler(function))
+
+    return compiled

@@ -26,7 +26,7 @@ from backcourt_models.records import (
     Track,
 )
 from backcourt_models.sport import sport_named
-from backcourt_stream.analyzer.memory import BREAK, CATCH, HELD, MASK, NEVER
+from backcourt_stream.analyzer.memory import BREAK, CATCH, HELD, MASK, NEVER, NOBODY
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.recognition import recognise
 from backcourt_stream.analyzer.recovery import SPREADS, recover
@@ -39,8 +39,8 @@ from backcourt_stream.analyzer.tracker import Finding, Tracker
 
 Archive = Callable[[Move], None]
 
-TRUSTED_PAIRS = 2
-"""From this many paired events on, the scout's lag is taken as known."""
+TRUSTED_EVENTS = 2
+"""When this many events agree on it, the scout's lag is taken as known."""
 MAX_PERIODS = 20
 BUZZER_MS = 3000
 """A shot this soon after a scout's end of the period may have been in time."""
@@ -178,8 +178,8 @@ class MatchAnalyzer:
                 sizes = Counter(sorted(team for team, _ in frames.tracks if team != BALL))
                 tracker.admit_teams([team for team, _ in sizes.most_common()])
                 messages += self._match_state()
-        t_ms = np.require(frames.t_ms, np.int64, "CAW")
-        xy = np.require(frames.xy, np.float32, "CAW")
+        t_ms = np.require(frames.t_ms, np.int64, ["C", "A", "W"])
+        xy = np.require(frames.xy, np.float32, ["C", "A", "W"])
         if xy.shape != (len(t_ms), len(self._slots), 2):
             raise RecordError("frames need one place for each time and track")
         index = 0
@@ -237,7 +237,7 @@ class MatchAnalyzer:
 
     def _lag_ms(self) -> int:
         book = self._state.book
-        return (book.lag_ms or 0) if book.pairs >= TRUSTED_PAIRS else 0
+        return (book.lag_ms or 0) if book.agreeing >= TRUSTED_EVENTS else 0
 
     def _found(self, found: Finding) -> list[Message]:
         state = self._state
@@ -247,6 +247,8 @@ class MatchAnalyzer:
             spell = state.passing.spell
             return state.passing.end(spell.last_ms, "interrupted") if spell else []
         if found.kind == CATCH:
+            if not state.scoreboard.in_play(found.given_ms):
+                found = found._replace(giver=NOBODY)
             return state.passing.catch(found, state.tracker.tracks, self._sport)
         if found.kind == BREAK:
             return state.passing.end(found.t_ms, "interrupted")
@@ -277,23 +279,26 @@ class MatchAnalyzer:
         state.wake_ms = now_ms + OPEN_MS // 5
         messages: list[Message] = []
         for entry in list(book.unpaired()):
-            known = book.pairs >= TRUSTED_PAIRS
-            expected_ms = entry.event.t_ms - (self._lag_ms() if known else USUAL_LAG_MS)
-            spread_ms = JITTER_MS if known else int(FARTHEST_MS / SPREADS)
-            due_ms = expected_ms + int(SPREADS * spread_ms)
-            if state.ended or now_ms >= due_ms:
-                messages += self._recover(entry, expected_ms, spread_ms)
-            else:
-                state.wake_ms = min(state.wake_ms, due_ms)
+            # With a known lag, a plain throw at the right time settles it. Otherwise the shot may
+            # be yet to come, and the search waits until it cannot be.
+            last_ms = entry.event.t_ms + FARTHEST_MS
+            if state.ended or now_ms >= last_ms:
+                entry.searched = True
+                messages += self._recover(entry, plain=False)
+                continue
+            due_ms = entry.event.t_ms - self._lag_ms() + int(SPREADS * JITTER_MS)
+            if now_ms >= due_ms and book.agreeing >= TRUSTED_EVENTS:
+                messages += self._recover(entry, plain=True)
+            state.wake_ms = min(state.wake_ms, due_ms if now_ms < due_ms else last_ms)
         messages += book.publish(now_ms)
         for move in book.release_moves(FOREVER if state.ended else now_ms - OPEN_MS):
             if self._archive is not None:
                 self._archive(move)
         return messages
 
-    def _recover(self, entry: Entry, expected_ms: int, spread_ms: int) -> list[Message]:
+    def _recover(self, entry: Entry, *, plain: bool) -> list[Message]:
         state, event = self._state, entry.event
-        entry.searched = True
+        known = state.book.agreeing >= TRUSTED_EVENTS
         slots = [
             slot
             for slot in state.tracker.memory.order.tolist()
@@ -304,16 +309,18 @@ class MatchAnalyzer:
         found = recover(
             state.tracker,
             slots,
-            expected_ms=expected_ms,
-            spread_ms=spread_ms,
+            expected_ms=event.t_ms - (self._lag_ms() if known else USUAL_LAG_MS),
+            spread_ms=JITTER_MS if known else int(FARTHEST_MS / SPREADS),
+            plain=plain,
             taken_ms=list(state.book.attempts),
             sport=self._sport,
         )
         if found is None:
             return []
         entry.shot_ms = found.t_ms
-        shot = self._attempt(found, stands_alone=False, seven_metre=event.seven_metre).shot
-        return state.passing.recovered(shot.team, shot.t_ms)
+        attempt = self._attempt(found, stands_alone=False, seven_metre=event.seven_metre)
+        attempt.recovered = True
+        return state.passing.recovered(attempt.shot.team, found.t_ms)
 
     def _match_state(self) -> list[Message]:
         state, board, t_ms = self._state, self._state.scoreboard, self._now_ms()

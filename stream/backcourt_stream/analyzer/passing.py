@@ -61,8 +61,13 @@ class Passing:
             messages = self.end(max(lost_ms, self.spell.last_ms), "turnover")
         if self.spell is None:
             self.spell = _Spell(team, catch.t_ms, catch.t_ms)
-        elif catch.giver != NOBODY and catch.t_ms - catch.given_ms <= LONGEST_PASS_MS:
+        if (
+            catch.giver != NOBODY
+            and tracks[catch.giver].team == team
+            and catch.t_ms - catch.given_ms <= LONGEST_PASS_MS
+        ):
             self.spell.passes += 1
+            self.spell.start_ms = min(self.spell.start_ms, catch.given_ms)
             self.spell.last_ms = catch.t_ms
             messages += self._pass(catch, team, tracks[catch.giver].player, player, sport)
         return messages

@@ -11,6 +11,8 @@ from backcourt_models.sport import POSITIONS, Position, Sport
 
 OPENING_FRAMES = 30
 """Roles show at the start of a move, before crossings have mixed the players."""
+SECOND_PIVOT = (-3.0, 6.0)
+"""The usual spot of a seventh attacker."""
 
 
 def outfield_slots(
@@ -42,7 +44,7 @@ def outfield_slots(
 
     rest = [player for player in range(len(tracks)) if player not in slots]
     usual = sport.attack_spots if side == "offence" else sport.defence_spots
-    spots = np.array([*usual, usual[len(usual) // 2]])[free]  # a seventh is a second pivot
+    spots = np.array([*usual, SECOND_PIVOT])[free]
     spots = np.column_stack([sport.length - spots[:, 1], sport.width / 2 - spots[:, 0]])
     places = tracks[rest, :OPENING_FRAMES].mean(axis=1)
     cost = ((places[:, None] - spots) ** 2).sum(axis=2)

@@ -25,8 +25,9 @@ from backcourt_stream.analyzer.presence import (
     follow_ends,
     follow_players,
 )
+from backcourt_stream.analyzer.release import release_of, top_speed
 from backcourt_stream.analyzer.resample import BRIDGE_MS, place, resample
-from backcourt_stream.analyzer.shots import find_shot, release_of, top_speed
+from backcourt_stream.analyzer.shots import find_shot
 
 UNCONFIRMED_FRAMES = 10
 """A stretch this short may be a stray timestamp, so earlier frames are still taken after it."""
@@ -54,10 +55,16 @@ def _report(memory: Memory, kind: int, frame: int, slot: int) -> Row:
 @step
 def _report_shot(memory: Memory, last_held: int, decided: int) -> None:
     cursor = memory.cursor[0]
-    release = release_of(memory, last_held)
-    shot = _report(memory, SHOT, release, memory.frames[last_held & MASK].state - HELD)
+    known = min(decided + LOOKAHEAD, cursor.filled - 1)
+    release, state = (
+        release_of(memory, last_held, min(known, decided + 1)),
+        memory.frames[last_held & MASK].state,
+    )
+    for frame in range(last_held, release + 1):
+        memory.frames[frame & MASK].state = state
+    shot = _report(memory, SHOT, release, state - HELD)
     shot.side = 1 if place(memory, decided, cursor.ball)[0] > 0 else -1
-    shot.speed = top_speed(memory, release, min(decided + LOOKAHEAD + 1, cursor.filled))
+    shot.speed = top_speed(memory, cursor.ball, release, known + 1)
     cursor.holder = NOBODY
 
 
@@ -75,7 +82,7 @@ def _settle(memory: Memory, stop: int) -> None:
             if row.state - HELD != cursor.holder:
                 catch = _report(memory, CATCH, frame, row.state - HELD)
                 if cursor.holder != NOBODY and frame - cursor.held < MASK // 2:
-                    release = release_of(memory, cursor.held)
+                    release = release_of(memory, cursor.held, frame)
                     catch.giver, catch.given_ms = cursor.holder, memory.frames[release & MASK].t_ms
                     catch.giver_x, catch.giver_y = _place_of(memory, release, cursor.holder)
             cursor.holder, cursor.held = row.state - HELD, frame

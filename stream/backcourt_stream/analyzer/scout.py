@@ -1,5 +1,6 @@
 """Pair a scout's shot events with the shots in the positions, and learn how late the scout is."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,8 +15,10 @@ USUAL_LAG_MS = 4000
 """The middle of the 2 to 7 s that most Bundesliga matches show."""
 JITTER_MS = 2000
 """How much one event's lag differs from its neighbours'."""
-RECENT = 7
-"""Pairs from which the lag is taken: after four, a change of the scout's clock has won."""
+RECENT = 8
+"""Events that vote on the lag,"""
+FADING = 0.75
+"""each with this share of the next one's weight: after three, a change of clock has won."""
 
 # Costs of a pair, in squared units of jitter.
 FAR = 9.0
@@ -23,6 +26,8 @@ FAR = 9.0
 OTHER_PLAYER = 7.0
 HIDDEN = 1.5
 """Against a shot that clients were not shown, such as one outside the periods."""
+RECOVERED = 10.0
+"""A shot that was only found by looking for it gives way to any that the player is seen to take."""
 UNPAIRED = 13.0
 
 
@@ -33,12 +38,46 @@ class Sighting(NamedTuple):
     team: str | None
     player: str | None
     hidden: bool = False
+    recovered: bool = False
 
 
-def lag_of(lags: Sequence[int]) -> int | None:
-    """The scout's present lag from those of earlier pairs, oldest first."""
-    recent = sorted(lags[-RECENT:])
-    return recent[(len(recent) - 1) // 2] if recent else None
+def _possible(event: Sighting, shot: Sighting) -> bool:
+    return abs(event.t_ms - shot.t_ms) <= FARTHEST_MS and event.team in (None, shot.team)
+
+
+def lag_of(events: Sequence[Sighting], shots: Sequence[Sighting]) -> tuple[int | None, int]:
+    """The scout's present lag, and how many of the events, given oldest first, agree on it.
+
+    Each event votes for its distance to every shot by its player. The vote does not depend on
+    earlier pairings, so one wrong pair cannot lead to the next.
+    """
+    ballots = [
+        lags
+        for event in events[-RECENT:]
+        if (
+            lags := [
+                event.t_ms - shot.t_ms
+                for shot in shots
+                if _possible(event, shot)
+                and event.player in (None, shot.player)
+                and not shot.recovered
+            ]
+        )
+    ]
+
+    def support(lag: int) -> float:
+        votes = -abs(lag - USUAL_LAG_MS) / FARTHEST_MS / 10
+        for age, lags in enumerate(reversed(ballots)):
+            off = min(abs(other - lag) for other in lags) / JITTER_MS
+            votes += FADING**age * math.exp(-off * off / 2)
+        return votes
+
+    if not ballots:
+        return None, 0
+    best = max((lag for lags in ballots for lag in lags), key=support)
+    nearest = (min(lags, key=lambda lag: abs(lag - best)) for lags in ballots)
+    agreeing = sorted(lag for lag in nearest if abs(lag - best) <= 2 * JITTER_MS)
+    return agreeing[(len(agreeing) - 1) // 2], len(agreeing)
 
 
 def pair(
@@ -53,16 +92,15 @@ def pair(
     cost[:, len(shots) :] = UNPAIRED
     for row, event in enumerate(events):
         for column, shot in enumerate(shots):
-            late_ms = event.t_ms - shot.t_ms
-            if abs(late_ms) > FARTHEST_MS or event.team not in (None, shot.team):
+            if not _possible(event, shot):
                 continue
+            late_ms = event.t_ms - shot.t_ms
             off = ((late_ms - (USUAL_LAG_MS if lag_ms is None else lag_ms)) / JITTER_MS) ** 2
             cost[row, column] = (
-                min(off, FAR)
+                (RECOVERED if shot.recovered else min(off, FAR) + HIDDEN * shot.hidden)
                 + off / 1000
                 + OTHER_PLAYER * (event.player not in (None, shot.player))
                 + (OTHER_PLAYER if event.player is None and lag_ms is not None else 0)
-                + HIDDEN * shot.hidden
             )
     rows, columns = linear_sum_assignment(cost)
     return {r: c for r, c in zip(rows.tolist(), columns.tolist(), strict=True) if c < len(shots)}

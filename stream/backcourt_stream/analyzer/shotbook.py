@@ -30,6 +30,8 @@ class Attempt:
     """Team-mates so close to the ball that the scout knows better which of them threw it."""
     stands_alone: bool
     """Whether it counts without a scout's event: detected, in play, and not deleted."""
+    recovered: bool = False
+    """Whether it was found by searching for a scout's event."""
     shown: Shot | None = None
     """What clients have."""
     issues: int = 0
@@ -47,6 +49,12 @@ class Entry:
     """Whether the past has been searched for its shot."""
     corrected_player: bool = False
 
+    def is_open(self, now_ms: int) -> bool:
+        """Whether its pairing may still change."""
+        if self.shot_ms is None:
+            return not self.searched or self.event.t_ms > now_ms - OPEN_MS
+        return self.shot_ms > now_ms - OPEN_MS and not self.corrected_player
+
 
 @dataclass
 class ShotBook:
@@ -56,7 +64,8 @@ class ShotBook:
     entries: dict[str, Entry] = field(default_factory=dict)
     lag_ms: int | None = None
     """How late the scout is at present."""
-    pairs: int = 0
+    agreeing: int = 0
+    """How many recent events bear that out."""
 
     def add(self, attempt: Attempt) -> None:
         """Enter a shot."""
@@ -91,35 +100,35 @@ class ShotBook:
         return (e for e in self.entries.values() if e.shot_ms is None and not e.searched)
 
     def pair(self, now_ms: int) -> None:
-        """Pair recent events with shots anew, and update the lag."""
+        """Update the lag, and pair recent events with shots anew."""
         entries = sorted(self.entries.values(), key=lambda entry: entry.event.t_ms)
-        loose = [
-            entry
-            for entry in entries
-            if (entry.shot_ms is None and not entry.searched)
-            or (
-                (entry.event.t_ms if entry.shot_ms is None else entry.shot_ms) > now_ms - OPEN_MS
-                and not entry.corrected_player
+        if not entries:
+            return
+        voters = entries[-RECENT:]
+        self.lag_ms, self.agreeing = lag_of(_sightings(voters), self._shots_for(voters))
+        loose = [entry for entry in entries if entry.is_open(now_ms)]
+        if not loose:
+            return
+        for entry in loose:
+            entry.shot_ms = None
+        taken = {entry.shot_ms for entry in entries}
+        shots = [shot for shot in self._shots_for(loose) if shot.t_ms not in taken]
+        for row, column in pair(_sightings(loose), shots, self.lag_ms).items():
+            loose[row].shot_ms = shots[column].t_ms
+
+    def _shots_for(self, entries: list[Entry]) -> list[Sighting]:
+        earliest_ms = entries[0].event.t_ms - FARTHEST_MS
+        return [
+            Sighting(
+                t_ms,
+                attempt.shot.team,
+                attempt.shot.player,
+                not attempt.stands_alone,
+                attempt.recovered,
             )
+            for t_ms, attempt in self.attempts.items()
+            if t_ms >= earliest_ms
         ]
-        if loose:
-            for entry in loose:
-                entry.shot_ms = None
-            taken = {entry.shot_ms for entry in entries}
-            earliest_ms = loose[0].event.t_ms - FARTHEST_MS
-            free = [
-                a for t, a in sorted(self.attempts.items()) if t >= earliest_ms and t not in taken
-            ]
-            events = [Sighting(e.event.t_ms, e.event.team, e.event.player) for e in loose]
-            shots = [
-                Sighting(a.shot.t_ms, a.shot.team, a.shot.player, not a.stands_alone) for a in free
-            ]
-            for row, column in pair(events, shots, self.lag_ms).items():
-                loose[row].shot_ms = shots[column].t_ms
-        lags = [
-            e.event.t_ms - e.shot_ms for e in entries if e.shot_ms is not None and not e.searched
-        ]
-        self.lag_ms, self.pairs = lag_of(lags), min(len(lags), RECENT)
 
     def publish(self, now_ms: int) -> list[Message]:
         """The new shots, revisions and retractions that bring clients up to date."""
@@ -151,6 +160,10 @@ class ShotBook:
                 move, attempt.move = attempt.move, None
                 if (shown := attempt.shown) is not None:
                     yield replace(move, outcome=shown.outcome, situation=shown.situation)
+
+
+def _sightings(entries: list[Entry]) -> list[Sighting]:
+    return [Sighting(entry.event.t_ms, entry.event.team, entry.event.player) for entry in entries]
 
 
 def _facts(shot: Shot) -> tuple[object, ...]:

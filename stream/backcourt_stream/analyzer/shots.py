@@ -2,19 +2,18 @@
 
 import math
 
-from backcourt_stream.analyzer.memory import HELD, MASK, NOBODY, Memory, Row, step
+from backcourt_stream.analyzer.memory import HELD, LOOKAHEAD, MASK, NOBODY, Memory, Row, step
 from backcourt_stream.analyzer.presence import attacked_side
+from backcourt_stream.analyzer.release import release_of, top_speed
 from backcourt_stream.analyzer.resample import length, place, velocity
 
 # Lengths are metres, and are measured to the nearest point of the goal mouth. Speeds are m/s.
-WATCHED = 13.0
+WATCHED = 14.0
 """No shot is decided while the ball is farther from the goal."""
 LONGEST_FLIGHT = 70
 """Frames. A throw over the whole court at an empty goal takes up to 3.5 s."""
 LONGEST_TOUCH = 8
 """Frames for which a defender or keeper may seem to hold a ball that only hit him."""
-RELEASE_SPEED = 8.0
-"""A ball in the hand is slower. The smoothed track passes this speed just after the release."""
 AT_GOAL = 2.6
 """No team-mate can catch a ball this close to the goal, even in mid-air."""
 SOFTEST = 5.0
@@ -23,15 +22,23 @@ IN_AREA = 5.0
 """A ball this close is well inside the goal area, where a pass is rare."""
 HARD = 12.5
 """Nearly every shot is this fast, and a lob for a team-mate in mid-air is not."""
+WARM_UP_SPEED = 14.5
+"""A throw at a team's own goal is a shot, at its own keeper in the warm-up, only this fast."""
 OFF_TARGET = 1.2
 """How far beside the goal a flight may point and still be plainly meant for it."""
 WIDE = 4.0
 """How far beside the goal a hard throw may cross the goal line and still be a shot."""
 CATCHABLE = 1.6
 """A team-mate this close to the ball's way may be its receiver."""
-BLOCKED_SPEED = 13.0
-"""The least speed of a throw that counts as a shot although it never reached the goal area."""
-BLOCK_REACH = 1.3
+BLOCKED_SPEED = 11.0
+"""A ball that is blocked at arm's length has no time to show more on a smoothed track."""
+SLOWED = 0.45
+"""The share of its speed towards the goal that a blocked ball keeps at most,"""
+AFTER_BLOCK = 4
+"""over this many frames. A real track also dips by half in free flight, but for one frame."""
+LONGEST_BLOCKED = 9
+"""Frames. A ball that flies for longer before it meets a defender was a pass."""
+BLOCK_REACH = 1.5
 """A defender this close to where a flight ends stopped it."""
 
 
@@ -46,30 +53,6 @@ def _off_way(x: float, y: float, from_x: float, from_y: float, dx: float, dy: fl
     along = ((x - from_x) * dx + (y - from_y) * dy) / max(dx * dx + dy * dy, 1e-9)
     along = max(0.0, min(along, 1.0))
     return length(x - from_x - along * dx, y - from_y - along * dy)
-
-
-@step
-def release_of(memory: Memory, last_held: int) -> int:
-    """Step back over frames in which the ball was still near the hand, but already flying."""
-    frame, row = last_held, memory.frames[last_held & MASK]
-    while (
-        frame > last_held - 3
-        and memory.frames[(frame - 1) & MASK].state == row.state
-        and length(*velocity(memory, row.ball, frame - 1, frame)) > RELEASE_SPEED
-    ):
-        frame -= 1
-    return frame
-
-
-@step
-def top_speed(memory: Memory, start: int, stop: int) -> float:
-    """The ball's highest speed between two frames, over 0.1 s; zero if it was not seen."""
-    best = 0.0
-    for frame in range(start, stop - 1):
-        speed = length(*velocity(memory, memory.cursor[0].ball, frame, frame + 2))
-        if speed > best:
-            best = speed
-    return best
 
 
 @step
@@ -92,7 +75,7 @@ def _last_throw(memory: Memory, side: int) -> int:
         if _to_goal(cursor, side, thrower.x, thrower.y) > IN_AREA and frame < now:
             opposed = False
             for track in memory.tracks:
-                near = _to_goal(cursor, side, track.x, track.y) < WATCHED + 2
+                near = _to_goal(cursor, side, track.x, track.y) < WATCHED
                 opposed |= track.playing and track.kind != thrower.kind and near
             if not opposed:
                 return frame
@@ -101,57 +84,75 @@ def _last_throw(memory: Memory, side: int) -> int:
 
 
 @step
-def _is_shot(memory: Memory, release: int, side: int) -> bool:
-    """Judge the flight from a release to the newest frame."""
+def _course(
+    memory: Memory, shooter: int, side: int, start: int, end: int
+) -> tuple[float, float, float]:
+    """Extend the ball's course between two frames to the goal.
+
+    Returns how far beside the goal it points, how far the nearest team-mate is from what is left
+    of it, and how far the nearest opponent is from the ball.
+    """
     cursor = memory.cursor[0]
-    ball, newest = cursor.ball, min(cursor.filled - 1, cursor.decoded + 2)
-    shooter = memory.frames[release & MASK].state - HELD
-    team = memory.tracks[shooter].kind
-    from_x, from_y = place(memory, release, ball)
-    start = _to_goal(cursor, side, from_x, from_y)
-
-    # The flight is the stretch in which the ball closes on the goal; a block or save ends it.
-    end, closest, speed = release, start, 0.0
-    for frame in range(release + 1, newest + 1):
-        x, y = place(memory, frame, ball)
-        distance = _to_goal(cursor, side, x, y)
-        pace = length(*velocity(memory, ball, frame - 1, frame))
-        if speed > HARD and (pace < 0.4 * speed or distance > closest):
-            break
-        if distance < closest:
-            end, closest, speed = frame, distance, max(speed, pace)
-    if not start - closest > 1.0:
-        return False
-    x, y = place(memory, end, ball)
-    dx, dy = x - from_x, y - from_y
-    speed = top_speed(memory, release, end + 1)
-    if attacked_side(cursor, team) != side:
-        return speed > HARD + 2 and closest < AT_GOAL and start < WATCHED + 2
-
-    # How far beside the goal the flight points, and the way that is left to there.
-    goal_x, onward = side * cursor.target_x, (closest + AT_GOAL) / length(dx, dy)
-    miss = math.inf
+    from_x, from_y = place(memory, start, cursor.ball)
+    x, y = place(memory, end, cursor.ball)
+    onward = (_to_goal(cursor, side, x, y) + AT_GOAL) / length(x - from_x, y - from_y)
+    dx, dy = onward * (x - from_x), onward * (y - from_y)
+    miss, receiver, blocker = math.inf, math.inf, math.inf
     for across in (-1.0, -0.5, 0.0, 0.5, 1.0):
-        aim_y = across * cursor.target_radius
-        miss = min(miss, _off_way(goal_x, aim_y, x, y, onward * dx, onward * dy))
-    receiver, blocker = math.inf, math.inf
+        aim_x, aim_y = side * cursor.target_x, across * cursor.target_radius
+        miss = min(miss, _off_way(aim_x, aim_y, from_x, from_y, x - from_x + dx, y - from_y + dy))
     for slot in range(len(memory.tracks)):
         track = memory.tracks[slot]
-        if track.playing and track.kind != team:
+        if track.playing and track.kind != memory.tracks[shooter].kind:
             blocker = min(blocker, length(track.x - x, track.y - y))
         elif track.playing and slot != shooter:
-            receiver = min(receiver, _off_way(track.x, track.y, x, y, onward * dx, onward * dy))
+            receiver = min(receiver, _off_way(track.x, track.y, x, y, dx, dy))
+    return miss, receiver, blocker
 
-    if closest < AT_GOAL and speed > SOFTEST and miss < OFF_TARGET:
-        return receiver > CATCHABLE or closest < AT_GOAL / 2 or end < newest - 4
-    if side * x > cursor.target_x - 0.5:
-        return speed > RELEASE_SPEED and closest < (WIDE if speed > HARD else AT_GOAL)
-    if miss > OFF_TARGET or speed < HARD:
+
+@step
+def _gets_through(memory: Memory, shooter: int, side: int, release: int, newest: int) -> bool:
+    """Whether a flight has come so close to the goal that it can be nothing but a shot."""
+    cursor = memory.cursor[0]
+    end, start = release, math.nan
+    closest = math.inf
+    for frame in range(release, newest + 1):
+        x, y = place(memory, frame, cursor.ball)
+        distance = _to_goal(cursor, side, x, y)
+        if distance > closest + 1.0:
+            break  # it has come off the keeper or the post
+        if distance < closest:
+            end, closest = frame, distance
+        if frame == release:
+            start = distance
+    speed = top_speed(memory, cursor.ball, release, end + 1)
+    if not (start - closest > 1.0 and speed > SOFTEST):
         return False
-    if closest < IN_AREA and receiver > CATCHABLE:
-        return True
-    stopped = end < newest - 3 and blocker < BLOCK_REACH
-    return stopped and speed > BLOCKED_SPEED and start < WATCHED and receiver > CATCHABLE
+    if attacked_side(cursor, memory.tracks[shooter].kind) != side:
+        return speed > WARM_UP_SPEED and closest < AT_GOAL and start < WATCHED
+    miss, receiver, _ = _course(memory, shooter, side, release, end)
+    if closest < AT_GOAL and miss < OFF_TARGET:
+        return receiver > CATCHABLE or closest < AT_GOAL / 2 or end < newest - AFTER_BLOCK
+    if side * place(memory, end, cursor.ball)[0] > cursor.target_x - 0.5:
+        return closest < (WIDE if speed > HARD else AT_GOAL)
+    return closest < IN_AREA and miss < OFF_TARGET and speed > HARD and receiver > CATCHABLE
+
+
+@step
+def _is_blocked(memory: Memory, shooter: int, side: int, release: int, newest: int) -> bool:
+    """Whether a hard throw at the goal has just stopped at a defender, with no receiver in line."""
+    cursor, hit = memory.cursor[0], newest - AFTER_BLOCK
+    if not release < hit < release + LONGEST_BLOCKED:
+        return False
+    start = max(release - 1, hit - 3)
+    vx, vy = velocity(memory, cursor.ball, hit - 2, hit)
+    after_x, after_y = velocity(memory, cursor.ball, hit, newest)
+    speed = length(vx, vy)
+    if not (speed > BLOCKED_SPEED and after_x * vx + after_y * vy < SLOWED * speed * speed):
+        return False
+    miss, receiver, blocker = _course(memory, shooter, side, start, hit)
+    attacking = attacked_side(cursor, memory.tracks[shooter].kind) == side
+    return attacking and miss < 2 * OFF_TARGET and blocker < BLOCK_REACH and receiver > CATCHABLE
 
 
 @step
@@ -163,6 +164,13 @@ def find_shot(memory: Memory) -> int:
     if not _to_goal(cursor, side, x, y) < WATCHED:
         return NOBODY
     last_held = _last_throw(memory, side)
-    if last_held == NOBODY or not _is_shot(memory, release_of(memory, last_held), side):
+    if last_held == NOBODY:
         return NOBODY
-    return last_held
+    newest = min(cursor.filled, cursor.decoded + LOOKAHEAD) - 1
+    shooter = memory.frames[last_held & MASK].state - HELD
+    release = release_of(memory, last_held, newest)
+    if _gets_through(memory, shooter, side, release, newest) or _is_blocked(
+        memory, shooter, side, release, newest
+    ):
+        return last_held
+    return NOBODY
