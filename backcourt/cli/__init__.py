@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from backcourt.cli import analyze, demo, live, simulate, train
+from backcourt.cli import (
+    analyze,
+    demo,
+    duels,
+    evaluate,
+    ingest,
+    inspect,
+    live,
+    passes,
+    profiles,
+    simulate,
+    teamwork,
+    train,
+)
 from backcourt_models.errors import BackcourtError
 
 app = typer.Typer(
@@ -13,7 +26,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (demo, simulate, analyze, train, live):
+for module in (
+    demo,
+    simulate,
+    inspect,
+    analyze,
+    train,
+    evaluate,
+    live,
+    ingest,
+    passes,
+    teamwork,
+    duels,
+    profiles,
+):
     app.add_typer(module.commands)
 
 

@@ -47,6 +47,8 @@ class Shot(_Message, frozen=True, kw_only=True, tag="shot"):
     """The ball's highest speed up to the moment of the decision, in m/s."""
     outcome: Outcome | None
     situation: Situation
+    clock_ms: int | None = None
+    """The match clock at the release, where it is known."""
 
 
 class Possession(_Message, frozen=True, kw_only=True, tag="possession"):
@@ -82,6 +84,8 @@ class Recognition(_Message, frozen=True, kw_only=True, tag="recognition"):
     model: str | None
     reason: str | None
     nearest: tuple[Neighbour, ...]
+    public_name: str | None = None
+    """What a broadcast may call the tactic. `name` is the club's own."""
 
 
 class Node(Struct, frozen=True):

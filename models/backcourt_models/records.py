@@ -89,6 +89,19 @@ class ScoutEvent(_Record, frozen=True, kw_only=True, tag="event"):
     deleted: bool = False
 
 
+class Correction(_Record, frozen=True, kw_only=True, tag="correction"):
+    """An analyst's word on a shot, which outranks the scout and the model."""
+
+    shot: str
+    """The id of the shot's message."""
+    t_ms: int = 0
+    outcome: Outcome | None = None
+    side: Literal["offence", "defence"] | None = None
+    """The recognition to set to `tactic`, if any."""
+    tactic: str | None = None
+    """A tactic's id, or None for noise."""
+
+
 class MatchEnd(_Record, frozen=True, kw_only=True, tag="end"):
     """Nothing more will come, so whatever is undecided is decided now."""
 
@@ -120,4 +133,4 @@ class Frames:
         return Frames(self.match, self.tracks, self.t_ms[span], self.xy[span])
 
 
-Record = MatchStart | Period | Lineup | ScoutEvent | Frames | MatchEnd
+Record = MatchStart | Period | Lineup | ScoutEvent | Correction | Frames | MatchEnd
