@@ -15,6 +15,7 @@ from backcourt_models.move import Move
 from backcourt_models.records import (
     BALL,
     MAX_TRACKS,
+    Correction,
     Frames,
     Lineup,
     MatchEnd,
@@ -26,13 +27,15 @@ from backcourt_models.records import (
     Track,
 )
 from backcourt_models.sport import sport_named
+from backcourt_stream.analyzer.amendments import correct, rename
+from backcourt_stream.analyzer.attempt import Attempt, Entry
 from backcourt_stream.analyzer.memory import BREAK, CATCH, HELD, MASK, NEVER, NOBODY
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.recognition import recognise
 from backcourt_stream.analyzer.recovery import SPREADS, recover
 from backcourt_stream.analyzer.scoreboard import Scoreboard
 from backcourt_stream.analyzer.scout import FARTHEST_MS, JITTER_MS, USUAL_LAG_MS
-from backcourt_stream.analyzer.shotbook import OPEN_MS, Attempt, Entry
+from backcourt_stream.analyzer.shotbook import OPEN_MS
 from backcourt_stream.analyzer.situation import SEVEN_METRE
 from backcourt_stream.analyzer.state import State, decode_state, encode_state
 from backcourt_stream.analyzer.tracker import Finding, Tracker
@@ -125,6 +128,10 @@ class MatchAnalyzer:
                 return self._event(record)
             case Period():
                 return self._period(record)
+            case Correction():
+                attempt = self._state.book.shown_as(record.shot)
+                correct(attempt, record, self._model)
+                return self._reconcile() + self._match_state()
             case Lineup():
                 if len(self._state.lineup.keys() | record.positions.keys()) > MAX_TRACKS:
                     raise RecordError(f"line-ups name at most {MAX_TRACKS} players")
@@ -134,6 +141,17 @@ class MatchAnalyzer:
                 return self._start(record)
             case MatchEnd():
                 return self._end()
+
+    def use_model(self, model: TacticModel | None) -> list[Message]:
+        """Recognise later shots with another model. Earlier tactics take its names for them."""
+        if model is not None and model.sport != self._sport:
+            return []
+        self._model, book = model, self._state.book
+        if model is not None:
+            for attempt in book.attempts.values():
+                rename(attempt, model)
+            book.touched.update(book.attempts)
+        return book.publish(self._now_ms()) + self._match_state()
 
     def picture(self) -> Frame | None:
         """The latest instant, for drawing; None before the first."""
@@ -217,10 +235,7 @@ class MatchAnalyzer:
             for finding in held_back:
                 messages += self._found(finding)
         else:  # a late scout let the first seconds of the break pass for play
-            grace_ms = BUZZER_MS * period.by_scout
-            for shot_ms, attempt in state.book.attempts.items():
-                if shot_ms > t_ms + grace_ms and not state.scoreboard.in_play(shot_ms):
-                    attempt.stands_alone = False
+            state.book.disown(t_ms + BUZZER_MS * period.by_scout, state.scoreboard.in_play)
         return messages + self._reconcile() + self._match_state()
 
     def _end(self) -> list[Message]:
@@ -254,11 +269,11 @@ class MatchAnalyzer:
             return state.passing.end(found.t_ms, "interrupted")
         if found.t_ms in state.book.attempts:
             return []
-        shot = self._attempt(found, stands_alone=True).shot
+        shot = self._attempt(found).shot
         seven_metre = shot.situation == SEVEN_METRE
         return state.passing.shot(shot.team, shot.t_ms, seven_metre=seven_metre) + self._reconcile()
 
-    def _attempt(self, found: Finding, *, stands_alone: bool, seven_metre: bool = False) -> Attempt:
+    def _attempt(self, found: Finding, *, seven_metre: bool = False) -> Attempt:
         state = self._state
         attempt = recognise(
             found,
@@ -266,7 +281,7 @@ class MatchAnalyzer:
             start=state.start,
             lineup=state.lineup,
             model=self._model,
-            stands_alone=stands_alone,
+            clock_ms=state.scoreboard.clock(found.t_ms),
             seven_metre=seven_metre,
         )
         state.book.add(attempt)
@@ -318,8 +333,8 @@ class MatchAnalyzer:
         if found is None:
             return []
         entry.shot_ms = found.t_ms
-        attempt = self._attempt(found, stands_alone=False, seven_metre=event.seven_metre)
-        attempt.recovered = True
+        attempt = self._attempt(found, seven_metre=event.seven_metre)
+        attempt.recovered, attempt.stands_alone = True, False
         return state.passing.recovered(attempt.shot.team, found.t_ms)
 
     def _match_state(self) -> list[Message]:

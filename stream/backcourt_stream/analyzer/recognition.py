@@ -8,9 +8,9 @@ from backcourt_models.messages import Recognition, Shot, Side
 from backcourt_models.model import TacticModel, Verdict
 from backcourt_models.records import MatchStart
 from backcourt_models.sport import Position, sport_named
+from backcourt_stream.analyzer.attempt import Attempt
 from backcourt_stream.analyzer.canonical import canonical_move, flaw_of
 from backcourt_stream.analyzer.scene import scene_of
-from backcourt_stream.analyzer.shotbook import Attempt
 from backcourt_stream.analyzer.situation import SEVEN_METRE, formation_of, situation_of
 from backcourt_stream.analyzer.tracker import Finding, Tracker
 
@@ -25,7 +25,7 @@ def recognise(
     start: MatchStart,
     lineup: Mapping[str, Position],
     model: TacticModel | None,
-    stands_alone: bool,
+    clock_ms: int | None,
     seven_metre: bool = False,
 ) -> Attempt:
     """Cut the move before a shot and ask the model what it was."""
@@ -46,6 +46,7 @@ def recognise(
         speed=round(found.speed, 1) or None,
         outcome=None,
         situation=situation,
+        clock_ms=clock_ms,
     )
     flaw, move = flaw_of(scene, situation), None
     if flaw is None:
@@ -89,5 +90,4 @@ def recognise(
         (recognition("offence", team), recognition("defence", scene.defence.team)),
         move,
         near=tuple(tracker.tracks[scene.attack.slots[index]].player for index in close),
-        stands_alone=stands_alone,
     )

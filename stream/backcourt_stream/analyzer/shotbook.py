@@ -1,15 +1,16 @@
 """The match's shots and scout events, and the messages that keep clients in step with them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
 from backcourt_models.errors import RecordError
-from backcourt_models.messages import Message, Recognition, Retraction, Shot
+from backcourt_models.messages import Message
 from backcourt_models.move import Move
 from backcourt_models.records import ScoutEvent
+from backcourt_stream.analyzer.attempt import Attempt, Entry
 from backcourt_stream.analyzer.scout import FARTHEST_MS, RECENT, Sighting, lag_of, pair
 
 OPEN_MS = 150_000
@@ -19,49 +20,13 @@ MAX_SHOTS = 1000
 
 
 @dataclass
-class Attempt:
-    """One shot in the positions."""
-
-    shot: Shot
-    """As detected: without an outcome."""
-    recognitions: tuple[Recognition, ...]
-    move: Move | None
-    near: tuple[str, ...]
-    """Team-mates so close to the ball that the scout knows better which of them threw it."""
-    stands_alone: bool
-    """Whether it counts without a scout's event: detected, in play, and not deleted."""
-    recovered: bool = False
-    """Whether it was found by searching for a scout's event."""
-    shown: Shot | None = None
-    """What clients have."""
-    issues: int = 0
-    """How often it was sent anew. A retracted id is never used again."""
-
-
-@dataclass
-class Entry:
-    """One shot event."""
-
-    event: ScoutEvent
-    shot_ms: int | None = None
-    """The attempt that it is paired with."""
-    searched: bool = False
-    """Whether the past has been searched for its shot."""
-    corrected_player: bool = False
-
-    def is_open(self, now_ms: int) -> bool:
-        """Whether its pairing may still change."""
-        if self.shot_ms is None:
-            return not self.searched or self.event.t_ms > now_ms - OPEN_MS
-        return self.shot_ms > now_ms - OPEN_MS and not self.corrected_player
-
-
-@dataclass
 class ShotBook:
     """Attempts by their time, and entries by their event's id."""
 
     attempts: dict[int, Attempt] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
+    touched: set[int] = field(default_factory=set)
+    """The attempts that may have changed since they were published."""
     lag_ms: int | None = None
     """How late the scout is at present."""
     agreeing: int = 0
@@ -70,12 +35,15 @@ class ShotBook:
     def add(self, attempt: Attempt) -> None:
         """Enter a shot."""
         self.attempts[attempt.shot.t_ms] = attempt
+        self.touched.add(attempt.shot.t_ms)
         if len(self.attempts) > MAX_SHOTS:
             del self.attempts[min(self.attempts)]
 
     def log(self, event: ScoutEvent) -> None:
         """Enter, correct or delete an event. Raises RecordError past the limit."""
         entry = self.entries.get(event.id)
+        if entry is not None and entry.shot_ms is not None:
+            self.touched.add(entry.shot_ms)
         if event.deleted or event.kind != "shot":
             if entry is not None:
                 del self.entries[event.id]
@@ -91,9 +59,29 @@ class ShotBook:
             keep_time = entry.shot_ms is not None
             entry.event = structs.replace(event, t_ms=entry.event.t_ms) if keep_time else event
 
+    def shown_as(self, shot_id: str) -> Attempt:
+        """The attempt that clients have under an id, to be changed. Raises RecordError if none."""
+        for t_ms, attempt in self.attempts.items():
+            if attempt.shown is not None and attempt.shown.id == shot_id:
+                self.touched.add(t_ms)
+                return attempt
+        raise RecordError(f"there is no shot {shot_id!r} to correct")
+
+    def disown(self, after_ms: int, in_play: Callable[[int], bool]) -> None:
+        """Let the shots after a time that were not in play count only if the scout has them."""
+        for t_ms, attempt in self.attempts.items():
+            if t_ms > after_ms and not in_play(t_ms):
+                attempt.stands_alone = False
+                self.touched.add(t_ms)
+
     def score(self) -> Counter[str | None]:
-        """Goals by team, as the scout has them."""
-        return Counter(e.event.team for e in self.entries.values() if e.event.outcome == "goal")
+        """Goals by team, as the scout has them unless an analyst says otherwise."""
+        said = {t: a.shot for t, a in self.attempts.items() if a.shot.outcome and a.shown}
+        logged = [entry.event for entry in self.entries.values() if entry.shot_ms not in said]
+        return Counter(
+            [event.team for event in logged if event.outcome == "goal"]
+            + [shot.team for shot in said.values() if shot.outcome == "goal"]
+        )
 
     def unpaired(self) -> Iterator[Entry]:
         """The events without a shot for which the past has not been searched."""
@@ -106,15 +94,19 @@ class ShotBook:
             return
         voters = entries[-RECENT:]
         self.lag_ms, self.agreeing = lag_of(_sightings(voters), self._shots_for(voters))
-        loose = [entry for entry in entries if entry.is_open(now_ms)]
+        loose = [entry for entry in entries if entry.is_open(now_ms - OPEN_MS)]
         if not loose:
             return
+        before = [entry.shot_ms for entry in loose]
         for entry in loose:
             entry.shot_ms = None
         taken = {entry.shot_ms for entry in entries}
         shots = [shot for shot in self._shots_for(loose) if shot.t_ms not in taken]
         for row, column in pair(_sightings(loose), shots, self.lag_ms).items():
             loose[row].shot_ms = shots[column].t_ms
+        for entry, shot_ms in zip(loose, before, strict=True):
+            if entry.shot_ms != shot_ms:
+                self.touched.update(t_ms for t_ms in (entry.shot_ms, shot_ms) if t_ms is not None)
 
     def _shots_for(self, entries: list[Entry]) -> list[Sighting]:
         earliest_ms = entries[0].event.t_ms - FARTHEST_MS
@@ -133,25 +125,10 @@ class ShotBook:
     def publish(self, now_ms: int) -> list[Message]:
         """The new shots, revisions and retractions that bring clients up to date."""
         entry_at = {entry.shot_ms: entry for entry in self.entries.values()}
-        messages: list[Message] = []
-        for t_ms, attempt in self.attempts.items():
-            entry, shown = entry_at.get(t_ms), attempt.shown
-            if entry is None and not attempt.stands_alone:
-                if shown is not None:
-                    attempt.shown = None
-                    messages.append(
-                        Retraction(
-                            id=f"{shown.id}:retraction", match=shown.match, t_ms=now_ms, of=shown.id
-                        )
-                    )
-                continue
-            shot = _as_scouted(attempt, entry)
-            if shown is None:
-                messages += _issue(attempt, shot)
-            elif _facts(shot) != _facts(shown):
-                attempt.shown = structs.replace(shot, id=shown.id, revision=shown.revision + 1)
-                messages.append(attempt.shown)
-        return messages
+        touched, self.touched = sorted(self.touched & self.attempts.keys()), set()
+        return [
+            m for t_ms in touched for m in self.attempts[t_ms].update(entry_at.get(t_ms), now_ms)
+        ]
 
     def release_moves(self, before_ms: int) -> Iterator[Move]:
         """Give up the moves of shots before a time, with their outcomes."""
@@ -164,32 +141,3 @@ class ShotBook:
 
 def _sightings(entries: list[Entry]) -> list[Sighting]:
     return [Sighting(entry.event.t_ms, entry.event.team, entry.event.player) for entry in entries]
-
-
-def _facts(shot: Shot) -> tuple[object, ...]:
-    return shot.player, shot.outcome, shot.situation
-
-
-def _as_scouted(attempt: Attempt, entry: Entry | None) -> Shot:
-    shot = attempt.shot
-    if entry is None:
-        return shot
-    event = entry.event
-    believed = event.player is not None and (event.player in attempt.near or entry.corrected_player)
-    return structs.replace(
-        shot,
-        player=event.player if believed else shot.player,
-        outcome=event.outcome,
-        situation="seven-metre" if event.seven_metre else shot.situation,
-    )
-
-
-def _issue(attempt: Attempt, shot: Shot) -> list[Message]:
-    """Send a shot and its recognitions under a fresh id."""
-    shot_id = f"{shot.id}.{attempt.issues}" if attempt.issues else shot.id
-    attempt.issues += 1
-    attempt.shown = structs.replace(shot, id=shot_id)
-    return [
-        attempt.shown,
-        *(structs.replace(r, id=f"{shot_id}:{r.side}", shot=shot_id) for r in attempt.recognitions),
-    ]

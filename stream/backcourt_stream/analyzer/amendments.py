@@ -1,0 +1,46 @@
+"""Changes that people make to a shot's recognitions: an analyst's correction, a coach's names."""
+
+from msgspec.structs import replace
+
+from backcourt_models.errors import RecordError
+from backcourt_models.messages import Recognition
+from backcourt_models.model import TacticModel
+from backcourt_models.records import Correction
+from backcourt_stream.analyzer.attempt import Attempt
+
+
+def _as_tactic(recognition: Recognition, tactic: str, model: TacticModel) -> Recognition | None:
+    """The recognition with a tactic under the model's names, or None if the model lacks it."""
+    for known in model.catalogue(recognition.side).tactics:
+        if known.id == tactic:
+            return replace(recognition, tactic=tactic, name=known.name, reason=None)
+    return None
+
+
+def _as_noise(recognition: Recognition, reason: str) -> Recognition:
+    return replace(recognition, tactic=None, name=None, public_name=None, reason=reason)
+
+
+def correct(attempt: Attempt, correction: Correction, model: TacticModel | None) -> None:
+    """Apply a correction. Raises RecordError, having changed nothing, for an unknown tactic."""
+
+    def corrected(recognition: Recognition) -> Recognition:
+        if correction.tactic is None:
+            return replace(_as_noise(recognition, "corrected"), confidence=0.0)
+        named = None if model is None else _as_tactic(recognition, correction.tactic, model)
+        if named is None:
+            raise RecordError(f"the model has no {recognition.side} tactic {correction.tactic!r}")
+        return replace(named, confidence=1.0)
+
+    attempt.recognitions = tuple(
+        corrected(r) if r.side == correction.side else r for r in attempt.recognitions
+    )
+    if correction.outcome is not None:
+        attempt.shot = replace(attempt.shot, outcome=correction.outcome)
+
+
+def rename(attempt: Attempt, model: TacticModel) -> None:
+    """Give an attempt's tactics the names that a new model has for them."""
+    attempt.recognitions = tuple(
+        (r.tactic and _as_tactic(r, r.tactic, model)) or r for r in attempt.recognitions
+    )
