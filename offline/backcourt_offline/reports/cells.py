@@ -1,0 +1,21 @@
+"""How a table's cells read, on a page and in the terminal."""
+
+import math
+from collections.abc import Sequence
+from numbers import Integral, Real
+
+
+def cell_text(value: object, digits: int = 2) -> str:
+    """A value for people. None and NaN are a dash."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return str(value)
+    if isinstance(value, Real):
+        return "–" if math.isnan(value) else f"{float(value):z.{digits}f}"
+    return "–" if value is None else str(value)
+
+
+def number_columns(count: int, rows: Sequence[Sequence[object]]) -> list[bool]:
+    """Which columns are set to the right."""
+    return [any(isinstance(row[column], Real) for row in rows) for column in range(count)]
