@@ -24,6 +24,9 @@ Matches = Annotated[
 Model = Annotated[Path | None, option("model", "A model file. Without one, every move is noise.")]
 Json = Annotated[bool, option("json", "Print data, and only data.")]
 Port = Annotated[int, option("port", "The port to serve on; 0 picks a free one.", min=0, max=65535)]
+Encoding = Annotated[
+    str, option("encoding", "Of CSV files, such as windows-1252; FILE=NAME for one file only.")
+]
 
 Reading = dict[str, Any]
 """Keyword arguments for `read_matches`."""
@@ -44,6 +47,7 @@ def _reading_options(
     ] = "up",
     units: Annotated[Literal["m", "ft", "cm", "mm"], option("units", "The unit of x and y.")] = "m",
     swap_axes: Annotated[bool, option("swap-axes", "The file's y runs along the court.")] = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Only a signature, which `reads_matches` lends to commands."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from backcourt_models.errors import InputError
+from backcourt_offline.readers.content import UTF8
 from backcourt_offline.readers.events import EVENTS, ScoutLog, read_event_table
 from backcourt_offline.readers.lineups import LINEUP, TeamSheet, read_lineup_table
 from backcourt_offline.readers.positions import POSITIONS
@@ -23,14 +24,14 @@ class MatchFiles:
     lineups: list[Path] = field(default_factory=list)
 
 
-def find_matches(path: Path) -> list[MatchFiles]:
+def find_matches(path: Path, encoding: str = UTF8) -> list[MatchFiles]:
     """Look at a positions file, a match's folder, or a folder of such folders."""
     if not path.is_dir():
         name = Path(path.name.removesuffix(".gz")).stem
-        return [MatchFiles(path, name, [require_header(path, POSITIONS)])]
-    if (own := _sort_folder(path)).positions:
+        return [MatchFiles(path, name, [require_header(path, POSITIONS, encoding=encoding)])]
+    if (own := _sort_folder(path, encoding)).positions:
         return [own]
-    inner = [_sort_folder(entry) for entry in _entries(path) if entry.is_dir()]
+    inner = [_sort_folder(entry, encoding) for entry in _entries(path) if entry.is_dir()]
     for files in inner:
         if not files.positions and (files.events or files.lineups):
             raise _no_positions(files.path)
@@ -39,27 +40,27 @@ def find_matches(path: Path) -> list[MatchFiles]:
     raise _no_positions(path)
 
 
-def read_events(path: Path) -> dict[str | None, ScoutLog]:
+def read_events(path: Path, encoding: str = UTF8) -> dict[str | None, ScoutLog]:
     """Read a file of events, by match. One that names no match has the key None."""
     if not is_sportradar(path):
-        return read_event_table(require_header(path, EVENTS).read())
+        return read_event_table(require_header(path, EVENTS, encoding=encoding).read())
     log, _ = read_sportradar(path)
     if log is None:
         raise InputError(f"{path}: no 'timeline' in it")
     return {None: log}
 
 
-def read_lineups(path: Path) -> dict[str | None, TeamSheet]:
+def read_lineups(path: Path, encoding: str = UTF8) -> dict[str | None, TeamSheet]:
     """Read a file of line-ups, by match. One that names no match has the key None."""
     if not is_sportradar(path):
-        return read_lineup_table(require_header(path, LINEUP).read())
+        return read_lineup_table(require_header(path, LINEUP, encoding=encoding).read())
     _, sheet = read_sportradar(path)
     if sheet is None:
         raise InputError(f"{path}: no 'lineups' in it")
     return {None: sheet}
 
 
-def _sort_folder(folder: Path) -> MatchFiles:
+def _sort_folder(folder: Path, encoding: str) -> MatchFiles:
     files = MatchFiles(folder, folder.resolve().name if folder.name in ("", "..") else folder.name)
     unknown: dict[str, list[Path]] = {}
     for path in filter(Path.is_file, _entries(folder)):
@@ -67,7 +68,7 @@ def _sort_folder(folder: Path) -> MatchFiles:
             log, sheet = read_sportradar(path)
             files.events += [path] if log else []
             files.lineups += [path] if sheet else []
-        elif header := find_header(path, EVENTS, POSITIONS, LINEUP):
+        elif header := find_header(path, EVENTS, POSITIONS, LINEUP, encoding=encoding):
             if header.layout is POSITIONS:
                 files.positions.append(header)
             else:

@@ -12,6 +12,7 @@ import polars as pl
 from backcourt_models.errors import InputError
 from backcourt_models.records import Lineup, MatchStart, Period, Team
 from backcourt_models.sport import sport_named
+from backcourt_offline.readers.content import UTF8
 from backcourt_offline.readers.court import METRES, Origin, Units, find_origin
 from backcourt_offline.readers.events import ScoutLog
 from backcourt_offline.readers.files import MatchFiles, find_matches, read_events, read_lineups
@@ -37,6 +38,8 @@ class ReadOptions(TypedDict, total=False):
     units: Units
     swap_axes: bool
     """Whether the file's y runs along the court."""
+    encoding: str
+    """Of CSV files: a name such as `windows-1252`, or `FILE=NAME` for one file."""
 
 
 def read_matches(path: Path, **options: Unpack[ReadOptions]) -> list[Recording]:
@@ -50,7 +53,7 @@ def read_matches(path: Path, **options: Unpack[ReadOptions]) -> list[Recording]:
 def iter_matches(path: Path, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
     """Do as `read_matches` does, with one folder's positions in memory at a time."""
     sport_named(options.get("sport", "handball"))
-    found = find_matches(path)
+    found = find_matches(path, options.get("encoding", UTF8))
     for files in found:
         if events := options.get("events"):
             files.events = [events]
@@ -63,8 +66,9 @@ def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iter
     if len(files.events) > 1:
         names = " and ".join(path.name for path in files.events)
         raise InputError(f"{files.path}: {names} each hold events: choose one with --events")
-    logs = read_events(files.events[0]) if files.events else {}
-    lineups = [read_lineups(path) for path in files.lineups]
+    encoding = options.get("encoding", UTF8)
+    logs = read_events(files.events[0], encoding) if files.events else {}
+    lineups = [read_lineups(path, encoding) for path in files.lineups]
     matches = _rows_by_match(files, options)
     if None in logs and (len(matches) > 1 or (options.get("events") and not alone)):
         raise InputError(f"{files.events[0]}: events for several matches need a 'match' column")

@@ -1,31 +1,58 @@
-"""The one table reader: CSV as people save it, gzipped or not, and Parquet.
+"""The one table reader: CSV as people save it, gzipped or not, Excel workbooks and Parquet.
 
 Finding the header is apart from parsing rows, so a growing file can be parsed piece by piece.
 """
 
+import codecs
 import csv
-import gzip
-import io
 import re
-import unicodedata
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby, islice
 from pathlib import Path
 
 import polars as pl
 
 from backcourt_models.errors import InputError
+from backcourt_offline.readers.cells import Table, spelling_key, tidy
+from backcourt_offline.readers.content import (
+    HEAD_BYTES,
+    UTF8,
+    as_utf8,
+    codec_of,
+    naming_faults,
+    read_bytes,
+    read_head,
+    read_sheets,
+    scan_parquet,
+    wrong_encoding,
+)
+
+__all__ = [
+    "HEAD_BYTES",
+    "Header",
+    "Layout",
+    "Table",
+    "find_header",
+    "read_any_table",
+    "read_bytes",
+    "read_head",
+    "require_header",
+    "spelling_key",
+    "tidy",
+]
 
 MAX_BYTES = 4 << 30
 """Of one file, unpacked. A match's export with every column is about 0.2 GB."""
-HEAD_BYTES = 1 << 16
-"""A file is told by this much of its beginning."""
+MAX_OPEN_BYTES = 64 << 20
+"""Of a table whose every column is read. A league's athletes are under 1 MB."""
 TITLE_LINES = 50
 """The most lines above a header."""
-SEPARATORS = ";,\t|"
-NO_NUMBER = ["", "-", "na", "n/a", "#n/a", "#nv", "nan", "none", "null"]
+SEPARATORS = "\t;|,"
+"""The comma is last, because it is also found in numbers and names."""
+LINE = re.compile(r"[^\r\n]*(\r*\n|\r)|[^\r\n]+")
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,54 +67,6 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Table:
-    """Rows under a layout's names, with their `line`. A CSV's cells are text, as written."""
-
-    path: Path
-    rows: pl.DataFrame
-
-    def error(self, line: int, cause: str) -> InputError:
-        """Describe a fault in one row."""
-        return InputError(f"{self.path}, line {line}: {cause}")
-
-    def numbers(self, column: str) -> pl.Series:
-        """Return a column as floats, null where empty. Raises InputError for any other text."""
-        cells = self.rows[column]
-        if cells.dtype != pl.String and not cells.dtype.is_numeric() and cells.count():
-            raise InputError(f"{self.path}: {column} holds {cells.dtype} values, not numbers")
-        values = cells.cast(pl.Float64, strict=False)
-        if values.null_count() > cells.null_count():
-            text = cells.str.strip_chars().str.replace_many([",", "−"], [".", "-"])
-            values = text.cast(pl.Float64, strict=False)
-            unread = values.is_null() & ~text.str.to_lowercase().is_in(NO_NUMBER)
-            if unread.any():
-                row = unread.arg_true()[0]
-                cause = f"{column} is {cells[row][:40]!r}, which is not a number"
-                raise self.error(self.rows["line"][row], cause)
-        return values.set(~values.is_finite().fill_null(True), None)
-
-    def times(self, column: str) -> pl.Series:
-        """Return a column of whole milliseconds. Raises InputError where a row has none."""
-        values = self.numbers(column)
-        unusable = (values.abs() > 2**53).fill_null(True)
-        if unusable.any():
-            line = self.rows["line"][unusable.arg_true()[0]]
-            raise self.error(line, f"{column} is not a time in milliseconds")
-        if (values.abs() < 1000).all() and (
-            doubtful := self.rows[column].cast(pl.String).str.contains(r"[.,](\d{3}|\d*[1-9])")
-        ).any():
-            row = doubtful.arg_true()[0]
-            cause = f"{column} is {self.rows[column][row]!r}, which may be seconds or thousands"
-            raise self.error(self.rows["line"][row], f"{cause}: write whole milliseconds")
-        return values.round().cast(pl.Int64)
-
-    def texts(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """Yield each row's line and its cells that are not empty. For small tables."""
-        for row in self.rows.select("line", tidy(pl.exclude("line"))).iter_rows(named=True):
-            yield row.pop("line"), {column: cell for column, cell in row.items() if cell}
-
-
-@dataclass(frozen=True)
 class Header:
     """Where a file keeps a layout's columns."""
 
@@ -95,15 +74,21 @@ class Header:
     layout: Layout
     cells: tuple[str, ...]
     separator: str | None = None
-    """None for Parquet."""
+    """None unless the file is CSV."""
     line: int = 0
     offset: int = 0
     """Bytes before the first row."""
     newline: str = "\n"
+    codec: str = UTF8
+    sheet: pl.DataFrame | None = field(default=None, compare=False, repr=False)
+    """The rows below the header, if the file is a workbook."""
+    sheet_name: str = ""
 
-    @property
+    @cached_property
     def places(self) -> dict[str, list[int]]:
         """The cells that hold each column: several if the table is wide."""
+        if not self.layout.marks:
+            return {name: [place] for place, name in enumerate(self.cells) if name}
         keys = [spelling_key(re.sub(r"\.\d+$", "", cell)) for cell in self.cells]
         places: dict[str, list[int]] = {}
         for column, spellings in self.layout.columns.items():
@@ -112,21 +97,27 @@ class Header:
                     places.setdefault(column, [i for i, key in enumerate(keys) if key == wanted])
         return places
 
-    def read(self) -> Table:
-        """Read the whole file. Raises InputError if it is damaged or too large."""
+    def read(self, limit: int | None = None) -> Table:
+        """Read the whole file. Raises InputError if it is damaged or past `limit` bytes."""
         if self.separator is None:
-            with _naming_faults(self.path):
-                return self._table(pl.scan_parquet(self.path, glob=False), first_line=1)
-        body = read_bytes(self.path, MAX_BYTES, offset=self.offset, prefix=self._own_header())
-        last = body[body.rfind(self.newline.encode()) + 1 :]
-        needed = max(self.places[mark][-1] for mark in self.layout.marks)
+            source = scan_parquet(self.path) if self.sheet is None else self.sheet.lazy()
+            with naming_faults(self.path):
+                return self._table(source, self.line + 1)
+        limit, newline = limit or MAX_BYTES, self.newline.encode()
+        if self.codec == UTF8:
+            body = read_bytes(self.path, limit, offset=self.offset, prefix=self._own_header())
+        else:
+            text = as_utf8(self.path, read_bytes(self.path, limit), self.codec)
+            body = b"".join([self._own_header(), *text.split(newline, self.line)[self.line :]])
+        last = body[body.rfind(newline) + 1 :]
+        needed = max((self.places[mark][-1] for mark in self.layout.marks), default=0)
         if last.strip() and last.count(self.separator.encode()) < needed:
             raise InputError(f"{self.path}: the file is cut off in its last row")
         return self._parse(body, self.line + 1)
 
     def parse(self, lines: bytes, first_line: int) -> Table:
         """Read some whole lines from below the header of a CSV file."""
-        return self._parse(self._own_header() + lines, first_line)
+        return self._parse(self._own_header() + as_utf8(self.path, lines, self.codec), first_line)
 
     def _own_header(self) -> bytes:
         # Unique names, and one more than the file has, to catch rows that spill over.
@@ -134,7 +125,7 @@ class Header:
         return (str(self.separator).join(names) + self.newline).encode()
 
     def _parse(self, body: bytes, first_line: int) -> Table:
-        with _naming_faults(self.path):
+        with naming_faults(self.path):
             cells = pl.scan_csv(
                 body,
                 separator=str(self.separator),
@@ -164,7 +155,7 @@ class Header:
             how="vertical_relaxed",
         )
         # Empty rows, and the header again where two files were joined, have no real first mark.
-        mark = self.layout.marks[0]
+        mark = (*self.layout.marks, *places)[0]
         if rows[mark].dtype == pl.String:
             title = self.cells[places[mark][0]]
             blank = pl.all_horizontal(tidy(pl.exclude("line")).is_null())
@@ -173,12 +164,12 @@ class Header:
             unwanted = pl.col(mark).eq_missing(title) | pl.col("line").is_in(empty)
         else:
             unwanted = pl.all_horizontal(pl.exclude("line").is_null())
-        return Table(self.path, rows.filter(~unwanted))
+        return Table(self.path, rows.filter(~unwanted), self.separator)
 
     def _blocks(self) -> list[dict[str, int]]:
         """Split a wide table into one set of columns per sensor. Single columns are in all."""
         places = self.places
-        count = len(places[self.layout.marks[-1]])
+        count = len(places[self.layout.marks[-1]]) if self.layout.marks else 1
         for column, found in places.items():
             if len(found) not in (1, count):
                 raise InputError(f"{self.path}: the header has {len(found)} columns for {column}")
@@ -188,99 +179,120 @@ class Header:
         ]
 
 
-def spelling_key(text: str) -> str:
-    """Reduce a name to what stays the same however it is typed."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
+def find_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header | None:
+    """Return the header of the first layout that the file has, if any.
+
+    `encoding` is the value of `--encoding`. Of a workbook, the first sheet that fits is taken.
+    """
+    return next(filter(_is_complete, _candidates(path, layouts, encoding)), None)
 
 
-def tidy(cells: pl.Expr) -> pl.Expr:
-    """Cells as text without stray spaces, null if empty. An id saved as 7.0 is 7 again."""
-    text = cells.cast(pl.String).str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
-    return text.str.replace(r"^(\d+)[.,]0+$", "${1}").replace("", None)
-
-
-def find_header(path: Path, *layouts: Layout) -> Header | None:
-    """Return the header of the first layout that the file has, if any."""
-    for header in _candidates(path, layouts):
-        if header.places.keys() >= set(header.layout.marks):
+def require_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header:
+    """Return the file's header, or raise InputError saying what it lacks of the nearest layout."""
+    candidates = []
+    for header in _candidates(path, layouts, encoding):
+        if _is_complete(header):
             return header
-    return None
-
-
-def require_header(path: Path, layout: Layout) -> Header:
-    """Return the file's header, or raise InputError saying what it lacks."""
-    if header := find_header(path, layout):
-        return header
-    candidates = [header.places for header in _candidates(path, [layout])]
+        candidates.append(header)
     if not candidates:
-        raise InputError(f"{path}: the file is empty")
-    found = max(candidates, key=len)
+        raise _no_rows(path)
+    nearest = max(candidates, key=lambda header: len(header.places))
+    layout = nearest.layout
     lacking = (
-        " or ".join(map(repr, layout.columns[m][:2])) for m in layout.marks if m not in found
+        " or ".join(map(repr, layout.columns[mark][:2]))
+        for mark in layout.marks
+        if mark not in nearest.places
     )
     raise InputError(f"{path}: not a table of {layout.name}: no column {', no '.join(lacking)}")
 
 
-def read_head(path: Path) -> bytes:
-    """Return the beginning of a file, unpacked."""
-    with _opened(path) as file:
-        return file.read(HEAD_BYTES)
+def read_any_table(path: Path, *, encoding: str = UTF8) -> Table:
+    """Read a table whose columns are not known beforehand, under the names that the file gives.
+
+    `Table.is_numeric` tells measures from labels, and `Table.amounts` reads them. Columns without
+    a name are left out. Raises InputError if there is no table, or a name is used twice.
+    """
+    rows = [row for row in _candidates(path, [Layout("anything", {}, ())], encoding) if row.places]
+    if not rows:
+        raise _no_rows(path)
+    rows.sort(key=lambda row: SEPARATORS.find(row.separator or "\t"))
+    readings = groupby(rows, lambda row: (row.separator, row.sheet_name))
+    header = next(filter(None, (_first_full_row(list(own)) for _, own in readings)), None)
+    if header is None:
+        raise InputError(f"{path}: not a table: no row of column names with rows of values below")
+    if any("\0" in cell for cell in header.cells):
+        raise wrong_encoding(path, header.codec, "utf-16")
+    if any("\udc80" <= letter <= "\udcff" for letter in "".join(header.cells)):
+        raise wrong_encoding(path, header.codec)
+    # Every table has a `line` of ours, and polars takes a name between ^ and $ for a pattern.
+    names = [" ".join(cell.split()).lstrip("^*") for cell in header.cells]
+    names = ["Line" if name == "line" else name for name in names]
+    for name in filter(None, names):
+        if names.count(name) > 1:
+            raise InputError(f"{path}: the header has {names.count(name)} columns named {name!r}")
+    return replace(header, cells=tuple(names)).read(MAX_OPEN_BYTES)
 
 
-def read_bytes(path: Path, limit: int, *, offset: int = 0, prefix: bytes = b"") -> bytes:
-    """Return `prefix` and a file from `offset` on, unpacked. Raises InputError past `limit`."""
-    content = io.BytesIO()
-    content.write(prefix)
-    size = path.stat().st_size
-    with _opened(path) as file:
-        file.seek(offset)
-        while size <= limit and (chunk := file.read(1 << 20)):
-            content.write(chunk)
-            size = content.tell()
-    if size > limit:
-        raise InputError(f"{path}: larger than the limit of {limit >> 20} MB")
-    return content.getvalue()
+def _first_full_row(rows: Sequence[Header]) -> Header | None:
+    """The header among a file's first rows: a title above it fills few cells."""
+    filled = [sum(bool(cell.strip()) for cell in row.cells) for row in rows]
+    first = next(index for index, count in enumerate(filled) if 2 * count > max(filled))
+    # A title and a date may fill most of a narrow table's width, but the header fills more.
+    while (
+        first + 1 < len(rows) and filled[first] < filled[first + 1] and _is_wordy(rows[first + 1])
+    ):
+        first += 1
+    split = sum(len(row.cells) > 1 for row in rows[first:])
+    return rows[first] if filled[first] > 1 and 2 * split > len(rows) - first else None
 
 
-def _candidates(path: Path, layouts: Sequence[Layout]) -> Iterator[Header]:
+def _is_wordy(row: Header) -> bool:
+    return all(re.search(r"[^\W\d]", cell) for cell in row.cells if cell.strip())
+
+
+def _is_complete(header: Header) -> bool:
+    return header.places.keys() >= set(header.layout.marks)
+
+
+def _no_rows(path: Path) -> InputError:
+    if read_head(path).startswith((OLD_EXCEL, b"PK")):
+        return InputError(f"{path}: no table found in it; save it as .xlsx or CSV, or unpack it")
+    return InputError(f"{path}: the file is empty")
+
+
+def _candidates(path: Path, layouts: Sequence[Layout], encoding: str) -> Iterator[Header]:
+    """Every row that could be the header, as each layout."""
     head = read_head(path)
     if head.startswith(b"PAR1"):
-        with _naming_faults(path):
+        with naming_faults(path):
             names = tuple(pl.scan_parquet(path, glob=False).collect_schema())
         yield from (Header(path, layout, names) for layout in layouts)
-        return
-    offset = 0
-    for number, line in enumerate(head.splitlines(keepends=True)[:TITLE_LINES], start=1):
-        offset += len(line)
+    elif head.startswith(b"PK\x03\x04"):
+        for name, sheet in read_sheets(path).items():
+            for line, row in enumerate(sheet.head(TITLE_LINES).rows(), start=1):
+                cells, below = tuple(cell or "" for cell in row), sheet.slice(line)
+                for layout in layouts:
+                    yield Header(path, layout, cells, line=line, sheet=below, sheet_name=name)
+    elif not head.startswith(OLD_EXCEL):
+        yield from _text_candidates(path, head, layouts, codec_of(path, encoding))
+
+
+def _text_candidates(
+    path: Path, head: bytes, layouts: Sequence[Layout], codec: str
+) -> Iterator[Header]:
+    try:  # the head may end within a letter, and what is no text at all is just no table
+        text = codecs.getincrementaldecoder(codec)("surrogateescape").decode(head)
+    except UnicodeError:
+        raise wrong_encoding(path, codec, UTF8) from None
+    for number, line in enumerate(islice(LINE.finditer(text), TITLE_LINES), start=1):
+        offset = len(text[: line.end()].encode(codec, "surrogateescape"))
+        newline = "\r" if line[0].endswith("\r") else "\n"
         # One of Kinexon's names has commas in brackets, and no quotes.
-        text = re.sub(r"\([a-z ]+(,[a-z ]+)+\)", "", line.decode("utf-8-sig", "replace"))
+        names = re.sub(r"\(forward(,[a-z ]+)+\)", "", line[0].lstrip("\ufeff"), flags=re.I)
         for separator in SEPARATORS:
-            cells = tuple(next(csv.reader([text], delimiter=separator)))
+            cells = tuple(next(csv.reader([names], delimiter=separator, skipinitialspace=True)))
             for layout in layouts:
-                header = Header(path, layout, cells, separator, number, offset)
-                if "\0" in text and len(header.places) >= len(layout.marks):
-                    raise _not_utf8(path)
-                yield replace(header, newline="\r") if line.endswith(b"\r") else header
-
-
-def _not_utf8(path: Path) -> InputError:
-    return InputError(f"{path}: the text is not UTF-8; save it as 'CSV UTF-8'")
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
-    with _naming_faults(path), path.open("rb") as file:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-
-
-@contextmanager
-def _naming_faults(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (pl.exceptions.PolarsError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-        cause = str(error).partition("\n")[0][:200]
-        if "utf-8" in cause.lower():
-            raise _not_utf8(path) from None
-        raise InputError(f"{path}: damaged, cut off or with a stray quote ({cause})") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
+                header = Header(path, layout, cells, separator, number, offset, newline, codec)
+                if "\0" in names and layout.marks and _is_complete(header):
+                    raise wrong_encoding(path, codec, "utf-16")
+                yield header

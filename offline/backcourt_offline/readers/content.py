@@ -1,0 +1,143 @@
+"""What is in a file, within limits: bytes, gzipped or not, a workbook's cells, or Parquet."""
+
+import codecs
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from backcourt_models.errors import InputError
+
+HEAD_BYTES = 1 << 16
+"""A file is told by this much of its beginning."""
+MAX_WORKBOOK_BYTES = 1 << 30
+"""Unpacked. A full sheet of a 23-column export is about 0.9 GB."""
+MAX_CELLS = 30_000_000
+"""Of a sheet, empty ones included, because each takes memory. Excel stops at a million rows."""
+MAX_PARQUET_ROWS = 40_000_000
+"""About as many as the largest CSV file holds. A match is one million."""
+UTF8 = "utf-8"
+DAMAGE = (
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+    fastexcel.FastExcelError,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    EOFError,
+)
+
+
+def codec_of(path: Path, encoding: str) -> str:
+    """Return what `--encoding` says of this file: `NAME`, `FILE=NAME`, or a list of those."""
+    entries = (entry.rpartition("=") for entry in encoding.split(","))
+    names = {Path(file.strip()).name: name.strip() for file, _, name in entries}
+    name = names.get(path.name) or names.get("") or UTF8
+    try:
+        "".encode(name)
+    except LookupError:
+        raise InputError(f"--encoding {name!r} is unknown: try windows-1252 or utf-16") from None
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def as_utf8(path: Path, content: bytes, codec: str) -> bytes:
+    """Return text as polars takes it. Raises InputError if it is not in that encoding."""
+    try:
+        return content if codec == UTF8 else content.decode(codec).encode()
+    except UnicodeError:
+        raise wrong_encoding(path, codec) from None
+
+
+def wrong_encoding(path: Path, codec: str = UTF8, likely: str = "windows-1252") -> InputError:
+    """Describe text that is in another encoding than the one given."""
+    return InputError(
+        f"{path}: the text is not {codec.upper()}: save it as 'CSV UTF-8', or name its "
+        f"encoding, as in --encoding '{path.name}={likely}'"
+    )
+
+
+def read_head(path: Path) -> bytes:
+    """Return the beginning of a file, unpacked."""
+    with _opened(path) as file:
+        return file.read(HEAD_BYTES)
+
+
+def read_bytes(path: Path, limit: int, *, offset: int = 0, prefix: bytes = b"") -> bytes:
+    """Return `prefix` and a file from `offset` on, unpacked. Raises InputError past `limit`."""
+    content = io.BytesIO()
+    content.write(prefix)
+    with _opened(path) as file:
+        size = path.stat().st_size
+        file.seek(offset)
+        while size <= limit and (chunk := file.read(1 << 20)):
+            content.write(chunk)
+            size = content.tell()
+    if size > limit:
+        raise InputError(f"{path}: larger than the limit of {limit >> 20} MB")
+    return content.getvalue()
+
+
+def scan_parquet(path: Path) -> pl.LazyFrame:
+    """Open a Parquet file. Raises InputError if it is damaged or has too many rows."""
+    with naming_faults(path):
+        rows = pl.scan_parquet(path, glob=False)
+        if (count := rows.select(pl.len()).collect().item()) > MAX_PARQUET_ROWS:
+            raise InputError(f"{path}: {count:,} rows; the limit is {MAX_PARQUET_ROWS:,}")
+    return rows
+
+
+def read_sheets(path: Path) -> dict[str, pl.DataFrame]:
+    """Return an Excel workbook's visible sheets as text, row 1 first. Another zip file has none."""
+    with naming_faults(path):
+        with zipfile.ZipFile(path) as archive:
+            if "xl/workbook.xml" not in archive.namelist():
+                return {}
+            _check_size(path, archive)
+        book = fastexcel.read_excel(path.read_bytes())
+        sheets = (
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            for name in book.sheet_names
+        )
+        return {sheet.name: sheet.to_polars() for sheet in sheets if sheet.visible == "visible"}
+
+
+@contextmanager
+def naming_faults(path: Path) -> Iterator[None]:
+    """Turn what the libraries raise about a file into an InputError that names it."""
+    try:
+        yield
+    except DAMAGE as error:
+        cause = str(error).partition("\n")[0][:200]
+        if "utf-8" in cause.lower():
+            raise wrong_encoding(path) from None
+        raise InputError(f"{path}: damaged, cut off or with a stray quote ({cause})") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+
+
+def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
+    if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_WORKBOOK_BYTES >> 20} MB unpacked")
+    for name in archive.namelist():
+        with archive.open(name) as part:
+            extent = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
+        if extent:
+            columns = sum((letter - 64) * 26**i for i, letter in enumerate(extent[1][::-1]))
+            if columns * int(extent[2]) > MAX_CELLS:
+                corner = (extent[1] + extent[2]).decode()
+                raise InputError(
+                    f"{path}: a sheet reaches {corner}; the limit is {MAX_CELLS:,} cells"
+                )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    with naming_faults(path), path.open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
