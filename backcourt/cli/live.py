@@ -1,66 +1,102 @@
 """The live path: `serve`, or `worker` and `feed` over Kafka, and `replay` to feed either."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from backcourt.cli.connection import Target, Token, listens, reaches_kafka
 from backcourt.cli.options import Match, Model, Port, Reading, option, reads_matches
+
+if TYPE_CHECKING:
+    from backcourt_stream.access import Access
+    from backcourt_stream.topics import KafkaSettings
 
 commands = typer.Typer()
 
 DEFAULT_PORT = 8765
-DEFAULT_PREFIX = "backcourt"
 
 Kafka = Annotated[str, option("kafka", "The broker's HOST:PORT, or several with commas between.")]
-Prefix = Annotated[str, option("topic-prefix", "Keeps installations on one Kafka cluster apart.")]
-Target = Annotated[str, option("to", "ws://HOST:PORT of a `serve`, or kafka://HOST:PORT.")]
 Speed = Annotated[float, option("speed", "A multiple of real time; 0 is unpaced.", min=0)]
+Data = Annotated[
+    Path | None,
+    option("data", "Where input, state and moves are kept. Default: in your state folder."),
+]
+CheckpointSeconds = Annotated[
+    float, option("checkpoint-seconds", "The most play to read again after a crash.", min=0.1)
+]
 
 
 @commands.command()
-def serve(model: Model = None, port: Port = DEFAULT_PORT) -> None:
+@listens
+def serve(
+    access: "Access",
+    model: Model = None,
+    port: Port = DEFAULT_PORT,
+    data: Data = None,
+    checkpoint_seconds: CheckpointSeconds = 20,
+) -> None:
     """Take records, analyze them and serve the feed, in one process without Kafka."""
-    from backcourt_models.model_file import load_model
+    from backcourt_stream.folder import usual_folder
     from backcourt_stream.lifetime import run_until_signalled
     from backcourt_stream.serve import serving
 
-    service = serving(load_model(model) if model else None, port=port)
-    run_until_signalled(service, _announce_feed)
+    data = data or usual_folder(port)
+    service = serving(model, port=port, access=access, data=data, checkpoint_s=checkpoint_seconds)
+
+    def announce(url: str) -> None:
+        _announce_feed(url)
+        typer.echo(f"Matches are kept in {data}" if data else "Nothing is kept: give --data.")
+
+    run_until_signalled(service, announce)
 
 
 @commands.command()
+@listens
+@reaches_kafka
 def worker(
-    kafka: Kafka, model: Model = None, port: Port = 0, topic_prefix: Prefix = DEFAULT_PREFIX
+    kafka: Kafka,
+    settings: "KafkaSettings",
+    access: "Access",
+    model: Model = None,
+    port: Port = 0,
+    checkpoint_seconds: CheckpointSeconds = 20,
 ) -> None:
     """Analyze the matches in Kafka's input topic. Start several to share the load."""
-    from backcourt_models.model_file import load_model
     from backcourt_stream.lifetime import run_until_signalled
     from backcourt_stream.topics import Topics
     from backcourt_stream.worker import working
 
-    topics = Topics.at(kafka, topic_prefix)
-    service = working(load_model(model) if model else None, topics, port=port)
+    topics = Topics.at(kafka, settings)
+    service = working(model, topics, port=port, access=access, checkpoint_s=checkpoint_seconds)
     run_until_signalled(service, lambda url: typer.echo(f"Ready. Metrics are at {url}/metrics"))
 
 
 @commands.command()
-def feed(kafka: Kafka, port: Port = DEFAULT_PORT, topic_prefix: Prefix = DEFAULT_PREFIX) -> None:
+@listens
+@reaches_kafka
+def feed(
+    kafka: Kafka, settings: "KafkaSettings", access: "Access", port: Port = DEFAULT_PORT
+) -> None:
     """Serve the feed of what the workers write to Kafka."""
     from backcourt_stream.feed.relay import relaying
     from backcourt_stream.lifetime import run_until_signalled
     from backcourt_stream.topics import Topics
 
-    run_until_signalled(relaying(Topics.at(kafka, topic_prefix), port=port), _announce_feed)
+    service = relaying(Topics.at(kafka, settings), port=port, access=access)
+    run_until_signalled(service, _announce_feed)
 
 
 @commands.command()
+@reaches_kafka
 @reads_matches
 def replay(
     match: Match,
     to: Target,
     reading: Reading,
+    settings: "KafkaSettings",
     speed: Speed = 1.0,
-    topic_prefix: Prefix = DEFAULT_PREFIX,
+    token: Token = None,
 ) -> None:
     """Play a recording into a `serve` or into Kafka, as if it were live."""
     import asyncio
@@ -70,7 +106,7 @@ def replay(
 
     recordings = read_matches(match, **reading)
     records = (record for recording in recordings for record in recording.records())
-    asyncio.run(play(records, to, speed=speed, prefix=topic_prefix))
+    asyncio.run(play(records, to, speed=speed, token=token, kafka=settings))
     typer.echo(f"Replayed {sum(len(recording.frames) for recording in recordings):,} frames.")
 
 

@@ -1,44 +1,101 @@
-"""Backcourt's Kafka topics: their names, creating them, and producing records."""
+"""Backcourt's Kafka topics: their names, how to reach them, and creating them."""
 
-import asyncio
 import re
-from collections.abc import AsyncIterator, Iterator
+import ssl
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from kafka import KafkaAdminClient, KafkaProducer
-from kafka.errors import KafkaError, TopicAlreadyExistsError
+import aiokafka.errors
+import kafka.errors
+from kafka import KafkaAdminClient
 
 from backcourt_models.errors import InputError, TransportError
-from backcourt_models.records import Record
-from backcourt_stream import wire
 
 DEFAULT_PREFIX = "backcourt"
 PARTITIONS = 12
 """The most workers that can share the load. Topics that exist already are left as they are."""
 PICTURE_RETENTION_MS = 600_000
 """Nothing reads an old picture."""
+CHECKPOINT_RETENTION_BYTES = 2**29
+"""For each partition. By size and not by age, so that the latest checkpoint always stays."""
 CONNECT_TIMEOUT_MS = 10_000
 """Long enough for a broker that was started at the same moment."""
 RECONNECT_MS = 1000
 """kafka-python would back off for up to 30 s, and miss a broker that has come back."""
-WINDOW = 256
-"""Records sent before waiting for the broker to have stored them."""
 
-RUN_HEADER = "run"
 VERSION_HEADER = ("v", b"1")
 
 
 @dataclass(frozen=True)
+class KafkaSettings:
+    """All that says how to use a cluster, but for its address."""
+
+    prefix: str = DEFAULT_PREFIX
+    tls: bool = False
+    """Implied by any of the three files."""
+    ca: Path | None = None
+    cert: Path | None = None
+    key: Path | None = None
+    mechanism: str = "PLAIN"
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9._-]{1,200}", self.prefix):
+            raise InputError(f"the prefix {self.prefix!r} is not letters, digits, '.', '_' or '-'")
+        if bool(self.username) != bool(self.password):
+            raise InputError("SASL needs both --kafka-username and --kafka-password")
+        if self.key and not self.cert:
+            raise InputError("--kafka-key needs --kafka-cert")
+
+    def security(self) -> dict[str, Any]:
+        """Return keyword arguments that kafka-python and aiokafka both take."""
+        context = self._context() if self.tls or self.ca or self.cert else None
+        protocol = "SSL" if context else "PLAINTEXT"
+        if not self.username:
+            return {"security_protocol": protocol, "ssl_context": context}
+        return {
+            "security_protocol": f"SASL_{protocol}",
+            "ssl_context": context,
+            "sasl_mechanism": self.mechanism,
+            "sasl_plain_username": self.username,
+            "sasl_plain_password": self.password,
+        }
+
+    def _context(self) -> ssl.SSLContext:
+        try:
+            context = ssl.create_default_context(cafile=self.ca)
+            if self.cert:
+                context.load_cert_chain(self.cert, self.key)
+        except OSError as error:
+            files = ", ".join(str(file) for file in (self.ca, self.cert, self.key) if file)
+            raise InputError(f"cannot use {files} for TLS: {error.strerror}") from None
+        return context
+
+
+DEFAULT_SETTINGS = KafkaSettings()
+
+
+class Layout(NamedTuple):
+    """What the broker says of topics that exist."""
+
+    input_partitions: int
+    output_id: str
+    """Tells the output topic from an earlier one of the same name, whose offsets were others."""
+
+
+@dataclass(frozen=True)
 class Topics:
-    """One installation's topics on one cluster. All are keyed by match."""
+    """One installation's topics on one cluster."""
 
     servers: tuple[str, ...]
-    prefix: str
+    settings: KafkaSettings
 
     @classmethod
-    def at(cls, address: str, prefix: str = DEFAULT_PREFIX) -> "Topics":
+    def at(cls, address: str, settings: KafkaSettings = DEFAULT_SETTINGS) -> "Topics":
         """Read `HOST[:PORT]`, or several with commas between, with or without `kafka://`."""
         servers = []
         for server in address.split(","):
@@ -46,73 +103,90 @@ class Topics:
             if not found or not 0 < (port := int(found[2] or 9092)) < 65536:
                 raise InputError(f"{address!r} is not a Kafka address: give HOST:PORT")
             servers.append(f"{found[1]}:{port}")
-        if not re.fullmatch(r"[A-Za-z0-9._-]{1,200}", prefix):
-            raise InputError(f"the topic prefix {prefix!r} is not letters, digits, '.', '_' or '-'")
-        return cls(tuple(servers), prefix)
+        return cls(tuple(servers), settings)
 
     @property
     def input(self) -> str:
-        return f"{self.prefix}.input"
+        return f"{self.settings.prefix}.input"
 
     @property
     def output(self) -> str:
-        return f"{self.prefix}.output"
+        return f"{self.settings.prefix}.output"
 
     @property
     def pictures(self) -> str:
         """Frame messages travel apart, so that a feed that rebuilds need not read through them."""
-        return f"{self.prefix}.pictures"
+        return f"{self.settings.prefix}.pictures"
+
+    @property
+    def moves(self) -> str:
+        return f"{self.settings.prefix}.moves"
+
+    @property
+    def dead_letters(self) -> str:
+        return f"{self.settings.prefix}.dead-letters"
+
+    @property
+    def models(self) -> str:
+        return f"{self.settings.prefix}.models"
+
+    @property
+    def checkpoints(self) -> str:
+        return f"{self.settings.prefix}.checkpoints"
+
+    @property
+    def group(self) -> str:
+        return f"{self.settings.prefix}.workers"
+
+    def client(self) -> dict[str, Any]:
+        """Return the keyword arguments of an aiokafka client."""
+        return {"bootstrap_servers": list(self.servers), **self.settings.security()}
+
+    def blocking_client(self) -> dict[str, Any]:
+        """Return the keyword arguments of a kafka-python client."""
+        waits = {
+            "bootstrap_timeout_ms": CONNECT_TIMEOUT_MS,
+            "reconnect_backoff_max_ms": RECONNECT_MS,
+        }
+        return self.client() | waits
 
     def failure(self, cause: object) -> TransportError:
         return TransportError(f"cannot use Kafka at {','.join(self.servers)}: {cause}")
 
-    def create(self) -> None:
-        """Create the topics that are missing, raising TransportError if Kafka does not answer."""
-        brief = {"retention.ms": str(PICTURE_RETENTION_MS), "segment.ms": str(PICTURE_RETENTION_MS)}
-        configs = {self.input: {}, self.output: {}, self.pictures: brief}
-        with _reported(self), closing(KafkaAdminClient(**_connection(self))) as admin:
-            for name in configs.keys() - admin.list_topics():
-                try:
-                    options = {"num_partitions": PARTITIONS, "configs": configs[name]}
-                    admin.create_topics({name: options})
-                except TopicAlreadyExistsError:
-                    continue  # another process was quicker
-            admin.wait_for_topics(list(configs))
-
-
-async def produce(records: AsyncIterator[Record], topics: Topics) -> None:
-    """Write records to the input topic, returning once the broker has stored them all."""
-    await asyncio.to_thread(topics.create)
-    with _reported(topics):
-        producer = await asyncio.to_thread(KafkaProducer, **_connection(topics))
-        unconfirmed: list[Any] = []
-
-        def confirm() -> None:
-            while unconfirmed:
-                unconfirmed.pop().get()
-
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turn the errors of either Kafka library into TransportError."""
         try:
-            async for record in records:
-                key = record.match.encode()
-                unconfirmed.append(producer.send(topics.input, wire.encode(record), key))
-                if len(unconfirmed) >= WINDOW:
-                    await asyncio.to_thread(confirm)
-            await asyncio.to_thread(confirm)
-        finally:
-            producer.close(timeout=1)
+            yield
+        except (kafka.errors.KafkaError, aiokafka.errors.KafkaError) as error:
+            raise self.failure(error) from None
 
-
-def _connection(topics: Topics) -> dict[str, object]:
-    return {
-        "bootstrap_servers": list(topics.servers),
-        "bootstrap_timeout_ms": CONNECT_TIMEOUT_MS,
-        "reconnect_backoff_max_ms": RECONNECT_MS,
-    }
-
-
-@contextmanager
-def _reported(topics: Topics) -> Iterator[None]:
-    try:
-        yield
-    except KafkaError as error:
-        raise topics.failure(error) from None
+    def create(self) -> Layout:
+        """Create the topics that are missing, raising TransportError if Kafka does not answer."""
+        brief = {"retention.ms": PICTURE_RETENTION_MS, "segment.ms": PICTURE_RETENTION_MS}
+        lasting = {"retention.ms": -1}
+        capped = lasting | {
+            "retention.bytes": CHECKPOINT_RETENTION_BYTES,
+            "segment.bytes": CHECKPOINT_RETENTION_BYTES // 8,
+        }
+        wanted: dict[str, tuple[int, dict[str, int]]] = {
+            self.input: (PARTITIONS, {}),
+            self.output: (PARTITIONS, {}),
+            self.pictures: (1, brief),
+            self.moves: (1, lasting),
+            self.dead_letters: (1, {}),
+            self.models: (2, lasting),
+            self.checkpoints: (PARTITIONS, capped),
+        }
+        with self.reporting(), closing(KafkaAdminClient(**self.blocking_client())) as admin:
+            for name in wanted.keys() - admin.list_topics():
+                partitions, configs = wanted[name]
+                texts = {key: str(value) for key, value in configs.items()}
+                try:
+                    admin.create_topics({name: {"num_partitions": partitions, "configs": texts}})
+                except kafka.errors.TopicAlreadyExistsError:
+                    continue  # another process was quicker
+            admin.wait_for_topics(list(wanted))
+            found = {each["name"]: each for each in admin.describe_topics(list(wanted))}
+        output_id = re.sub(r"\W", "", str(found[self.output].get("topic_id")))
+        return Layout(len(found[self.input]["partitions"]), output_id[:8])

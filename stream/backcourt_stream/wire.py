@@ -16,6 +16,7 @@ from backcourt_models.arrays import Floats, Ints
 from backcourt_models.errors import RecordError
 from backcourt_models.records import (
     MAX_TRACKS,
+    Correction,
     Frames,
     Lineup,
     MatchEnd,
@@ -58,7 +59,7 @@ class _Versioned(Struct):
 _read_version = msgspec.json.Decoder(_Versioned).decode
 _read_heading = msgspec.json.Decoder(tuple[str, tuple[tuple[str, str], ...]]).decode
 _read_json = msgspec.json.Decoder(
-    MatchStart | Period | Lineup | ScoutEvent | _JsonFrames | MatchEnd
+    MatchStart | Period | Lineup | ScoutEvent | Correction | _JsonFrames | MatchEnd
 ).decode
 
 

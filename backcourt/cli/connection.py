@@ -1,0 +1,87 @@
+"""Options that say how to reach Kafka or a `serve`, and who may reach a server."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from backcourt.cli.options import option
+
+if TYPE_CHECKING:
+    from backcourt_stream.access import Access
+    from backcourt_stream.topics import KafkaSettings
+
+Command = Callable[..., None]
+
+Target = Annotated[str, option("to", "ws://HOST:PORT of a `serve`, or kafka://HOST:PORT.")]
+Token = Annotated[str | None, option("token", "The write token of the `serve`, if it has one.")]
+
+
+def _kafka_settings(
+    topic_prefix: Annotated[
+        str, option("topic-prefix", "Keeps installations on one Kafka cluster apart.")
+    ] = "backcourt",
+    kafka_tls: Annotated[bool, option("kafka-tls", "Reach Kafka over TLS.")] = False,
+    kafka_ca: Annotated[
+        Path | None, option("kafka-ca", "The PEM certificates to trust, if not the system's.")
+    ] = None,
+    kafka_cert: Annotated[
+        Path | None, option("kafka-cert", "A client certificate, as PEM.")
+    ] = None,
+    kafka_key: Annotated[Path | None, option("kafka-key", "That certificate's key.")] = None,
+    kafka_mechanism: Annotated[
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"],
+        option("kafka-mechanism", "The SASL mechanism."),
+    ] = "PLAIN",
+    kafka_username: Annotated[str | None, option("kafka-username", "The SASL user.")] = None,
+    kafka_password: Annotated[str | None, option("kafka-password", "The SASL password.")] = None,
+) -> "KafkaSettings":
+    from backcourt_stream.topics import KafkaSettings
+
+    tls = kafka_tls, kafka_ca, kafka_cert, kafka_key
+    return KafkaSettings(topic_prefix, *tls, kafka_mechanism, kafka_username, kafka_password)
+
+
+def _access(
+    host: Annotated[
+        str, option("host", "The address to listen on. Any but loopback needs a token.")
+    ] = "127.0.0.1",
+    bench_token: Annotated[str | None, option("bench-token", "Reads everything.")] = None,
+    write_token: Annotated[
+        str | None, option("write-token", "Reads everything, and sends records and corrections.")
+    ] = None,
+    broadcast_token: Annotated[
+        str | None, option("broadcast-token", "Reads the feed with public tactic names only.")
+    ] = None,
+) -> "Access":
+    from backcourt_stream.access import Access
+
+    return Access(host, bench=bench_token, write=write_token, broadcast=broadcast_token)
+
+
+def _lending(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
+    """Give a command the options of `build`, and what it makes of them as the parameter `name`."""
+    shared = inspect.signature(build).parameters
+
+    def lend(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**arguments: object) -> None:
+            built = build(**{key: arguments.pop(key) for key in shared})
+            command(**arguments, **{name: built})
+
+        own = inspect.signature(command).parameters
+        parameters = [
+            p.replace(kind=p.KEYWORD_ONLY) for k, p in (own | shared).items() if k != name
+        ]
+        vars(gathered)["__signature__"] = inspect.Signature(parameters)
+        gathered.__annotations__ = {p.name: p.annotation for p in parameters}
+        return gathered
+
+    return lend
+
+
+reaches_kafka = _lending("settings", _kafka_settings)
+"""For a command with the parameter `settings: "KafkaSettings"`."""
+listens = _lending("access", _access)
+"""For a command with the parameter `access: "Access"`."""
