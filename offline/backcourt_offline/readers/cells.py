@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -25,6 +26,8 @@ class Table:
     rows: pl.DataFrame
     separator: str | None = None
     """None unless the file is CSV."""
+    row_name: str = "line"
+    """What `line` counts: JSON has entries."""
 
     @property
     def columns(self) -> list[str]:
@@ -33,7 +36,15 @@ class Table:
 
     def error(self, line: int, cause: str) -> InputError:
         """Describe a fault in one row."""
-        return InputError(f"{self.path}, line {line}: {cause}")
+        return InputError(f"{self.path}, {self.row_name} {line}: {cause}")
+
+    @contextmanager
+    def blaming(self, line: int) -> Iterator[None]:
+        """Add the file and the row to an InputError."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(line, str(error)) from None
 
     def numbers(self, column: str) -> pl.Series:
         """Return a column as floats, null where empty. Raises InputError for any other text.
@@ -119,6 +130,7 @@ class Table:
             raise self.error(self.rows["line"][row], f"{column} is {cell!r}, which {fault}")
 
 
+@lru_cache(maxsize=4096)
 def spelling_key(text: str) -> str:
     """Reduce a name to what stays the same however it is typed."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())

@@ -1,16 +1,19 @@
 """A scout's log in the scout's own terms, the plain table of events, and its fit to a match."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import get_args
 
+import polars as pl
 from msgspec.structs import replace
 
 from backcourt_models.arrays import Ints
 from backcourt_models.errors import InputError
 from backcourt_models.records import EventKind, Outcome, Period, ScoutEvent
+from backcourt_offline.readers.lineups import TeamSheet
 from backcourt_offline.readers.squads import Mention, Squads
 from backcourt_offline.readers.table import Layout, Table, spelling_key
 
@@ -41,6 +44,10 @@ class ScoutLog:
     whistles: list[tuple[int, bool, int | None]] = field(default_factory=list)
     """The time of a period's start or end, whether it is a start, and its number if given."""
     simulated: bool = False
+    people: list[Mention] = field(default_factory=list)
+    """The squads, where the log begins with them."""
+    sheet: TeamSheet | None = None
+    """Their positions."""
 
     def periods(self, match: str) -> list[Period]:
         """Number the periods. A start or an end that was logged twice counts once."""
@@ -57,7 +64,7 @@ class ScoutLog:
 
     def sides(self, squads: Squads) -> dict[str, str]:
         """Say which team of the positions each label is."""
-        return squads.pair(self.clubs, (who for _, who in self.events))
+        return squads.pair(self.clubs, [*self.people, *(who for _, who in self.events)])
 
     def translated(self, match: str, squads: Squads, sides: Mapping[str, str]) -> list[ScoutEvent]:
         """Return the events in the positions' ids. A player whom nobody tracked is left out."""
@@ -72,7 +79,8 @@ class ScoutLog:
 
     def check_clock(self, t_ms: Ints) -> None:
         """Raise InputError unless the log is on the clock of these frames."""
-        times = [event.t_ms for event, _ in self.events] + [t for t, _, _ in self.whistles]
+        firsts = {event.id: event.t_ms for event, _ in reversed(self.events)}  # not corrections
+        times = [*firsts.values(), *(t for t, _, _ in self.whistles)]
         if not times:
             return
         first, last = min(times), max(times)
@@ -93,22 +101,56 @@ class ScoutLog:
 def read_event_table(table: Table) -> dict[str | None, ScoutLog]:
     """Read our own table of events, by match. Without that column, the one key is None."""
     logs: dict[str | None, ScoutLog] = {}
-    for t_ms, (line, row) in zip(table.times("t_ms"), table.texts(), strict=True):
-        try:
+    rows = list(with_plain_clocks(table, "clock").texts())
+    deleted = {_name(r) for _, r in rows if "id" in r and FLAGS.get(r.get("deleted", "").lower())}
+    for t_ms, (line, row) in zip(table.times("t_ms"), rows, strict=True):
+        if row.get("kind", "").lower().startswith("period") and _name(row) in deleted:
+            continue
+        with table.blaming(line):
             _add_row(logs.setdefault(row.get("match"), ScoutLog(table.path)), t_ms, row)
-        except InputError as error:
-            raise table.error(line, str(error)) from None
     return logs
+
+
+def flag(row: dict[str, str], column: str) -> bool:
+    """Read a yes or no, where empty is no. Raises InputError for anything else."""
+    return FLAGS[_choice(row, column, FLAGS) or "no"]
+
+
+def unix_ms(moment: datetime) -> int:
+    """A vendor's time, which is UTC unless it says otherwise."""
+    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
 
 
 def clock_ms(text: str | None) -> int | None:
     """Read a match clock such as 41:07. Raises InputError for anything else."""
     if not text:
         return None
-    minutes, _, seconds = text.partition(":")
-    if not (minutes.isdecimal() and seconds.isdecimal() and len(text) <= 6):
+    parts = re.fullmatch(r"(\d{1,3}):(\d\d?)(?:[.,]\d+)?", text)
+    if parts is None:
         raise InputError(f"the match clock is {text[:40]!r}, not minutes and seconds as in 41:07")
-    return (int(minutes) * 60 + int(seconds)) * 1000
+    return (int(parts[1]) * 60 + int(parts[2])) * 1000
+
+
+def with_plain_clocks(table: Table, column: str) -> Table:
+    """Undo what a spreadsheet does to a column of match clocks.
+
+    It takes 41:07 for hours and minutes and keeps it as 41:07:00, or as 17:07 on the day after
+    its calendar begins. If any value has seconds, the column really is 00:41:07.
+    """
+    if column not in table.columns:
+        return table
+    cells = table.rows[column].cast(pl.String).str.strip_chars()
+    pattern = r"^(?:1899-12-31 |1900-01-0(\d) )?(\d{1,3}):(\d\d):(\d\d)(?:\.\d+)?$"
+    days, hours, minutes, seconds = cells.str.extract_groups(pattern).struct.unnest().cast(pl.Int64)
+    hours += 24 * days.fill_null(0)
+    if seconds.sum():
+        hours, minutes = 60 * hours + minutes, seconds
+    plain = (hours.cast(pl.String) + ":" + minutes.cast(pl.String)).fill_null(cells)
+    return Table(table.path, table.rows.with_columns(plain.alias(column)), None, table.row_name)
+
+
+def _name(row: dict[str, str]) -> tuple[str | None, str | None]:
+    return row.get("match"), row.get("id")
 
 
 def _add_row(log: ScoutLog, t_ms: int, row: dict[str, str]) -> None:
@@ -128,9 +170,9 @@ def _add_row(log: ScoutLog, t_ms: int, row: dict[str, str]) -> None:
         t_ms=t_ms,
         kind=KINDS.get(kind, "shot"),
         outcome=OUTCOMES.get(_choice(row, "outcome", OUTCOMES) or kind),
-        seven_metre=FLAGS[_choice(row, "seven_metre", FLAGS) or "no"],
+        seven_metre=flag(row, "seven_metre"),
         clock_ms=clock_ms(row.get("clock")),
-        deleted=FLAGS[_choice(row, "deleted", FLAGS) or "no"],
+        deleted=flag(row, "deleted"),
     )
     log.events.append((event, who))
 

@@ -1,7 +1,7 @@
 """Positions, events and line-ups put together as recordings."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypedDict, TypeVar, Unpack
@@ -13,7 +13,8 @@ from backcourt_models.errors import InputError
 from backcourt_models.records import Lineup, MatchStart, Period, Team
 from backcourt_models.sport import sport_named
 from backcourt_offline.readers.content import UTF8
-from backcourt_offline.readers.court import METRES, Origin, Units, find_origin
+from backcourt_offline.readers.court import METRES, ORIGINS, Origin, Units, find_origin
+from backcourt_offline.readers.eigd import read_clip
 from backcourt_offline.readers.events import ScoutLog
 from backcourt_offline.readers.files import MatchFiles, find_matches, read_events, read_lineups
 from backcourt_offline.readers.lineups import TeamSheet
@@ -52,14 +53,34 @@ def read_matches(path: Path, **options: Unpack[ReadOptions]) -> list[Recording]:
 
 def iter_matches(path: Path, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
     """Do as `read_matches` does, with one folder's positions in memory at a time."""
-    sport_named(options.get("sport", "handball"))
+    for _, recording in iter_sourced(path, **options):
+        yield recording
+
+
+def iter_sourced(
+    path: Path, **options: Unpack[ReadOptions]
+) -> Iterator[tuple[MatchFiles, Recording]]:
+    """Do as `iter_matches` does, and say which files each match came from."""
+    _check(options)
     found = find_matches(path, options.get("encoding", UTF8))
     for files in found:
         if events := options.get("events"):
-            files.events = [events]
+            files.events = [Path(events)]
         if lineup := options.get("lineup"):
-            files.lineups = [lineup]
-        yield from _read_files(files, options, alone=len(found) == 1)
+            files.lineups = [Path(lineup)]
+        for recording in _read_files(files, options, alone=len(found) == 1):
+            yield files, recording
+
+
+def _check(options: ReadOptions) -> None:
+    """A misspelt option from Python would otherwise be passed over, and the match misread."""
+    sport_named(options.get("sport", "handball"))
+    if unknown := options.keys() - ReadOptions.__annotations__.keys():
+        known = ", ".join(ReadOptions.__annotations__)
+        raise InputError(f"unknown option {min(unknown)!r}: choose from {known}")
+    for name, choices in ("origin", ORIGINS), ("y_axis", ("up", "down")), ("units", tuple(METRES)):
+        if options.get(name) not in (None, *choices):
+            raise InputError(f"{name} is {options.get(name)!r}, not one of {', '.join(choices)}")
 
 
 def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iterator[Recording]:
@@ -72,15 +93,18 @@ def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iter
     matches = _rows_by_match(files, options)
     if None in logs and (len(matches) > 1 or (options.get("events") and not alone)):
         raise InputError(f"{files.events[0]}: events for several matches need a 'match' column")
-    alone = alone and len(matches) == 1
+    # A folder's own files are of its match, whatever id they give it.
+    own_events, own_lineup = (
+        len(matches) == 1 and (alone or not options.get(name)) for name in ("events", "lineup")
+    )
     for match in sorted(matches):
         with _blaming(files.path if match == files.name else f"{files.path}, match {match}"):
             recording = _from_positions(match, matches.pop(match), options)
         for sheets in lineups:
-            if sheet := _of_match(sheets, match, alone=alone):
+            if sheet := _of_match(sheets, match, alone=own_lineup):
                 with _blaming(sheet.path):
                     recording = _with_lineup(recording, sheet)
-        if log := _of_match(logs, match, alone=alone):
+        if log := _of_match(logs, match, alone=own_events):
             with _blaming(log.path):
                 recording = _with_events(recording, log)
         yield recording
@@ -88,10 +112,11 @@ def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iter
 
 def _rows_by_match(files: MatchFiles, options: ReadOptions) -> dict[str, pl.DataFrame]:
     parts: dict[str, list[pl.DataFrame]] = {}
-    for header in files.positions:
-        rows = sightings(header.read())
+    tables = (header.read() for header in files.positions)
+    for table in [read_clip(files.path)] if files.clip else tables:
+        rows = sightings(table)
         if rows.is_empty():
-            raise InputError(f"{header.path}: no rows below the header")
+            raise InputError(f"{table.path}: no rows below the header")
         if options.get("swap_axes"):
             rows = rows.rename({"x": "y", "y": "x"})
         rows = rows.with_columns(pl.col("x", "y") * METRES[options.get("units", "m")])
@@ -133,6 +158,9 @@ def _with_lineup(recording: Recording, sheet: TeamSheet) -> Recording:
 
 def _with_events(recording: Recording, log: ScoutLog) -> Recording:
     log.check_clock(recording.frames.t_ms)
+    if log.sheet and log.sheet.players and not recording.timeline:  # a line-up file outranks it
+        with suppress(InputError):
+            recording = _with_lineup(recording, log.sheet)
     start, squads = recording.start, _squads(recording.start)
     sides = log.sides(squads)
     teams = sorted(

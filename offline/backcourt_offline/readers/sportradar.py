@@ -1,7 +1,6 @@
 """Sportradar's JSON for one match: the timeline, and the line-ups."""
 
-import codecs
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -10,13 +9,11 @@ from msgspec import Struct, field
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import EventKind, Outcome, ScoutEvent
-from backcourt_offline.readers.events import OUTCOMES, ScoutLog, clock_ms
+from backcourt_offline.readers.entries import json_bytes, json_head
+from backcourt_offline.readers.events import OUTCOMES, ScoutLog, clock_ms, unix_ms
 from backcourt_offline.readers.lineups import TeamSheet, position_named
 from backcourt_offline.readers.squads import Mention
-from backcourt_offline.readers.table import read_bytes, read_head
 
-MAX_BYTES = 64 << 20
-"""A timeline is about 0.2 MB."""
 SHOTS: dict[str, Outcome | None] = {
     "score_change": "goal",
     "shot_saved": "saved",
@@ -80,14 +77,13 @@ class _Document(Struct):
 
 def is_sportradar(path: Path) -> bool:
     """Whether the file begins as Sportradar's JSON does. The simulator's truth is never opened."""
-    head = read_head(path).removeprefix(codecs.BOM_UTF8).lstrip()
-    keys = (b'"sport_event"', b'"timeline"', b'"lineups"')
-    return head[:1] == b"{" and b'"backcourt-truth"' not in head and any(k in head for k in keys)
+    head = json_head(path)
+    return any(key in head for key in (b'"sport_event"', b'"timeline"', b'"lineups"'))
 
 
 def read_sportradar(path: Path) -> tuple[ScoutLog | None, TeamSheet | None]:
     """Read the timeline and the line-ups, as far as the file has them."""
-    content = read_bytes(path, MAX_BYTES).removeprefix(codecs.BOM_UTF8)
+    content = json_bytes(path)
     try:
         document = msgspec.json.decode(content, type=_Document, strict=False)
         return _log(path, document), _sheet(path, document)
@@ -103,7 +99,7 @@ def _log(path: Path, document: _Document) -> ScoutLog | None:
     if names or any(entry.competitor for entry in document.timeline):
         log.clubs = {side: names.get(side) or side for side in OPPONENT}
     for index, entry in enumerate(document.timeline):
-        t_ms = round(entry.time.replace(tzinfo=entry.time.tzinfo or UTC).timestamp() * 1000)
+        t_ms = unix_ms(entry.time)
         if entry.type in ("period_start", "break_start", "match_ended"):
             starts = entry.type == "period_start"
             log.whistles.append((t_ms, starts, entry.period if starts else None))

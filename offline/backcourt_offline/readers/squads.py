@@ -22,6 +22,8 @@ RIVAL_SHARE = 0.5
 """A third group of a team's size that is seen this often, beside the second, may be a team too."""
 NAME_LEAD = 0.2
 """How much more alike, from 0 to 1, club names must be one way round than the other."""
+NUMBER_LEAD = 4
+"""How many more shirt numbers must fit one way round. Squads share about half of theirs."""
 
 
 class Mention(NamedTuple):
@@ -81,24 +83,32 @@ class Squads:
         """
         if len(clubs) > 2:
             raise InputError(f"more than two teams: {', '.join(map(repr, list(clubs)[:6]))}")
+        mentions = set(mentions)
         votes = Counter(
             (mention.team, player.team)
-            for mention in set(mentions)
+            for mention in mentions
             if (player := self.find(Mention(None, mention.id, mention.name)))
         )
         ours = [*self.teams, ""][:2]
         ways = [list(zip(clubs, order, strict=False)) for order in (ours, ours[::-1])]
         by_players = [sum(votes[pairing] for pairing in way) for way in ways]
         by_names = [sum(_likeness(clubs[label], team) for label, team in way) for way in ways]
+        worn = {(player.team, player.number) for player in self.players if player.number}
+        by_numbers = [
+            sum((dict(way).get(who.team or ""), who.number) in worn for who in mentions)
+            for way in ways
+        ]
         if max(by_players) > 2 * min(by_players):
             best = ways[int(np.argmax(by_players))]
         elif abs(by_names[0] - by_names[1]) > NAME_LEAD * len(clubs) or not clubs:
             best = ways[int(np.argmax(by_names))]
+        elif abs(by_numbers[0] - by_numbers[1]) >= NUMBER_LEAD:
+            best = ways[int(np.argmax(by_numbers))]
         else:
             raise InputError(
                 f"cannot tell which of {' and '.join(map(repr, clubs.values()))} is which of "
                 f"the positions' {' and '.join(map(repr, self.teams))}: neither the players' "
-                "ids, their names nor the clubs' names match"
+                "ids, names and numbers nor the clubs' names match"
             )
         return {label: team or clubs[label] for label, team in best}
 

@@ -1,0 +1,166 @@
+"""Sportradar DataCore's play-by-play, as JSON or flattened into a table."""
+
+import re
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from backcourt_models.errors import InputError
+from backcourt_models.records import EventKind, Outcome, ScoutEvent
+from backcourt_models.sport import HANDBALL
+from backcourt_offline.readers.cells import Table, spelling_key
+from backcourt_offline.readers.events import ScoutLog, flag, unix_ms
+from backcourt_offline.readers.lineups import TeamSheet, position_named
+from backcourt_offline.readers.squads import Mention
+from backcourt_offline.readers.table import Layout
+
+FIELDS = (
+    "eventTime eventType eventId class status timestamp success failureReason clock periodId "
+    "entityId personId bib position teamName fixtureId"
+)
+DATACORE = Layout(
+    "Sportradar DataCore events",
+    {name: (name,) for name in FIELDS.split()}
+    | {"subType": ("subType", "eventSubType"), "name": ("name", "personName")},
+    marks=("eventTime", "eventType"),
+)
+KINDS: dict[str, EventKind] = {
+    "goal": "shot",
+    "turnover": "turnover",
+    "technicalfault": "turnover",
+    "timeout": "timeout",
+}
+MISSES: dict[str, Outcome] = {
+    "save": "saved",
+    "shotblocked": "blocked",
+    "offtarget": "wide",
+    "post": "wide",
+}
+STATUSES = ("added", "updated", "enriched", "deleted")
+"""In the order in which they can follow each other."""
+
+Row = dict[str, str]
+Version = tuple[int, Row]
+"""A line, and the event as it stood after it."""
+
+
+def read_datacore(table: Table) -> dict[str | None, ScoutLog]:
+    """Read the events and the line-ups, by fixture. If there is only one, its key is None."""
+    fixtures: dict[str | None, dict[str, list[Version]]] = defaultdict(lambda: defaultdict(list))
+    rows = list(table.texts())
+    several = len({row["fixtureId"] for _, row in rows if "fixtureId" in row}) > 1
+    for line, row in rows:
+        versions = fixtures[row.get("fixtureId") if several else None]
+        versions[row.get("eventId") or ":".join(row.values())].append((line, row))
+    return {fixture: _log(table, events) for fixture, events in fixtures.items()}
+
+
+def _log(table: Table, events: dict[str, list[Version]]) -> ScoutLog:
+    histories = {name: _history(versions) for name, versions in events.items()}
+    standing = [history[-1][1] for history in histories.values() if not _deleted(history[-1][1])]
+    log = ScoutLog(table.path)
+    people = _squads(log, table.path, standing)
+    for name, history in histories.items():
+        before_ms: int | None = None
+        for line, row in history:
+            if _key(row, "class") == "setup" or (_deleted(row) and before_ms is None):
+                break
+            with table.blaming(line):
+                t_ms = _moment_ms(row, "eventTime")
+                if before_ms is not None:  # a correction keeps the event's time, but comes later
+                    made_ms = _moment_ms(row, "timestamp") if "timestamp" in row else t_ms
+                    t_ms = max(made_ms, before_ms)
+                before_ms = t_ms
+                if _key(row, "eventType") != "period":
+                    team = row.get("entityId") if row.get("entityId") in log.clubs else None
+                    who = people.get(row.get("personId", ""), Mention(team, None, row.get("name")))
+                    log.events.append((_event(name, t_ms, row), who))
+                elif row is history[-1][1] and not _deleted(row):
+                    _whistle(log, row)
+    return log
+
+
+def _history(versions: list[Version]) -> list[Version]:
+    """Put an event's rows in order. A later one need only give what has changed."""
+
+    def rank(version: Version) -> tuple[int, bool, str]:
+        status, made = _key(version[1], "status"), version[1].get("timestamp", "")
+        stage = STATUSES.index(status) if status in STATUSES else 0
+        return stage // 3, stage > 0, made
+
+    history: list[Version] = []
+    for line, row in sorted(versions, key=rank):
+        earlier = history[-1][1] if history else {}
+        if (merged := earlier | row) != earlier:
+            history.append((line, merged))
+    return history
+
+
+def _squads(log: ScoutLog, path: Path, rows: list[Row]) -> dict[str, Mention]:
+    """Enter the clubs and the line-ups, and say who each `personId` is."""
+    people, sheet = {}, TeamSheet(path)
+    for row in rows:
+        kind, team = _key(row, "eventType"), row.get("entityId")
+        if team and kind in ("entity", "person", *KINDS):
+            name = row.get("name") if kind == "entity" else row.get("teamName")
+            log.clubs[team] = name or log.clubs.get(team, team)
+        if kind == "person" and "personId" in row:
+            who = Mention(team, row["personId"], row.get("name"), row.get("bib"))
+            people[row["personId"]] = who
+            if position := position_named(row.get("position", "")):
+                sheet.players.append((who, position))
+    log.people, log.sheet = list(people.values()), sheet
+    return people
+
+
+def _event(name: str, t_ms: int, row: Row) -> ScoutEvent:
+    kind = KINDS.get(_key(row, "eventType"), "other")
+    event = ScoutEvent(
+        match="", id=name, t_ms=t_ms, kind=kind, clock_ms=_clock_ms(row), deleted=_deleted(row)
+    )
+    if kind != "shot":
+        return event
+    return replace(
+        event,
+        outcome="goal" if flag(row, "success") else MISSES.get(_key(row, "failureReason")),
+        seven_metre=_key(row, "subType").startswith("sevenmet"),
+    )
+
+
+def _whistle(log: ScoutLog, row: Row) -> None:
+    if (phase := _key(row, "subType")) in ("start", "end"):
+        # Extra time has numbers of its own, so it is counted instead.
+        number = int(row["periodId"]) if row.get("periodId") in ("1", "2") else None
+        log.whistles.append((_moment_ms(row, "eventTime"), phase == "start", number))
+
+
+def _clock_ms(row: Row) -> int | None:
+    """The clock as PT2M19S, which may start again in the second half. Extra time gives none."""
+    parts = re.fullmatch(r"PT(?:(\d{1,3})M)?(?:(\d{1,2})(?:\.\d*)?S)?", row.get("clock", ""))
+    period = row.get("periodId")
+    if parts is None or period not in ("1", "2"):
+        return None
+    shown_ms = (int(parts[1] or 0) * 60 + int(parts[2] or 0)) * 1000
+    if period == "1" or shown_ms > HANDBALL.period_ms:
+        return shown_ms
+    return shown_ms + HANDBALL.period_ms if shown_ms < HANDBALL.period_ms else None
+
+
+def _moment_ms(row: Row, column: str) -> int:
+    text = row.get(column, "")
+    try:
+        if re.search(r"\d:\d\d:\d\d", text):
+            return unix_ms(datetime.fromisoformat(text))
+    except (ValueError, OverflowError):
+        pass
+    raise InputError(f"{column} is {text[:40]!r}, not a time such as 2025-08-30T14:02:52.714Z")
+
+
+def _deleted(row: Row) -> bool:
+    return _key(row, "status") == "deleted"
+
+
+def _key(row: Row, column: str) -> str:
+    return spelling_key(row.get(column, ""))
