@@ -1,4 +1,4 @@
-"""`simulate`: seeded matches, written as the vendors would deliver them."""
+"""`simulate`: seeded matches and drills, written as the vendors would deliver them."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +30,9 @@ def simulate(
         float | None, option("second-half-lag", "The scout's lag after the break, if it changes.")
     ] = None,
     noise: Annotated[float, option("noise", "Scales position error and dropouts.")] = 1.0,
+    drills: Annotated[
+        int | None, option("drills", "Write sessions of this many one-against-one drills instead.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Write simulated matches: positions, the scout's events, line-ups and the truth."""
@@ -37,6 +40,9 @@ def simulate(
 
     from backcourt_offline.simulator import Settings, simulate_match, write_match
 
+    if drills is not None:
+        _write_sessions(out, range(seed, seed + matches), drills, noise, json=json)
+        return
     settings = Settings(
         minutes=minutes,
         random_plays=random_plays,
@@ -58,3 +64,16 @@ def simulate(
             )
         else:
             typer.echo(f"{folder}: {shots} shots, {passes} passes")
+
+
+def _write_sessions(out: Path, seeds: range, drills: int, noise: float, *, json: bool) -> None:
+    import msgspec
+
+    from backcourt_offline.simulator.drills import simulate_drills, write_drills
+
+    for seed in seeds:
+        session = simulate_drills(seed, drills, noise)
+        folder = out / session.name
+        write_drills(session, folder)
+        data = msgspec.json.encode({"folder": str(folder), "drills": drills})
+        typer.echo(data if json else f"{folder}: {drills} drills")

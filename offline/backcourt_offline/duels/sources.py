@@ -1,0 +1,101 @@
+"""Reads duels from drills and matches, and the moments that coaches marked in them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Unpack
+
+from backcourt_models.errors import InputError
+from backcourt_offline.duels.drills import Collection, find_sheet, read_drills
+from backcourt_offline.duels.duel import Duel
+from backcourt_offline.duels.fitting import Mark
+from backcourt_offline.duels.matches import find_duels
+from backcourt_offline.readers import ReadOptions, iter_matches
+from backcourt_offline.readers.table import Layout, require_header, spelling_key
+
+MARKS = Layout(
+    "marked moments",
+    {
+        "drill": ("drill", "duel", "id"),
+        "t2_ms": ("t2_ms",),
+        "t3_ms": ("t3_ms",),
+        "marker": ("marker", "coach"),
+    },
+    marks=("drill", "t2_ms", "t3_ms"),
+)
+MOST_MARKERS = 8
+"""Every pair of them is compared."""
+
+
+def read_duels(
+    paths: Sequence[Path], drills: Path | None = None, **reading: Unpack[ReadOptions]
+) -> Collection:
+    """Read sessions of drills, which have a drill sheet, and matches, which have none.
+
+    Raises InputError, naming the file and the cause, for whatever is unreadable or ambiguous.
+    """
+    if drills and len(paths) > 1:
+        raise InputError("--drills belongs to one session: put each sheet in its session's folder")
+    found = Collection()
+    sources = [(paths[0], drills)] if drills else [s for p in paths for s in _sessions(p)]
+    for path, sheet in {path.resolve(): (path, sheet) for path, sheet in sources}.values():
+        if sheet:
+            session = read_drills(path, sheet, reading.get("units", "m"))
+            found.duels += session.duels
+            found.left_out += session.left_out
+        else:
+            for recording in iter_matches(path, **reading):
+                found.duels += find_duels(recording)
+    return found
+
+
+def _sessions(path: Path) -> Iterator[tuple[Path, Path | None]]:
+    """Yield a path with its drill sheet or, if it is a folder of sessions, each of those."""
+    sheet = find_sheet(path)
+    inner = {} if sheet else {p: find_sheet(p) for p in sorted(path.glob("[!.]*/"))}
+    yield from inner.items() if any(inner.values()) else [(path, sheet)]
+
+
+def read_marks(path: Path, duels: Sequence[Duel]) -> list[Mark]:
+    """Read marked moments. Those of duels that are not among `duels` are passed over.
+
+    Raises InputError for a moment outside its duel, in the wrong order, or marked twice.
+    """
+    table = require_header(path, MARKS).read()
+    named: dict[str, list[int]] = {}
+    for index, duel in enumerate(duels):
+        named.setdefault(duel.id.casefold(), []).append(index)
+    markers: dict[str, str] = {}
+    marks: dict[tuple[int, str], Mark] = {}
+    rows = zip(table.texts(), table.numbers("t2_ms"), table.numbers("t3_ms"), strict=True)
+    for (line, cells), t2_ms, t3_ms in rows:
+        times = [t for t in (t2_ms, t3_ms) if t is not None]
+        candidates = named.get(cells.get("drill", "").casefold())
+        if not candidates or not times:
+            continue
+        if times != sorted(times):
+            raise table.error(line, "t3_ms is before t2_ms")
+        fitting = [i for i in candidates if all(_covers(duels[i], t) for t in times)]
+        if len(fitting) > 1:
+            raise table.error(
+                line, f"several sessions have a drill {cells['drill']!r} at that time"
+            )
+        duel = duels[(fitting or candidates)[0]]
+        if not fitting:
+            span = f"{duel.start_ms} to {duel.time_ms(len(duel.attacker_path))} ms"
+            raise table.error(line, f"a moment lies outside {duel.id!r}, which runs from {span}")
+        marker = cells.get("marker", "Marker")
+        marker = markers.setdefault(spelling_key(marker), marker)
+        if len(markers) > MOST_MARKERS:
+            raise table.error(line, f"more than {MOST_MARKERS} markers")
+        if (fitting[0], marker) in marks:
+            raise table.error(line, f"{marker!r} has marked {duel.id!r} before")
+        t2_s, t3_s = (math.nan if t is None else (t - duel.start_ms) / 1000 for t in (t2_ms, t3_ms))
+        marks[fitting[0], marker] = Mark(fitting[0], marker, t2_s, t3_s)
+    if not marks:
+        raise InputError(f"{path}: no row marks one of these duels")
+    return list(marks.values())
+
+
+def _covers(duel: Duel, t_ms: float) -> bool:
+    return duel.start_ms <= t_ms <= duel.time_ms(len(duel.attacker_path))
