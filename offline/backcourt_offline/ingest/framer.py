@@ -1,0 +1,143 @@
+"""From sightings as they come to frames, each let out once no more rows are expected for it."""
+
+import logging
+
+import numpy as np
+import polars as pl
+
+from backcourt_models.arrays import Ints
+from backcourt_models.errors import InputError
+from backcourt_models.records import MAX_TRACKS, Frames, Player, Track
+from backcourt_offline.readers.instants import gather
+from backcourt_offline.readers.positions import LABELS, tracked
+
+LAST_ROWS = 5
+"""The source's clock is the median of this many rows, so that one wild stamp cannot move it."""
+MAX_DISORDER_MS = 2000
+"""The longest that frames wait for late rows. A clock that falls back further has begun again."""
+STRAY_INSTANTS = 10
+"""A jump of the clock is believed after this many: once sent, it would shut out all that follows."""
+CONTEXT_MS = 1000
+"""Rows are kept this long, to tell the rate by and to interpolate from."""
+JITTER_MS = 120
+"""Without a shared clock, an instant is certain only when each sensor's next sample is there."""
+DAWN = -(2**60)
+
+log = logging.getLogger(__name__)
+
+
+class Framer:
+    """Gives the frames that the readers give for a whole file, however its rows are split."""
+
+    def __init__(self, match: str) -> None:
+        self.people: dict[Track, Player] = {}
+        """Everything tracked so far, referees and balls included."""
+        self.complete_ms = DAWN
+        """Every frame before this time has been let out."""
+        self.match = match
+        self._rows = pl.DataFrame()
+        self._recent: Ints = np.zeros(0, np.int64)
+        self._disorder: dict[int, int] = {}
+        self._track_of: dict[int, Track] = {}
+        self._holders: dict[Track, list[tuple[int, str | None]]] = {}
+
+    def add(self, rows: pl.DataFrame) -> Frames | None:
+        """Take rows in the order written, and return the frames that they complete.
+
+        If the clock begins again, so do the frames. Raises InputError if rows contradict each
+        other, and can go on without them.
+        """
+        t_ms = np.concatenate([self._recent, rows["t_ms"].to_numpy()])
+        self._recent = t_ms[1 - LAST_ROWS :]
+        rows = rows.with_columns(source=rows.select(LABELS).hash_rows())
+        if len(t_ms) < LAST_ROWS:
+            self._keep(rows)
+            return None
+        clock = pl.Series(t_ms).rolling_median(LAST_ROWS).drop_nulls().cast(pl.Int64).to_numpy()
+        before_ms = int(clock[-1]) - self._grace_ms(clock, t_ms[-len(clock) :])
+        if clock[-1] < self.complete_ms - MAX_DISORDER_MS:
+            self._rows = self._rows.filter(pl.col("t_ms") >= self.complete_ms)
+            self.complete_ms = DAWN
+        elif (late := rows["t_ms"] < self.complete_ms).any():
+            known = pl.struct("t_ms", "source").is_in(
+                self._rows.select(pl.struct("t_ms", "source")).to_series().implode()
+            )
+            if len(rows.filter(late & ~known)):
+                log.warning("rows came too late for their frames, and are left out")
+        self._keep(rows)
+        jumped = self.complete_ms > DAWN and before_ms - self.complete_ms > MAX_DISORDER_MS
+        if jumped and self._instants_since(self.complete_ms) <= STRAY_INSTANTS:
+            return None
+        return self._release(before_ms)
+
+    def finish(self) -> Frames | None:
+        """Return the frames that were still waiting."""
+        return self._release(-DAWN) if len(self._rows) else None
+
+    def _grace_ms(self, clock: Ints, t_ms: Ints) -> int:
+        """How late rows have come in this minute and the last."""
+        behind = np.maximum.accumulate(np.maximum(clock, self.complete_ms)) - t_ms
+        minute = int(clock[-1]) // 60_000
+        self._disorder = {each: self._disorder.get(each, 0) for each in (minute - 1, minute)}
+        worst = behind[behind <= MAX_DISORDER_MS].max(initial=self._disorder[minute])
+        self._disorder[minute] = int(worst)
+        return max(self._disorder.values())
+
+    def _instants_since(self, t_ms: int) -> int:
+        rows = self._rows.filter(pl.col("t_ms") >= t_ms)
+        return len(rows) // max(rows["source"].n_unique(), 1)
+
+    def _keep(self, rows: pl.DataFrame) -> None:
+        self._rows = pl.concat([self._rows, rows], how="diagonal", rechunk=True)
+
+    def _release(self, before_ms: int) -> Frames | None:
+        rows = self._rows.filter(pl.col("t_ms") < before_ms)
+        if before_ms <= self.complete_ms or rows.is_empty():
+            return None
+        t_ms = rows["t_ms"].to_numpy()
+        try:
+            tracks, column = self._columns(rows)
+            xy = np.column_stack([rows["x"].to_numpy(), rows["y"].to_numpy()])
+            instants, places = gather(t_ms, column, xy, tracks)
+        except InputError:
+            self._rows = self._rows.filter(pl.col("t_ms") >= before_ms)
+            self.complete_ms = before_ms
+            raise
+        if len(instants) != rows["t_ms"].n_unique() or len(instants) > len(rows) / 2:
+            before_ms = max(before_ms - JITTER_MS, self.complete_ms)
+        first, stop = instants.searchsorted([self.complete_ms, before_ms])
+        self.complete_ms = before_ms
+        self._rows = self._rows.filter(pl.col("t_ms") >= before_ms - CONTEXT_MS)
+        return Frames(self.match, tracks, instants, places)[first:stop] if first < stop else None
+
+    def _columns(self, rows: pl.DataFrame) -> tuple[tuple[Track, ...], Ints]:
+        sources, source = np.unique(rows["source"].to_numpy(), return_inverse=True)
+        if new := [each for each in sources.tolist() if each not in self._track_of]:
+            if len(self._track_of) + len(new) > 4 * MAX_TRACKS:
+                raise InputError(f"more than {MAX_TRACKS} tracked objects in one match")
+            groups = rows.filter(pl.col("source").is_in(pl.Series(new, dtype=pl.UInt64).implode()))
+            for own in sorted(groups.partition_by("source"), key=_seniority):
+                self._admit(own, rows)
+        tracks = tuple(sorted(self.people))
+        columns = np.array([tracks.index(self._track_of[each]) for each in sources.tolist()])
+        return tracks, columns[source]
+
+    def _admit(self, own: pl.DataFrame, rows: pl.DataFrame) -> None:
+        """Give a new sensor its track for good: its id's, unless another sensor is still on it."""
+        _, (person,) = tracked(self.match, own.head(1))
+        teams = {track.team.casefold(): track.team for track in self.people}
+        track = Track(teams.get(person.team.casefold(), person.team), person.id)
+        sensor = (own["sensor"][0] or "").strip()
+        present = set(rows.filter(pl.col("t_ms") >= own["t_ms"].min())["source"].unique())
+        holders = self._holders.get(track, [])
+        if sensor and any(other != sensor and source in present for source, other in holders):
+            track = Track(track.team, sensor)
+        self._holders.setdefault(track, []).append((own["source"][0], sensor))
+        self._track_of[own["source"][0]] = track
+        self.people.setdefault(track, Player(track.player, track.team, person.name, person.number))
+
+
+def _seniority(own: pl.DataFrame) -> tuple[int, list[str]]:
+    """First come, first served: unlike the count of rows, that is the same after a restart."""
+    first = own.sort("t_ms").row(0, named=True)
+    return first["t_ms"], [first[label] or "" for label in LABELS]

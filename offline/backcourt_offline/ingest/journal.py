@@ -1,0 +1,155 @@
+"""Every record of a match that has been made, and how many of them have arrived.
+
+A record is written here before it is sent, so neither a crash nor an outage loses one.
+"""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from backcourt_models.errors import InputError
+from backcourt_models.records import Frames, MatchEnd, MatchStart, Record
+from backcourt_stream import wire
+
+VERSION = 1
+STALE_S = 6 * 3600
+"""A match to which nothing was added for this long is over, whether or not it was ended."""
+SAME_INSTANT_MS, SAME_PLACE_M = 60, 1.0
+"""Two readings of one export agree within this, even if they interpolate to other instants."""
+
+_SCHEMA = f"""
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS records (number INTEGER PRIMARY KEY, last_ms INTEGER, data BLOB);
+CREATE INDEX IF NOT EXISTS by_time ON records (last_ms);
+CREATE TABLE IF NOT EXISTS progress AS SELECT 0 AS confirmed, 0.0 AS written_s;
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+
+class Journal:
+    """One match on its way to one destination. Raises InputError if another process has it."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._db = sqlite3.connect(path, timeout=1)
+        try:
+            self._db.executescript(
+                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA auto_vacuum = FULL;"
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            )
+            if self._value("PRAGMA user_version") not in (0, VERSION):
+                raise sqlite3.DatabaseError(f"not of format version {VERSION}")
+            self._db.executescript(_SCHEMA)
+        except sqlite3.Error as error:
+            self._db.close()
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise InputError(
+                    "another `ingest` is sending a match of this id there: stop it, or give this "
+                    "one its own --match"
+                ) from None
+            raise InputError(f"{path}: {error}; remove it to send the match again") from None
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __len__(self) -> int:
+        return self._value("SELECT max(number) FROM records") or 0
+
+    @property
+    def confirmed(self) -> int:
+        """How many records have arrived."""
+        return self._value("SELECT confirmed FROM progress") or 0
+
+    @property
+    def last_ms(self) -> int | None:
+        """The time of the latest frame."""
+        return self._value("SELECT max(last_ms) FROM records")
+
+    @property
+    def ended(self) -> bool:
+        return len(self) > 1 and isinstance(self.after(len(self) - 1, 1)[0], MatchEnd)
+
+    @property
+    def over(self) -> bool:
+        """Whether another match may take this one's id."""
+        written_s = self._value("SELECT written_s FROM progress") or 0
+        return self.ended or time.time() - written_s > STALE_S
+
+    def append(self, records: Sequence[Record]) -> None:
+        """Add all of the records or, in a crash, none."""
+        rows = [
+            (int(record.t_ms[-1]) if isinstance(record, Frames) else None, wire.encode(record))
+            for record in records
+        ]
+        with self._db:
+            self._db.executemany("INSERT INTO records (last_ms, data) VALUES (?, ?)", rows)
+            self._db.execute("UPDATE progress SET written_s = ?", [time.time()])
+
+    def after(self, number: int, limit: int) -> list[Record]:
+        """Return the records that follow the first `number`."""
+        return self._records("number > ? ORDER BY number LIMIT ?", number, limit)
+
+    def notes(self) -> list[Record]:
+        """Return all records but the frames."""
+        return self._records("last_ms IS NULL ORDER BY number")
+
+    def start(self) -> MatchStart | None:
+        """Return the latest start that has arrived, unless its end has too."""
+        arrived = self._records("last_ms IS NULL AND number <= ? ORDER BY number", self.confirmed)
+        bounds = [note for note in arrived if isinstance(note, MatchStart | MatchEnd)]
+        return bounds[-1] if bounds and isinstance(bounds[-1], MatchStart) else None
+
+    def confirm(self, number: int) -> None:
+        with self._db:
+            self._db.execute("UPDATE progress SET confirmed = ?", [number])
+
+    def reopen(self) -> None:
+        """Follow the end with the match again, from its start, so that it can go on."""
+        ends = [
+            number
+            for number, data in self._db.execute(
+                "SELECT number, data FROM records WHERE last_ms IS NULL"
+            )
+            if isinstance(wire.decode(data), MatchEnd)
+        ]
+        with self._db:
+            self._db.execute(
+                "INSERT INTO records (last_ms, data) SELECT last_ms, data FROM records "
+                "WHERE number > ? AND number < ? ORDER BY number",
+                [0, *sorted(ends)][-2:],
+            )
+
+    def clear(self, match: str) -> None:
+        """Forget everything, and end the match at the other end so that it can begin again."""
+        start = self.start()
+        end = wire.encode(MatchEnd(match=start.match if start else match))
+        with self._db:
+            self._db.execute("DELETE FROM records")
+            self._db.execute("INSERT INTO records (data) VALUES (?)", [end])
+            self._db.execute("UPDATE progress SET confirmed = 0, written_s = ?", [time.time()])
+
+    def agrees(self, frames: Frames) -> bool | None:
+        """Whether the last of these frames repeats one of ours; None if none has its time."""
+        t_ms = int(frames.t_ms[-1])
+        for own in self._records("last_ms >= ? ORDER BY last_ms LIMIT 2", t_ms - SAME_INSTANT_MS):
+            assert isinstance(own, Frames)
+            nearest = np.abs(own.t_ms - t_ms).argmin()
+            if abs(own.t_ms[nearest] - t_ms) <= SAME_INSTANT_MS:
+                before = dict(zip(own.tracks, own.xy[nearest], strict=True))
+                places = zip(frames.tracks, frames.xy[-1], strict=True)
+                off = [np.hypot(*xy - before[track]) for track, xy in places if track in before]
+                # A bench sits where it sat, so a few who are elsewhere are enough.
+                return bool(4 * sum(each > SAME_PLACE_M for each in off) < len(off))
+        return None
+
+    def _records(self, clause: str, *values: int) -> list[Record]:
+        rows = self._db.execute(f"SELECT data FROM records WHERE {clause}", values)
+        return [wire.decode(data) for (data,) in rows]
+
+    def _value(self, query: str) -> int | None:
+        value: int | None = self._db.execute(query).fetchone()[0]
+        return value

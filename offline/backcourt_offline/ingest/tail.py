@@ -1,0 +1,152 @@
+"""Follows files while they are written, and gives their new rows."""
+
+import logging
+import os
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from backcourt_models.errors import InputError
+from backcourt_offline.readers.positions import POSITIONS, sightings
+from backcourt_offline.readers.table import (
+    HEAD_BYTES,
+    TITLE_LINES,
+    Header,
+    find_header,
+    require_header,
+)
+
+PIECE_BYTES = 4 << 20
+"""Read at once while catching up, and so also the longest line. It holds about a minute of play."""
+MARK_BYTES = 4096
+"""A file is known again by this much of its beginning, and of what was read last."""
+HOPELESS_LINES = 20
+"""If this many lines below the header are all unreadable, the fault is the file's."""
+
+log = logging.getLogger(__name__)
+
+
+class Tail:
+    """One path, which may not exist yet, and may be rewritten or replaced at any time."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self.path, self._encoding = path, encoding
+        self._file: BinaryIO | None = None
+        self._begin()
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
+
+    def read(self, *, final: bool = False) -> pl.DataFrame | None:
+        """Return the sightings in the next whole lines, in the file's order, or None for no news.
+
+        With `final`, a last line needs no line ending. Unreadable lines are logged and passed
+        over. Raises InputError if the file is not a table of positions.
+        """
+        # A replaced file is read to its end first, through the handle that is still open.
+        rows = self._next_rows(final)
+        if rows is None and self._reopen():
+            return self._next_rows(final)
+        return rows
+
+    def _begin(self) -> None:
+        self._header: Header | None = None
+        self._head = self._last = b""
+        self._offset = self._line = self._bad_lines = 0
+        self._readable = False
+
+    def _reopen(self) -> bool:
+        try:
+            if self._file and os.path.samestat(os.fstat(self._file.fileno()), self.path.stat()):
+                return False
+            file = self.path.open("rb", buffering=0)
+        except FileNotFoundError:
+            return False
+        self.close()
+        self._file = file
+        return True
+
+    def _at(self, offset: int, size: int) -> bytes:
+        assert self._file
+        self._file.seek(offset)
+        return self._file.read(size)
+
+    def _next_rows(self, final: bool) -> pl.DataFrame | None:
+        if self._file is None:
+            return None
+        # A file that is being written again, with the same content so far, is only waited for.
+        if not (
+            self._head.startswith(self._at(0, len(self._head)))
+            and self._last.startswith(self._at(self._offset - len(self._last), len(self._last)))
+        ):
+            self._begin()
+        header = self._header or self._find_header(final)
+        if header is None:
+            return None
+        piece = self._at(self._offset, PIECE_BYTES)
+        newline = header.newline.encode()
+        lines = piece[: piece.rfind(newline) + 1]
+        if not lines and len(piece) == PIECE_BYTES:
+            raise InputError(f"{self.path}, line {self._line}: over {PIECE_BYTES >> 20} MB long")
+        if not lines and final and piece.strip():
+            if piece.count(str(header.separator).encode()) + 1 >= len(header.cells):
+                lines = piece
+            else:
+                log.warning("%s: the last row is cut off, and left out", self.path)
+        if not lines:
+            return None
+        parts = list(self._parse(header, lines, self._line))
+        self._offset += len(lines)
+        self._line += lines.count(newline)
+        self._last = (self._last + lines[-MARK_BYTES:])[-MARK_BYTES:]
+        if len(self._head) < MARK_BYTES:
+            self._head = self._at(0, min(self._offset, MARK_BYTES))
+        return pl.concat(parts) if parts else pl.DataFrame()
+
+    def _find_header(self, final: bool) -> Header | None:
+        head = self._at(0, HEAD_BYTES)
+        if head.startswith((b"PAR1", b"PK\x03\x04", b"\x1f\x8b")):
+            raise InputError(f"{self.path}: only plain CSV can be followed; `replay` plays this")
+        if not head or self._reopen():
+            return None
+        if final or len(head) == HEAD_BYTES or len(head.splitlines()) > TITLE_LINES:
+            header: Header | None = require_header(self.path, POSITIONS, encoding=self._encoding)
+        else:
+            header = find_header(self.path, POSITIONS, encoding=self._encoding)
+        # Until something follows it, the header itself may be half written.
+        if header is None or header.offset >= len(head):
+            return None
+        if header.newline.encode(header.codec).removeprefix(BOM_UTF8) != header.newline.encode():
+            raise InputError(f"{self.path}: {header.codec} cannot be followed; export as UTF-8")
+        self._header, self._offset, self._line = header, header.offset, header.line + 1
+        self._head = head[: header.offset]
+        return header
+
+    def _parse(self, header: Header, lines: bytes, first_line: int) -> Iterator[pl.DataFrame]:
+        """Halve the lines until those that are unreadable stand alone."""
+        try:
+            table = header.parse(lines, first_line)
+            rows = sightings(replace(table, rows=table.rows.sort("line", maintain_order=True)))
+        except InputError as error:
+            newline = header.newline.encode()
+            cut = lines.rfind(newline, 0, len(lines) // 2) + 1 or lines.find(newline) + 1
+            if 0 < cut < len(lines):
+                yield from self._parse(header, lines[:cut], first_line)
+                yield from self._parse(
+                    header, lines[cut:], first_line + lines.count(newline, 0, cut)
+                )
+                return
+            self._bad_lines += 1
+            if self._bad_lines >= HOPELESS_LINES and not self._readable:
+                raise
+            if self._bad_lines <= HOPELESS_LINES or self._bad_lines.bit_count() == 1:
+                log.warning("%s; the row is left out (%d so far)", error, self._bad_lines)
+        else:
+            self._readable |= not rows.is_empty()
+            yield rows

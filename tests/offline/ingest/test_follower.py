@@ -1,0 +1,328 @@
+"""Growing files give the records that the finished files give, with no server in the way."""
+
+import random
+import shutil
+from contextlib import closing
+
+import msgspec
+import numpy as np
+import pytest
+
+from backcourt_models.errors import InputError
+from backcourt_models.records import Frames, MatchEnd, MatchStart, ScoutEvent
+from backcourt_offline.analysis import analyze
+from backcourt_offline.ingest import desk, export, follower
+from backcourt_offline.ingest.journal import Journal
+from backcourt_offline.ingest.survey import joined
+from backcourt_offline.readers import read_matches
+from backcourt_stream.analyzer import MatchAnalyzer
+
+HEADER = b"t_ms,team,player,x,y,sensor id\n"
+
+
+class Live:
+    """A follower that is stepped by hand."""
+
+    def __init__(self, path, journal):
+        self.path, self.journal, self.export = path, journal, None
+
+    def restart(self, match=None, teams=(), **options):
+        if self.export:
+            self.export.close()
+        self.export = export.Export(self.path, self.path.name, match, options)
+        self.follower = follower.Follower(self.export, self.journal, "derby", teams, options)
+
+    def write(self, data, name="positions.csv", mode="ab"):
+        with (self.path / name).open(mode) as file:
+            file.write(data)
+        while self.follower.step():
+            pass
+
+    def records(self, kind=object):
+        return [record for record in self.journal.after(0, -1) if isinstance(record, kind)]
+
+    def finished(self):
+        self.follower.finish()
+        return joined(self.records(Frames))
+
+
+@pytest.fixture
+def live(tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "LOOK_S", 0)
+    monkeypatch.setattr(follower, "STALL_S", 1e9)
+    (tmp_path / "derby").mkdir()
+    with closing(Journal(tmp_path / "journal")) as journal:
+        live = Live(tmp_path / "derby", journal)
+        live.restart()
+        yield live
+        live.export.close()
+
+
+def drill(start_ms, stop_ms, *, shift=(0, 0), teams="AB", reach=1.0, phase=0):
+    """Rows of two teams of four who run over a court that counts from a corner."""
+    rows = []
+    for t_ms in range(start_ms, stop_ms, 50):
+        for index in range(4 * len(teams)):
+            turn = t_ms / 3000 + index + phase
+            x, y = reach * (20 + 15 * np.sin(turn)), reach * (10 + 8 * np.cos(turn))
+            place = f"{x + shift[0]:.3f},{y + shift[1]:.3f}"
+            rows.append(f"{t_ms},{teams[index // 4]},{index},{place},s{index}\n".encode())
+    return rows
+
+
+def text(rows):
+    return HEADER + b"".join(rows)
+
+
+def assert_as_read(frames, tmp_path, rows, **options):
+    (tmp_path / "whole.csv").write_bytes(text(rows))
+    whole = read_matches(tmp_path / "whole.csv", **options)[0].frames
+    assert frames.tracks == whole.tracks
+    np.testing.assert_array_equal(frames.t_ms, whole.t_ms)
+    np.testing.assert_array_equal(frames.xy, whole.xy)
+
+
+def in_pieces(live, data, size, seed=0):
+    rng, at = random.Random(seed), 0
+    while at < len(data):
+        live.write(data[at : (at := at + rng.randint(1, size))])
+
+
+def test_a_match_cut_anywhere_and_restarted_says_what_analyze_says(live, played):
+    for name in ("events.json", "lineup.csv"):
+        shutil.copy(played.folder / name, live.path)
+    data = played.header + b"".join(played.rows)
+    live.write(data[:30])
+    for number, at in enumerate(range(30, len(data), len(data) // 3)):
+        in_pieces(live, data[at : at + len(data) // 3], 300_000, number)
+        live.restart()
+    live.follower.finish()
+
+    records = live.records()
+    analyzer = MatchAnalyzer(records[0])
+    said = [message for record in records for message in analyzer.push(record)]
+    assert said == list(analyze(read_matches(played.folder)[0]))
+    assert {"Shot", "Pass"} <= {type(message).__name__ for message in said}
+
+
+def test_a_frame_goes_out_as_soon_as_the_next_begins(live):
+    live.write(text(drill(0, 3000)))
+    for t_ms in range(3000, 3300, 50):
+        live.write(b"".join(drill(t_ms, t_ms + 50)))
+        assert live.journal.last_ms == t_ms - 50
+
+
+@pytest.mark.parametrize("how", ["longer", "rewritten", "renamed", "second file", "rolling"])
+def test_files_that_take_each_others_place_lose_and_repeat_nothing(live, tmp_path, how):
+    rows, file = drill(0, 8000), live.path / "positions.csv"
+    live.write(text(rows[:500]))
+    match how:
+        case "longer":
+            (tmp_path / "new").write_bytes(text(rows))
+            (tmp_path / "new").replace(file)
+        case "rewritten":
+            live.write(text(rows)[:1000], mode="wb")
+            live.write(text(rows)[1000:])
+        case "renamed":
+            with file.open("ab") as old:
+                file.rename(tmp_path / "old")
+                old.write(b"".join(rows[500:700]))
+            live.write(text(rows[700:]))
+        case "second file":
+            live.write(text(rows[500:]), "another.csv")
+        case "rolling":
+            live.write(text(rows[100:900]), mode="wb")
+            live.write(text(rows[300:]), mode="wb")
+    assert_as_read(live.finished(), tmp_path, rows)
+
+
+def test_rows_out_of_order_are_waited_for(live, tmp_path):
+    rng = random.Random(1)
+    rows = sorted(drill(0, 8000), key=lambda row: int(row.split(b",")[0]) + rng.choice([0, 160]))
+    live.write(text(rows[:300]))
+    in_pieces(live, b"".join(rows[300:]), 1500)
+    assert_as_read(live.finished(), tmp_path, rows)
+
+
+def test_jittered_stamps_are_gathered(live, tmp_path):
+    rng, rows = random.Random(1), []
+    for row in drill(1000, 8000):
+        t_ms, rest = row.split(b",", 1)
+        rows.append(b"%d,%b" % (int(t_ms) + rng.randint(-4, 4), rest))
+    in_pieces(live, text(rows), 2500)
+    assert_as_read(live.finished(), tmp_path, rows)
+
+
+def test_sensors_on_their_own_clocks_are_interpolated(live):
+    rows = [drill(t_ms, t_ms + 1)[step % 8] for step, t_ms in enumerate(np.arange(1200) * 25 // 4)]
+    in_pieces(live, text(rows), 2500)
+    frames = live.finished()[1:-2]
+    assert np.diff(frames.t_ms).max() < 100
+    true_x = 20 + 15 * np.sin(frames.t_ms[:, None] / 3000 + np.arange(8))
+    np.testing.assert_allclose(frames.xy[..., 0], true_x, atol=0.01)
+
+
+def test_balls_that_share_an_id_stay_apart_and_a_new_sensor_keeps_its_player(live, tmp_path):
+    rows = []
+    for t_ms in range(0, 6000, 50):
+        own = drill(t_ms, t_ms + 1)
+        rows += own if t_ms < 4000 else [row.replace(b"s3", b"s33") for row in own]
+        rows += [b"%d,ball,B,1,1,b1\n" % t_ms] + [b"%d,ball,B,9,9,b2\n" % t_ms] * (t_ms > 3000)
+    in_pieces(live, text(rows), 3000)
+    assert_as_read(live.finished(), tmp_path, rows)
+
+
+def test_bad_rows_and_a_wild_stamp_cost_only_themselves(live, tmp_path, caplog):
+    rows = drill(0, 6000)
+    wild = b"99000000,A,0,1,1,s0\n"
+    live.write(text([*rows[:500], b"3100,A,0,left,1,s0\n", wild]))
+    live.write(b"".join([b'3100,"A,0\n', *rows[500:], b"6000,A,0,1"]))
+    assert_as_read(live.finished(), tmp_path, [*rows, wild])
+    assert "line 502: x is 'left'" in caplog.text
+
+
+def test_frames_with_a_stray_clock_do_not_shut_out_the_rest(live):
+    live.write(text(drill(0, 3000)))
+    live.write(b"".join(drill(9_000_000, 9_000_200)))
+    live.write(b"".join(drill(3000, 4000)))
+    assert joined(live.records(Frames)).t_ms.tolist() == list(range(0, 3950, 50))
+
+
+def test_the_origin_waits_for_play_that_shows_it(live):
+    # Counted from the centre, but all within the quarter that a corner would also explain.
+    live.write(text(drill(0, 5000, reach=0.45)))
+    assert not live.records()
+    live.write(b"".join(drill(5000, 10_000, shift=(-20, -10))))
+    assert live.records(MatchStart)[0].origin == "centre"
+    assert live.records(Frames)[0].t_ms[0] == 0
+
+
+def test_declared_axes_and_teams_need_no_evidence(live):
+    live.restart(teams=["C", "A"], origin="centre")
+    live.write(text(drill(0, 3000, reach=0.1, teams="ABC")))
+    (start,) = live.records(MatchStart)
+    assert (start.origin, [team.id for team in start.teams]) == ("centre", ["C", "A"])
+    live.restart(origin="corner")
+    with pytest.raises(InputError, match="began with --origin centre"):
+        live.write(b"")
+
+
+def test_a_settlement_that_later_play_contradicts_is_reported(live, caplog):
+    live.write(text(drill(0, 3000)))
+    live.write(b"".join(drill(3000, 40_000, shift=(-20, -10), teams="AC")))
+    assert "--afresh --origin centre" in caplog.text
+    assert "'C' is seen more than 'A' or 'B'" in caplog.text
+
+
+def test_positions_in_other_units_are_never_sent(live):
+    live.write(text(drill(0, 5000, reach=100)))
+    with pytest.raises(InputError, match="--units cm"):
+        live.follower.finish()
+    assert not live.records()
+
+
+@pytest.mark.parametrize(
+    "other",
+    [drill(0, 3000, phase=2), drill(20_000_000, 20_003_000), drill(9000, 12_000, teams="AC")],
+    ids=["clock begun again", "hours later", "other teams"],
+)
+def test_another_match_is_not_taken_for_this_one(live, other):
+    live.write(text(drill(0, 6000)))
+    sent = len(live.journal)
+    live.restart()
+    with pytest.raises(follower.OtherMatchError, match="--afresh"):
+        live.write(text(other), mode="wb")
+    assert len(live.journal) == sent
+
+
+def test_a_second_half_whose_clock_begins_again_is_refused(live):
+    live.write(text(drill(0, 6000)))
+    with pytest.raises(follower.OtherMatchError, match="clock began again"):
+        live.write(text(drill(0, 500, phase=2)), "second.csv")
+
+
+def test_an_ended_match_is_left_alone_unless_it_goes_on(live):
+    live.write(text(drill(0, 4000)))
+    live.follower.finish()
+    first = len(live.journal)
+    live.restart()
+    live.follower.finish()
+    assert len(live.journal) == first
+
+    live.restart()
+    live.write(b"".join(drill(4000, 6000)))
+    again = live.journal.after(first, -1)
+    assert isinstance(again[0], MatchStart)
+    assert not any(isinstance(record, MatchEnd) for record in again)
+    assert joined(again[1:]).t_ms.tolist() == list(range(0, 5950, 50))
+
+
+def test_the_scouts_changes_go_out_once_and_a_half_saved_file_changes_nothing(live, monkeypatch):
+    def save(*rows):
+        live.write(b"t_ms,kind,team,player,id\n" + b"".join(rows), "events.csv", "wb")
+        return [(e.id, e.outcome, e.deleted) for e in live.records(ScoutEvent)][seen:]
+
+    monkeypatch.setattr(desk, "STILL_S", 1e9)
+    live.write(text(drill(0, 5000)))
+    goal, saved, wide = b"1000,goal,A,1,a\n", b"1000,saved,A,1,a\n", b"2000,wide,B,5,b\n"
+    seen = 0
+    assert save(goal, wide, b"9000,goal,B,5,early\n") == [
+        ("a", "goal", False),
+        ("b", "wide", False),
+    ]
+    seen = 2
+    assert save(goal) == save(goal, b"3000,goal,B,5") == []
+    live.restart()
+    assert save(saved, wide) == [("a", "saved", False)]
+    seen = 3
+    assert save(goal) == [("a", "goal", False)]
+    seen = 4
+    monkeypatch.setattr(desk, "STILL_S", 0)
+    assert save(goal) == save(goal) == [("b", "wide", True)]
+
+
+def test_the_warm_up_is_not_play_while_a_timeline_is_awaited(live, played, tmp_path):
+    events = tmp_path / "timeline.json"
+    live.restart(events=events)
+    live.write(played.header + b"".join(played.rows[:20_000]))
+    assert live.records(MatchStart)[0].has_periods
+    shutil.copy(played.folder / "events.json", events)
+    live.write(b"".join(played.rows[20_000:]))
+    live.follower.finish()
+    whole = read_matches(live.path, events=events)[0]
+    assert live.records(MatchStart)[-1] == whole.start
+    assert live.records(ScoutEvent) == [e for e in whole.timeline if isinstance(e, ScoutEvent)]
+
+
+def test_the_scouts_whistle_goes_out_while_the_positions_pause(live, monkeypatch):
+    live.write(text(drill(0, 5000)))
+    live.write(b"t_ms,kind\n0,period_start\n4951,period_end\n", "events.csv")
+    assert "end" not in [getattr(record, "phase", None) for record in live.records()]
+    monkeypatch.setattr(follower, "STALL_S", 0)
+    live.write(b"")
+    assert msgspec.to_builtins(live.records()[-1])["phase"] == "end"
+
+
+def test_a_match_column_names_the_match_and_several_need_a_choice(live):
+    rows = [b"m%d,%b" % (number, row) for row in drill(0, 3000) for number in (1, 2)]
+    with pytest.raises(InputError, match="'m1' and 'm2': choose with --match"):
+        live.write(b"match," + text(rows))
+    live.restart(match="m2")
+    assert len(live.finished()) == 60
+    assert {record.match for record in live.records()} == {"m2"}
+
+
+@pytest.mark.parametrize("name", ["attack.csv", "warm_up.csv"])
+def test_real_exports_say_what_analyze_says(live, real_data, name):
+    file = real_data / "handball" / name
+    in_pieces(live, file.read_bytes(), 40_000)
+    live.follower.finish()
+    records = live.records()
+    analyzer = MatchAnalyzer(records[0])
+    said = [message for record in records for message in analyzer.push(record)]
+    whole = list(analyze(read_matches(live.path)[0]))
+
+    def play(messages):  # the roster is revised as sensors appear
+        return [message for message in messages if type(message).__name__ != "MatchState"]
+
+    assert play(said) == play(whole) != []
