@@ -36,6 +36,10 @@ class Handling(NamedTuple):
     """Each such length beyond `hoop_radius` costs its square."""
     hoop_slip: float
     """Cost per m/s of a ball at the hoop."""
+    overhead: float
+    """Further cost of catching a ball that heads for the hoop: shots fly over those in the way."""
+    dunk_radius: float
+    """A ball this close to the hoop was put there, even if it never seemed to leave the hand."""
     attempt: float
     """Cost of each arrival at the hoop."""
     rebound: float
@@ -58,26 +62,31 @@ THROWN = Handling(
     hoop_radius=0.0,
     hoop_stretch=1.0,
     hoop_slip=0.0,
+    overhead=0.0,
+    dunk_radius=0.0,
     attempt=0.0,
     rebound=0.0,
     patience=24,
 )
 
 DRIBBLED = Handling(
-    reach=0.32,
-    stretch=0.45,
-    closeness=0.96,
-    carry_speed=0.8,
-    slip=0.5,
+    reach=0.28,
+    stretch=0.75,
+    closeness=1.1,
+    carry_speed=0.45,
+    slip=0.55,
     free=1.7,
-    drift=0.5,
-    swerve=1.0,
-    catch=2.5,
-    steal=40.0,
-    hoop_radius=0.25,
-    hoop_stretch=0.28,
+    drift=0.7,
+    swerve=1.65,
+    catch=0.9,
+    steal=55.0,
+    hoop_radius=0.15,
+    hoop_stretch=0.26,
     hoop_slip=0.05,
-    attempt=0.9,
-    rebound=10.0,
+    overhead=3.1,
+    dunk_radius=0.18,
+    attempt=0.8,
+    rebound=13.0,
     patience=50,
 )
+"""Fitted to the official shooters and assists of half of 236 NBA games."""

@@ -2,6 +2,7 @@
 
 import math
 
+from backcourt_stream.analyzer.hoop import heads_for_hoop, to_hoop
 from backcourt_stream.analyzer.memory import FREE, HELD, HOOP, LOOKAHEAD, MASK, Memory, step
 from backcourt_stream.analyzer.presence import attacked_side
 from backcourt_stream.analyzer.resample import length, place, velocity
@@ -38,6 +39,8 @@ def weigh(memory: Memory, frame: int) -> None:
     before_x, before_y = velocity(memory, ball, frame - LOOKAHEAD, frame)
     after_x, after_y = velocity(memory, ball, frame, frame + LOOKAHEAD)
     turn = length(after_x - before_x, after_y - before_y)
+    on_course = cursor.hoop_radius > 0 and heads_for_hoop(memory, frame)
+    catch = cursor.catch + (cursor.overhead if on_course else 0.0)
 
     were_free = (cost[FREE], cost[FREE + 1])
     attackers = 0 if attacked_side(cursor, 0) * x > 0 else 1
@@ -60,7 +63,7 @@ def weigh(memory: Memory, frame: int) -> None:
             cost[state] += UNSEEN
             continue
         for team in range(2):
-            caught = were_free[team] + cursor.catch + (0.0 if team == track.kind else cursor.steal)
+            caught = were_free[team] + catch + (0.0 if team == track.kind else cursor.steal)
             if caught < cost[state]:
                 cost[state], came_from[state] = caught, FREE + team
         run_x, run_y = velocity(memory, slot, frame - 1, frame + 1)
@@ -80,7 +83,7 @@ def weigh(memory: Memory, frame: int) -> None:
     if seen and cursor.hoop_radius > 0:
         if were_free[attackers] + cursor.attempt < cost[HOOP]:
             cost[HOOP], came_from[HOOP] = were_free[attackers] + cursor.attempt, FREE + attackers
-        off_hoop = _beyond(length(abs(x) - cursor.target_x, y), cursor.hoop_radius)
+        off_hoop = _beyond(to_hoop(memory, frame), cursor.hoop_radius)
         cost[HOOP] += (off_hoop / cursor.hoop_stretch) ** 2
         cost[HOOP] += cursor.hoop_slip * _beyond(length(vx, vy), 0.0)
 

@@ -1,15 +1,14 @@
 """The analyzer: records of one match in, messages out."""
 
-import math
 from collections import Counter
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError, RecordError
-from backcourt_models.messages import Frame, MatchState, Message, ModelInfo
+from backcourt_models.messages import Frame, Message
 from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
 from backcourt_models.records import (
@@ -23,27 +22,26 @@ from backcourt_models.records import (
     Period,
     Record,
     ScoutEvent,
-    Team,
     Track,
 )
 from backcourt_models.sport import sport_named
 from backcourt_stream.analyzer.amendments import correct, rename
-from backcourt_stream.analyzer.attempt import Attempt, Entry
-from backcourt_stream.analyzer.memory import BREAK, CATCH, HELD, MASK, NEVER, NOBODY
+from backcourt_stream.analyzer.memory import BREAK, CATCH, NEVER, NOBODY
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.recognition import recognise
-from backcourt_stream.analyzer.recovery import SPREADS, recover
+from backcourt_stream.analyzer.recovery import recover_overdue
 from backcourt_stream.analyzer.scoreboard import Scoreboard
-from backcourt_stream.analyzer.scout import FARTHEST_MS, JITTER_MS, USUAL_LAG_MS
+from backcourt_stream.analyzer.scout import FARTHEST_MS
 from backcourt_stream.analyzer.shotbook import OPEN_MS
 from backcourt_stream.analyzer.situation import SEVEN_METRE
 from backcourt_stream.analyzer.state import State, decode_state, encode_state
 from backcourt_stream.analyzer.tracker import Finding, Tracker
+from backcourt_stream.analyzer.views import match_state, picture
 
 Archive = Callable[[Move], None]
 
-TRUSTED_EVENTS = 2
-"""When this many events agree on it, the scout's lag is taken as known."""
+ARCHIVE_EVERY_MS = 30_000
+"""How often final moves are looked for when nothing else happens."""
 MAX_PERIODS = 20
 BUZZER_MS = 3000
 """A shot this soon after a scout's end of the period may have been in time."""
@@ -57,7 +55,7 @@ class Quality(NamedTuple):
     """At 20 Hz."""
     frames_with_ball: int
     late_frames: int
-    """Input frames that were ignored for being no later than one before them."""
+    """Input frames that were ignored for being over 0.1 s behind the latest."""
     impossible_samples: int
     """Jumps and placeholders that were taken as "not seen"."""
     scout_lag_ms: int | None
@@ -151,29 +149,11 @@ class MatchAnalyzer:
             for attempt in book.attempts.values():
                 rename(attempt, model)
             book.touched.update(book.attempts)
-        return book.publish(self._now_ms()) + self._match_state()
+        return book.publish(self._state.now_ms) + self._match_state()
 
     def picture(self) -> Frame | None:
         """The latest instant, for drawing; None before the first."""
-        tracker, match = self._state.tracker, self._state.start.match
-        memory, newest = tracker.memory, tracker.read("filled") - 1
-        if tracker.read("decoded") <= tracker.read("first"):
-            return None
-        t_ms, places = int(memory.frames["t_ms"][newest & MASK]), memory.xy[newest & MASK].tolist()
-        holder = int(memory.frames["state"][(tracker.read("decoded") - 1) & MASK]) - HELD
-        ball, corner = tracker.read("ball"), self._sport.from_corner
-        return Frame(
-            id=f"{match}:frame:{t_ms}",
-            match=match,
-            t_ms=t_ms,
-            players=tuple(
-                (*tracker.tracks[slot], *corner(*places[slot]))
-                for slot in np.flatnonzero(memory.tracks["playing"]).tolist()
-                if not math.isnan(places[slot][0])
-            ),
-            ball=None if ball < 0 or math.isnan(places[ball][0]) else corner(*places[ball]),
-            holder=tracker.tracks[holder].player if holder >= 0 else None,
-        )
+        return picture(self._state)
 
     # Records
 
@@ -220,14 +200,14 @@ class MatchAnalyzer:
         # A scout's id that the positions do not have says nothing about who shot.
         player = event.player if event.player in squads or not squads else None
         state.book.log(replace(event, team=team, player=player))
-        state.scoreboard.read(event, event.t_ms - self._lag_ms())
+        state.scoreboard.read(event, event.t_ms - (state.book.known_lag_ms or 0))
         return self._reconcile() + self._match_state()
 
     def _period(self, period: Period) -> list[Message]:
         state = self._state
         if not 1 <= period.number <= MAX_PERIODS:
             raise RecordError(f"periods are numbered from 1 to {MAX_PERIODS}")
-        t_ms = period.t_ms - self._lag_ms() * period.by_scout
+        t_ms = period.t_ms - (state.book.known_lag_ms or 0) * period.by_scout
         state.scoreboard.mark(period, t_ms, self._sport)
         messages: list[Message] = []
         if period.phase == "start":
@@ -246,14 +226,6 @@ class MatchAnalyzer:
 
     # What follows from them
 
-    def _now_ms(self) -> int:
-        now_ms = self._state.tracker.read("now_ms")
-        return self._state.start.t_ms if now_ms == NEVER else now_ms
-
-    def _lag_ms(self) -> int:
-        book = self._state.book
-        return (book.lag_ms or 0) if book.agreeing >= TRUSTED_EVENTS else 0
-
     def _found(self, found: Finding) -> list[Message]:
         state = self._state
         if not state.scoreboard.in_play(found.t_ms):
@@ -269,97 +241,23 @@ class MatchAnalyzer:
             return state.passing.end(found.t_ms, "interrupted")
         if found.t_ms in state.book.attempts:
             return []
-        shot = self._attempt(found).shot
+        attempt = recognise(found, state, self._model)
+        state.book.add(attempt)
+        shot = attempt.shot
         seven_metre = shot.situation == SEVEN_METRE
         return state.passing.shot(shot.team, shot.t_ms, seven_metre=seven_metre) + self._reconcile()
 
-    def _attempt(self, found: Finding, *, seven_metre: bool = False) -> Attempt:
-        state = self._state
-        attempt = recognise(
-            found,
-            state.tracker,
-            start=state.start,
-            lineup=state.lineup,
-            model=self._model,
-            clock_ms=state.scoreboard.clock(found.t_ms),
-            seven_metre=seven_metre,
-        )
-        state.book.add(attempt)
-        return attempt
-
     def _reconcile(self) -> list[Message]:
-        """Pair shots and events, recover what is overdue, archive what is final, and publish."""
-        state, book, now_ms = self._state, self._state.book, self._now_ms()
+        """Pair shots and events, recover what is overdue, publish, and archive what is final."""
+        state, book, now_ms = self._state, self._state.book, self._state.now_ms
         book.pair(now_ms)
-        state.wake_ms = now_ms + OPEN_MS // 5
-        messages: list[Message] = []
-        for entry in list(book.unpaired()):
-            # With a known lag, a plain throw at the right time settles it. Otherwise the shot may
-            # be yet to come, and the search waits until it cannot be.
-            last_ms = entry.event.t_ms + FARTHEST_MS
-            if state.ended or now_ms >= last_ms:
-                entry.searched = True
-                messages += self._recover(entry, plain=False)
-                continue
-            due_ms = entry.event.t_ms - self._lag_ms() + int(SPREADS * JITTER_MS)
-            if now_ms >= due_ms and book.agreeing >= TRUSTED_EVENTS:
-                messages += self._recover(entry, plain=True)
-            state.wake_ms = min(state.wake_ms, due_ms if now_ms < due_ms else last_ms)
+        messages, due_ms = recover_overdue(state, self._model)
+        state.wake_ms = min(due_ms, now_ms + ARCHIVE_EVERY_MS)
         messages += book.publish(now_ms)
         for move in book.release_moves(FOREVER if state.ended else now_ms - OPEN_MS):
             if self._archive is not None:
                 self._archive(move)
         return messages
 
-    def _recover(self, entry: Entry, *, plain: bool) -> list[Message]:
-        state, event = self._state, entry.event
-        known = state.book.agreeing >= TRUSTED_EVENTS
-        slots = [
-            slot
-            for slot in state.tracker.memory.order.tolist()
-            if (track := state.tracker.tracks[slot]).team == event.team
-            and track.team in state.tracker.teams
-            and event.player in (None, track.player)
-        ]
-        found = recover(
-            state.tracker,
-            slots,
-            expected_ms=event.t_ms - (self._lag_ms() if known else USUAL_LAG_MS),
-            spread_ms=JITTER_MS if known else int(FARTHEST_MS / SPREADS),
-            plain=plain,
-            taken_ms=list(state.book.attempts),
-            sport=self._sport,
-        )
-        if found is None:
-            return []
-        entry.shot_ms = found.t_ms
-        attempt = self._attempt(found, seven_metre=event.seven_metre)
-        attempt.recovered, attempt.stands_alone = True, False
-        return state.passing.recovered(attempt.shot.team, found.t_ms)
-
     def _match_state(self) -> list[Message]:
-        state, board, t_ms = self._state, self._state.scoreboard, self._now_ms()
-        phase: Literal["warm-up", "play", "break", "ended"]
-        if state.ended:
-            phase = "ended"
-        elif board.period is None:
-            phase = "warm-up" if board.has_periods else "play"
-        else:
-            phase = "play" if board.spans[board.period][1] is None else "break"
-        names, goals = {team.id: team.name for team in state.start.teams}, state.book.score()
-        model = self._model
-        current = MatchState(
-            id=f"{state.start.match}:state",
-            match=state.start.match,
-            t_ms=t_ms,
-            sport=self._sport.name,
-            phase=phase,
-            period=board.period,
-            clock_ms=board.clock(t_ms),
-            running=board.running and not state.ended,
-            score={team: goals[team] for team in state.tracker.teams},
-            teams=tuple(Team(team, names.get(team, team)) for team in state.tracker.teams),
-            players=state.start.roster,
-            model=None if model is None else ModelInfo(model.hash, model.simulated),
-        )
-        return [*board.show(current)]
+        return [*self._state.scoreboard.show(match_state(self._state, self._model))]

@@ -75,6 +75,12 @@ CURSOR = np.dtype(
         ("y_sign", "f8"),
         *((name, "f8") for name in Handling._fields),
         ("raw_ms", "i8"),  # the latest input frame
+        ("shift_ms", "i8"),  # added to the source's times since its clock was set back
+        ("earliest_ms", "i8"),  # the first time on the source's clock
+        ("leap_from_ms", "i8"),  # the latest long step forward of the source's clock
+        ("leap_to_ms", "i8"),
+        ("behind_ms", "i8"),  # the latest of a run of late frames, and the first
+        ("behind_since_ms", "i8"),
         ("first", "i8"),  # the first frame since the last break in the input, and its time
         ("first_ms", "i8"),
         ("filled", "i8"),  # frames before this are resampled,
@@ -85,7 +91,7 @@ CURSOR = np.dtype(
         ("lean", "f8"),  # positive while team 0 defends the target at +x
         ("holder", "i8"),  # who had the ball last, and the last frame in which he did
         ("held", "i8"),
-        ("shot", "i8"),  # the latest shot's release
+        ("shot", "i8"),  # the frame that decided the latest shot
         ("found", "i8"),  # findings not yet collected
         ("late_frames", "i8"),
         ("impossible_samples", "i8"),
@@ -93,6 +99,10 @@ CURSOR = np.dtype(
     ],
     align=True,
 )
+
+PROBE = np.dtype([("t_ms", "i8"), ("checksum", "i8"), ("taken", "?")], align=True)
+PROBES = 2048
+"""At one in 5 s, nearly three hours."""
 
 CATCH, SHOT, BREAK = range(3)
 FINDING = np.dtype(
@@ -135,4 +145,5 @@ class Memory(NamedTuple):
     """Per state, the cost of the cheapest path that ends in it."""
     came_from: NDArray[np.int16]
     """Shape (RING, states): the state before, on that path."""
+    probes: Table
     findings: Table

@@ -1,35 +1,25 @@
 """Make of a detected shot its message, its move, and a recognition for either side."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from backcourt_models.messages import Recognition, Shot, Side
 from backcourt_models.model import TacticModel, Verdict
-from backcourt_models.records import MatchStart
-from backcourt_models.sport import Position, sport_named
 from backcourt_stream.analyzer.attempt import Attempt
 from backcourt_stream.analyzer.canonical import canonical_move, flaw_of
 from backcourt_stream.analyzer.scene import scene_of
 from backcourt_stream.analyzer.situation import SEVEN_METRE, formation_of, situation_of
-from backcourt_stream.analyzer.tracker import Finding, Tracker
+from backcourt_stream.analyzer.state import State
+from backcourt_stream.analyzer.tracker import Finding
 
 MISTAKABLE = 2.0
 """Metres from the shooter within which a team-mate may be the one who really threw."""
 
 
 def recognise(
-    found: Finding,
-    tracker: Tracker,
-    *,
-    start: MatchStart,
-    lineup: Mapping[str, Position],
-    model: TacticModel | None,
-    clock_ms: int | None,
-    seven_metre: bool = False,
+    found: Finding, state: State, model: TacticModel | None, *, seven_metre: bool = False
 ) -> Attempt:
     """Cut the move before a shot and ask the model what it was."""
-    sport = sport_named(start.sport)
+    start, tracker, sport = state.start, state.tracker, state.sport
     scene = scene_of(found, tracker, sport)
     situation = SEVEN_METRE if seven_metre else situation_of(scene, sport)
     formation = None if situation == SEVEN_METRE else formation_of(scene, sport)
@@ -46,7 +36,7 @@ def recognise(
         speed=round(found.speed, 1) or None,
         outcome=None,
         situation=situation,
-        clock_ms=clock_ms,
+        clock_ms=state.scoreboard.clock(found.t_ms),
     )
     flaw, move = flaw_of(scene, situation), None
     if flaw is None:
@@ -57,7 +47,7 @@ def recognise(
             situation=situation,
             formation=formation,
             tracks=tracker.tracks,
-            lineup=lineup,
+            lineup=state.lineup,
         )
 
     def recognition(side: Side, of_team: str | None) -> Recognition:

@@ -2,17 +2,22 @@
 
 import numpy as np
 
+from backcourt_models.messages import Message
+from backcourt_models.model import TacticModel
 from backcourt_models.move import FRAME_MS
-from backcourt_models.sport import Sport
-from backcourt_stream.analyzer.memory import SHOT
-from backcourt_stream.analyzer.tracker import Finding, Tracker
+from backcourt_models.records import ScoutEvent
+from backcourt_stream.analyzer.memory import NEVER, SHOT
+from backcourt_stream.analyzer.recognition import recognise
+from backcourt_stream.analyzer.scout import FARTHEST_MS, JITTER_MS, USUAL_LAG_MS
+from backcourt_stream.analyzer.state import State
+from backcourt_stream.analyzer.tracker import Finding
 
 FLIGHT_FRAMES = 4
 """The ball's speed towards the target is taken over the 0.2 s after a release."""
 APART_MS = 600
 """Two shots are never closer in time than this."""
 SPREADS = 3.0
-"""How many times `spread_ms` the search reaches either way."""
+"""How many times the jitter the search reaches either way."""
 LET_GO = 8.0
 """What speaks for a frame in which a player let go of the ball, in the m/s of the speed term."""
 NEAR_TARGET = 0.5
@@ -23,21 +28,49 @@ REACH = 2.0
 """Metres from the ball beyond which a player cannot have thrown it."""
 
 
-def recover(
-    tracker: Tracker,
-    slots: list[int],
-    *,
-    expected_ms: int,
-    spread_ms: int,
-    plain: bool,
-    taken_ms: list[int],
-    sport: Sport,
-) -> Finding | None:
-    """The likeliest release by one of the players in `slots`, or None if none can have shot.
+def recover_overdue(state: State, model: TacticModel | None) -> tuple[list[Message], int]:
+    """Enter the shots of events that are overdue. Also returns when the next one will be.
 
-    With `plain`, only a ball that was seen to leave a player's hand towards the target counts.
+    With a known lag, a plain throw at the right time settles it. Otherwise the shot may be yet to
+    come, and the search waits until it cannot be.
     """
-    reach_ms = int(SPREADS * spread_ms)
+    messages: list[Message] = []
+    now_ms, lag_ms, next_ms = state.now_ms, state.book.known_lag_ms, -NEVER
+    for entry in list(state.book.unpaired()):
+        event = entry.event
+        last_ms = event.t_ms + FARTHEST_MS
+        due_ms = last_ms if lag_ms is None else event.t_ms - lag_ms + int(SPREADS * JITTER_MS)
+        entry.searched = state.ended or now_ms >= last_ms
+        found = (
+            _search(state, event, plain=not entry.searched)
+            if entry.searched or now_ms >= due_ms
+            else None
+        )
+        if found is not None:
+            attempt = recognise(found, state, model, seven_metre=event.seven_metre)
+            attempt.recovered, attempt.stands_alone, entry.shot_ms = True, False, found.t_ms
+            state.book.add(attempt)
+            messages += state.passing.recovered(attempt.shot.team, found.t_ms)
+        elif not entry.searched:
+            next_ms = min(next_ms, last_ms, due_ms if now_ms < due_ms else last_ms)
+    return messages, next_ms
+
+
+def _search(state: State, event: ScoutEvent, *, plain: bool) -> Finding | None:
+    """The likeliest release for an event, or None if its player cannot have shot.
+
+    With `plain`, only a ball that was seen to leave his hand towards the target counts.
+    """
+    tracker, sport, lag_ms = state.tracker, state.sport, state.book.known_lag_ms
+    slots = [
+        slot
+        for slot in tracker.memory.order.tolist()
+        if (track := tracker.tracks[slot]).team == event.team
+        and track.team in tracker.teams
+        and event.player in (None, track.player)
+    ]
+    expected_ms = event.t_ms - (USUAL_LAG_MS if lag_ms is None else lag_ms)
+    reach_ms = FARTHEST_MS if lag_ms is None else int(SPREADS * JITTER_MS)
     window = tracker.between(expected_ms - reach_ms, expected_ms + reach_ms)
     if len(window.t_ms) <= FLIGHT_FRAMES or not slots:
         return None
@@ -54,10 +87,10 @@ def recover(
         speed
         + LET_GO * let_go
         - NEAR_TARGET * np.linalg.norm(xy - target, axis=-1)
-        - ((t_ms - expected_ms) / spread_ms) ** 2
+        - (SPREADS * (t_ms - expected_ms) / reach_ms) ** 2
     )
     score[np.isnan(score) | (np.linalg.norm(ball - xy, axis=-1) > REACH)] = -np.inf
-    score[(np.abs(t_ms - np.array(taken_ms)) < APART_MS).any(axis=1)] = -np.inf
+    score[(np.abs(t_ms - np.array(list(state.book.attempts))) < APART_MS).any(axis=1)] = -np.inf
     if plain:
         score[~let_go | (speed < PLAIN_SPEED)] = -np.inf
     row, column = np.unravel_index(score.argmax(), score.shape)

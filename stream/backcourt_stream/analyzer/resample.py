@@ -47,7 +47,7 @@ def _is_placeholder(cursor: Row, x: float, y: float) -> bool:
 def resample(memory: Memory, t_ms: int, samples: Floats, slots: Ints) -> None:
     """Take one input frame, whose column `i` is the track in `slots[i]`."""
     cursor = memory.cursor[0]
-    cursor.raw_ms = t_ms
+    cursor.raw_ms = max(cursor.raw_ms, t_ms)
     newest = cursor.first + (t_ms - cursor.first_ms) // FRAME_MS
     for frame in range(cursor.filled, newest + 1):
         row = memory.frames[frame & MASK]
@@ -55,13 +55,15 @@ def resample(memory: Memory, t_ms: int, samples: Floats, slots: Ints) -> None:
         row.first, row.ball, row.state = cursor.first, NOBODY, FREE
         for slot in range(len(memory.tracks)):
             memory.xy[frame & MASK, slot, 0] = memory.xy[frame & MASK, slot, 1] = np.nan
-    cursor.filled = newest + 1
+    cursor.filled = max(cursor.filled, newest + 1)
 
     for column, slot in enumerate(slots):
         track = memory.tracks[slot]
         x = _millimetres(samples[column, 0] - cursor.origin_x)
         y = _millimetres(samples[column, 1] - cursor.origin_y) * cursor.y_sign
         if track.kind == IGNORED or not (abs(x) < FARTHEST and abs(y) < FARTHEST):
+            continue
+        if t_ms <= max(track.seen_ms, track.odd_ms):
             continue
         elapsed_ms = t_ms - track.seen_ms
         bridged = elapsed_ms <= BRIDGE_MS

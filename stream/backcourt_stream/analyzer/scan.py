@@ -3,7 +3,9 @@
 import math
 
 from backcourt_models.arrays import Floats, Ints
+from backcourt_stream.analyzer.clock import match_time
 from backcourt_stream.analyzer.holder import forget_holder, trace, weigh
+from backcourt_stream.analyzer.hoop import heads_for_hoop, to_hoop
 from backcourt_stream.analyzer.memory import (
     BREAK,
     CATCH,
@@ -29,6 +31,10 @@ from backcourt_stream.analyzer.release import release_of, top_speed
 from backcourt_stream.analyzer.resample import BRIDGE_MS, place, resample
 from backcourt_stream.analyzer.shots import find_shot
 
+GRACE_MS = 100
+"""Tracks may come in separate records, this far behind each other: such frames are undecoded."""
+SETTLING_FRAMES = 24
+"""For 1.2 s after a shot reaches the hoop, a ball there is still that shot."""
 UNCONFIRMED_FRAMES = 10
 """A stretch this short may be a stray timestamp, so earlier frames are still taken after it."""
 
@@ -65,7 +71,19 @@ def _report_shot(memory: Memory, last_held: int, decided: int) -> None:
     shot = _report(memory, SHOT, release, state - HELD)
     shot.side = 1 if place(memory, decided, cursor.ball)[0] > 0 else -1
     shot.speed = top_speed(memory, cursor.ball, release, known + 1)
-    cursor.holder = NOBODY
+    cursor.holder, cursor.shot = NOBODY, decided
+
+
+@step
+def _report_basket(memory: Memory, frame: int) -> None:
+    """Credit a ball at the hoop to the attacker who had it last."""
+    cursor = memory.cursor[0]
+    if cursor.holder == NOBODY:
+        return
+    side = attacked_side(cursor, memory.tracks[cursor.holder].kind)
+    fresh = frame - cursor.shot > SETTLING_FRAMES or cursor.shot < cursor.first
+    if fresh and side * place(memory, frame, cursor.ball)[0] > 0:
+        _report_shot(memory, cursor.held, frame)
 
 
 @step
@@ -76,9 +94,7 @@ def _settle(memory: Memory, stop: int) -> None:
         row = memory.frames[frame & MASK]
         if cursor.holder != NOBODY and row.ball != memory.frames[cursor.held & MASK].ball:
             cursor.holder = NOBODY
-        if row.state == HOOP and cursor.holder != NOBODY:
-            _report_shot(memory, cursor.held, frame)
-        elif row.state >= HELD:
+        if row.state >= HELD:
             if row.state - HELD != cursor.holder:
                 catch = _report(memory, CATCH, frame, row.state - HELD)
                 if cursor.holder != NOBODY and frame - cursor.held < MASK // 2:
@@ -86,6 +102,10 @@ def _settle(memory: Memory, stop: int) -> None:
                     catch.giver, catch.given_ms = cursor.holder, memory.frames[release & MASK].t_ms
                     catch.giver_x, catch.giver_y = _place_of(memory, release, cursor.holder)
             cursor.holder, cursor.held = row.state - HELD, frame
+        if cursor.hoop_radius > 0 and (
+            row.state == HOOP or to_hoop(memory, frame) < cursor.dunk_radius
+        ):
+            _report_basket(memory, frame)
     cursor.settled = max(cursor.settled, stop)
 
 
@@ -110,7 +130,6 @@ def _decode(memory: Memory, stop: int) -> None:
                 memory.frames[flying & MASK].state = FREE
             _settle(memory, frame + 1)
             _report_shot(memory, last_held, frame)
-            cursor.shot = frame
             forget_holder(memory)
 
 
@@ -119,9 +138,12 @@ def _break_off(memory: Memory) -> None:
     """End a stretch of frames: decide what is open, and carry nothing over to the next."""
     cursor = memory.cursor[0]
     if cursor.filled - cursor.first > UNCONFIRMED_FRAMES:
+        last = cursor.filled - 1
         _decode(memory, cursor.filled)
         _settle(memory, cursor.filled)
-        _report(memory, BREAK, cursor.filled - 1, NOBODY)
+        if cursor.hoop_radius > 0 and cursor.held < last - 2 and heads_for_hoop(memory, last):
+            _report_basket(memory, last)
+        _report(memory, BREAK, last, NOBODY)
         cursor.first = cursor.filled
     cursor.filled = cursor.decoded = cursor.settled = cursor.first
     cursor.ball = cursor.holder = NOBODY
@@ -146,21 +168,24 @@ def scan(
     if len(t_ms) == 0:
         _break_off(memory)
     while index < len(t_ms) and cursor.found == 0:
-        t, index = t_ms[index], index + 1
+        t, index = match_time(memory, t_ms[index], xy[index]), index + 1
         unconfirmed = cursor.filled - cursor.first <= UNCONFIRMED_FRAMES
         confirmed_ms = memory.frames[(cursor.first - 1) & MASK].t_ms if cursor.first else NEVER
         returned = unconfirmed and confirmed_ms < t < cursor.first_ms - BRIDGE_MS
         if t - cursor.raw_ms > BRIDGE_MS or returned:
             _break_off(memory)
-            cursor.first_ms = t
-        elif t <= cursor.raw_ms:
+            cursor.first_ms = cursor.raw_ms = t
+        elif t < max(cursor.raw_ms - GRACE_MS, cursor.first_ms):
             cursor.late_frames += 1
             continue
         resample(memory, t, xy[index - 1], slots)
         if cursor.filled - cursor.first <= UNCONFIRMED_FRAMES:
             continue
         # While the ball is in a gap that may yet be bridged, decoding waits for it.
-        if cursor.ball == NOBODY or not 0 < t - memory.tracks[cursor.ball].seen_ms <= BRIDGE_MS:
+        if (
+            cursor.ball == NOBODY
+            or not 0 < cursor.raw_ms - memory.tracks[cursor.ball].seen_ms <= BRIDGE_MS
+        ):
             _decode(memory, cursor.filled - LOOKAHEAD)
         if cursor.now_ms >= wake_ms:
             break

@@ -1,6 +1,5 @@
 """Pair a scout's shot events with the shots in the positions, and learn how late the scout is."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -52,10 +51,10 @@ def lag_of(events: Sequence[Sighting], shots: Sequence[Sighting]) -> tuple[int |
     earlier pairings, so one wrong pair cannot lead to the next.
     """
     ballots = [
-        lags
+        ballot
         for event in events[-RECENT:]
         if (
-            lags := [
+            ballot := [
                 event.t_ms - shot.t_ms
                 for shot in shots
                 if _possible(event, shot)
@@ -65,17 +64,14 @@ def lag_of(events: Sequence[Sighting], shots: Sequence[Sighting]) -> tuple[int |
         )
     ]
 
-    def support(lag: int) -> float:
-        votes = -abs(lag - USUAL_LAG_MS) / FARTHEST_MS / 10
-        for age, lags in enumerate(reversed(ballots)):
-            off = min(abs(other - lag) for other in lags) / JITTER_MS
-            votes += FADING**age * math.exp(-off * off / 2)
-        return votes
-
     if not ballots:
         return None, 0
-    best = max((lag for lags in ballots for lag in lags), key=support)
-    nearest = (min(lags, key=lambda lag: abs(lag - best)) for lags in ballots)
+    lags = np.concatenate(ballots)
+    closeness = np.exp(-(((lags[:, None] - lags) / JITTER_MS) ** 2) / 2)
+    starts = np.cumsum([0, *map(len, ballots[:-1])])
+    votes = np.maximum.reduceat(closeness, starts, axis=1) * FADING ** np.arange(len(ballots))[::-1]
+    best = int(lags[np.argmax(votes.sum(axis=1) - np.abs(lags - USUAL_LAG_MS) / FARTHEST_MS / 10)])
+    nearest = (min(ballot, key=lambda lag: abs(lag - best)) for ballot in ballots)
     agreeing = sorted(lag for lag in nearest if abs(lag - best) <= 2 * JITTER_MS)
     return agreeing[(len(agreeing) - 1) // 2], len(agreeing)
 

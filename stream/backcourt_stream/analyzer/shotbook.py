@@ -15,6 +15,8 @@ from backcourt_stream.analyzer.scout import FARTHEST_MS, RECENT, Sighting, lag_o
 
 OPEN_MS = 150_000
 """For this long a shot may change partners as the lag becomes clear. Then its move is archived."""
+TRUSTED_EVENTS = 2
+"""When this many events agree on it, the scout's lag is taken as known."""
 MAX_SHOTS = 1000
 """Shots, and shot events, that can still be corrected. A match has about a hundred."""
 
@@ -25,6 +27,8 @@ class ShotBook:
 
     attempts: dict[int, Attempt] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
+    unsettled: bool = False
+    """Whether a shot or an event has come since they were last paired."""
     touched: set[int] = field(default_factory=set)
     """The attempts that may have changed since they were published."""
     lag_ms: int | None = None
@@ -32,16 +36,23 @@ class ShotBook:
     agreeing: int = 0
     """How many recent events bear that out."""
 
+    @property
+    def known_lag_ms(self) -> int | None:
+        """The lag, once enough events agree on it."""
+        return self.lag_ms if self.agreeing >= TRUSTED_EVENTS else None
+
     def add(self, attempt: Attempt) -> None:
         """Enter a shot."""
         self.attempts[attempt.shot.t_ms] = attempt
         self.touched.add(attempt.shot.t_ms)
+        self.unsettled = True
         if len(self.attempts) > MAX_SHOTS:
             del self.attempts[min(self.attempts)]
 
     def log(self, event: ScoutEvent) -> None:
         """Enter, correct or delete an event. Raises RecordError past the limit."""
         entry = self.entries.get(event.id)
+        self.unsettled |= entry is not None or event.kind == "shot"
         if entry is not None and entry.shot_ms is not None:
             self.touched.add(entry.shot_ms)
         if event.deleted or event.kind != "shot":
@@ -90,8 +101,9 @@ class ShotBook:
     def pair(self, now_ms: int) -> None:
         """Update the lag, and pair recent events with shots anew."""
         entries = sorted(self.entries.values(), key=lambda entry: entry.event.t_ms)
-        if not entries:
+        if not entries or not self.unsettled:
             return
+        self.unsettled = False
         voters = entries[-RECENT:]
         self.lag_ms, self.agreeing = lag_of(_sightings(voters), self._shots_for(voters))
         loose = [entry for entry in entries if entry.is_open(now_ms - OPEN_MS)]

@@ -10,7 +10,8 @@ import numpy as np
 
 from backcourt_models.errors import RecordError
 from backcourt_models.records import MatchStart
-from backcourt_models.sport import Position
+from backcourt_models.sport import Position, Sport, sport_named
+from backcourt_stream.analyzer.memory import NEVER
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.scoreboard import Scoreboard
 from backcourt_stream.analyzer.shotbook import ShotBook
@@ -34,6 +35,17 @@ class State:
     wake_ms: int = 0
     """The next time at which something is due, whatever the frames bring."""
     ended: bool = False
+
+    @property
+    def sport(self) -> Sport:
+        """The sport that the match declared."""
+        return sport_named(self.start.sport)
+
+    @property
+    def now_ms(self) -> int:
+        """The time up to which the frames are decoded."""
+        now_ms = self.tracker.read("now_ms")
+        return self.start.t_ms if now_ms == NEVER else now_ms
 
 
 def _array_bytes(array: Any) -> bytes:

@@ -138,6 +138,52 @@ def test_a_stray_timestamp_does_not_end_the_match():
     assert story(recording) == expected
 
 
+@pytest.mark.parametrize("jump_ms", [3_600_000, -3_600_000, -20_000, -1500])
+def test_a_clock_that_jumps(jump_ms):
+    recording = Drill().attack_once(seconds=20).attack_once("LW", seconds=20).recording()
+    recording.frames.t_ms[600:] += jump_ms
+    passes, shots = story(recording)
+    assert (passes, [player for player, _ in shots]) == (
+        ["RB>CB", "CB>LB", "RB>CB", "CB>LW"],
+        ["LB", "LW"],
+    )
+
+
+def test_a_clock_that_leaps_ahead_and_returns():
+    recording = Drill().attack_once(seconds=20).recording()
+    recording.frames.t_ms[100:200] += 86_400_000
+    passes, [(player, _)] = story(recording)
+    assert (passes, player) == (["RB>CB", "CB>LB"], "LB")
+
+
+def test_a_source_that_starts_again_from_its_first_frame():
+    recording = Drill().attack_once(seconds=20).attack_once("LW", seconds=20).recording()
+    again = np.r_[:700, : len(recording.frames)]
+    assert story(replace(recording, frames=recording.frames[again])) == story(recording)
+
+
+def test_frames_that_are_swapped():
+    recording = Drill().attack_once().recording()
+    order = np.arange(len(recording.frames))
+    order[5:-9:7], order[6:-8:7] = order[6:-8:7].copy(), order[5:-9:7].copy()
+    passes, [(player, t_ms)] = story(replace(recording, frames=recording.frames[order]))
+    assert (passes, [(player, pytest.approx(t_ms, abs=50))]) == story(recording)
+
+
+def test_tracks_that_come_in_separate_records():
+    recording = Drill().attack_once().recording()
+    analyzer, messages = MatchAnalyzer(recording.start), []
+    for record in recording.records(block=1):
+        parts = [record]
+        if isinstance(record, Frames):
+            parts = [
+                replace(record, tracks=record.tracks[part], xy=record.xy[:, part])
+                for part in (slice(7), slice(7, 14), slice(14, None))
+            ]
+        messages += [message for part in parts for message in analyzer.push(part)]
+    assert messages == run(recording)
+
+
 def test_unusable_frames_are_refused_and_the_match_goes_on():
     recording = Drill().attack_once().recording()
     analyzer = MatchAnalyzer(recording.start)

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from backcourt_models.errors import RecordError
 from backcourt_models.messages import MatchState, Pass, Recognition, Retraction, Shot
-from backcourt_models.records import Period, ScoutEvent
+from backcourt_models.records import Correction, Period, ScoutEvent
 from tests.stream.analyzer.drill import Drill, run, scouted, standing
 
 OUTCOMES = ("goal", "saved", "blocked", "wide")
@@ -115,6 +116,20 @@ def test_deleting_a_double_entry_keeps_the_shot():
     events = scouted("1", 11_000), scouted("2", 13_000), scouted("1", 15_000, deleted=True)
     messages = run(drill.recording(*events))
     assert (len(standing(messages, Shot)), standing(messages, Retraction)) == (1, [])
+
+
+def test_an_analysts_outcome_outranks_the_scouts_and_counts_without_one():
+    drill = Drill().attack_once().rest(20)
+    tap = Correction(match="m", t_ms=12_000, shot=f"m:shot:{drill.shots[0]}", outcome="goal")
+    for events in ([], [scouted("1", 15_000, outcome="wide")], [scouted("1", 15_000)]):
+        messages = run(drill.recording(tap, *events))
+        assert [shot.outcome for shot in standing(messages, Shot)] == ["goal"]
+        assert standing(messages, MatchState)[0].score == {"A": 1, "D": 0}
+
+
+def test_a_correction_of_an_unknown_shot_is_refused():
+    with pytest.raises(RecordError, match="no shot 'x'"):
+        run(Drill().hold("CB", 2).recording(Correction(match="m", shot="x", outcome="goal")))
 
 
 def test_the_warm_up_and_the_break_yield_nothing():

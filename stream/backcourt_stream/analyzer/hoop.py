@@ -1,0 +1,34 @@
+"""Where the ball is, and where it is going, relative to a basketball hoop."""
+
+from backcourt_stream.analyzer.memory import MASK, Memory, step
+from backcourt_stream.analyzer.resample import length, place, velocity
+
+ON_COURSE = 0.5
+"""Metres by which a shot's course may seem to miss the hoop."""
+SHOT_SPEEDS = (2.0, 8.5)
+"""m/s over the floor. A shot arcs, so it crosses the floor more slowly than most passes."""
+SHOT_RANGE = 9.0
+"""Metres from the hoop within which a ball on course is taken for a shot."""
+
+
+@step
+def to_hoop(memory: Memory, frame: int) -> float:
+    """The distance from the ball to the nearer hoop, or NaN."""
+    x, y = place(memory, frame, memory.frames[frame & MASK].ball)
+    return length(abs(x) - memory.cursor[0].target_x, y)
+
+
+@step
+def heads_for_hoop(memory: Memory, frame: int) -> bool:
+    """Whether the ball came into a frame on a shot's course and at a shot's speed."""
+    ball = memory.frames[frame & MASK].ball
+    x, y = place(memory, frame - 4, ball)
+    vx, vy = velocity(memory, ball, frame - 4, frame)
+    dx, dy = (1 if x > 0 else -1) * memory.cursor[0].target_x - x, -y
+    speed = length(vx, vy)
+    return bool(
+        SHOT_SPEEDS[0] < speed < SHOT_SPEEDS[1]
+        and length(dx, dy) < SHOT_RANGE
+        and dx * vx + dy * vy > 0
+        and abs(dx * vy - dy * vx) < ON_COURSE * speed
+    )
