@@ -1,16 +1,12 @@
 """A match's messages in the terminal: as lines of JSON, or as tables for people."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from io import TextIOWrapper
 from typing import BinaryIO
 
 import msgspec
 from rich import box
-from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from backcourt_models.messages import (
     Frame,
@@ -19,14 +15,15 @@ from backcourt_models.messages import (
     Network,
     Pass,
     Recognition,
-    Retraction,
     Shot,
 )
 from backcourt_models.records import MatchStart
+from backcourt_offline.analysis import standing
+from backcourt_offline.reports.terminal import Terminal, plain
+
+__all__ = ["print_match", "standing", "write_json_lines"]
 
 TOP_TACTICS = 3
-PIPE_WIDTH = 200
-"""Columns where the output is no terminal, so that a row stays one line."""
 
 
 def write_json_lines(messages: Iterable[Message], out: BinaryIO) -> None:
@@ -36,30 +33,14 @@ def write_json_lines(messages: Iterable[Message], out: BinaryIO) -> None:
     out.flush()
 
 
-def standing(messages: Iterable[Message]) -> list[Message]:
-    """Return the last revision of all that still holds at the end, in order of time."""
-    latest: dict[str, Message] = {}
-    for message in messages:
-        if isinstance(message, Retraction):
-            latest.pop(message.of, None)
-        elif not isinstance(message, Frame):
-            latest[message.id] = message
-    kept = (m for m in latest.values() if not isinstance(m, Recognition) or m.shot in latest)
-    return sorted(kept, key=lambda message: message.t_ms)
-
-
 def print_match(start: MatchStart, messages: Iterable[Message]) -> None:
     """Print the match's shots, and a summary of each team."""
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a name may not fit the terminal's encoding
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = PIPE_WIDTH
+    console = Terminal().console
     match = _Match(start, standing(messages))
-    console.print(_text(match.title(), "bold"))
+    console.print(plain(match.title(), "bold"))
     console.print(match.shot_table() if match.shots else "\nNo shots.\n")
     for team in start.teams:
-        console.print(_text(team.name, "bold"))
+        console.print(plain(team.name, "bold"))
         console.print(match.team_table(team.id), "", sep="")
     if match.state is None or match.state.model is None:
         console.print("No tactics are named without a model: pass --model.")
@@ -98,7 +79,7 @@ class _Match:
                 _verdict(self.recognitions.get((shot.id, "defence"))),
                 shot.outcome or "–",
             )
-            table.add_row(*map(_text, cells))
+            table.add_row(*map(plain, cells))
         return table
 
     def team_table(self, team: str) -> Table:
@@ -121,7 +102,7 @@ class _Match:
         table = Table.grid(padding=(0, 2))
         for label, value in rows.items():
             if value:
-                table.add_row(f"  {label}", _text(value))
+                table.add_row(f"  {label}", plain(value))
         return table
 
     def _name(self, team: str, player: str) -> str:
@@ -140,8 +121,3 @@ def _verdict(found: Recognition | None) -> str:
 
 def _tally(counts: Iterable[tuple[object, int]]) -> str:
     return ", ".join(f"{count} × {name}" for name, count in counts)
-
-
-def _text(words: str, style: str = "") -> Text:
-    """Names come from users' files, so neither markup nor escape codes in them may act."""
-    return Text("".join(c if c.isprintable() else "\ufffd" for c in words), style)

@@ -31,6 +31,8 @@ FLAGS = dict.fromkeys(("yes", "true", "1", "x", "ja", "wahr"), True) | dict.from
 SLACK_MS = 120_000
 """How far outside the positions a scout may still be on their clock; the worst seen is 33 s."""
 HOUR_MS = 3_600_000
+UNIX_MS = range(10**11, 10**13)
+"""Times that are taken for Unix time: 1973 to 2286."""
 
 
 @dataclass
@@ -187,6 +189,6 @@ def _choice(row: dict[str, str], column: str, choices: Iterable[str]) -> str | N
 
 
 def _moment(t_ms: int) -> str:
-    if 10**11 < t_ms < 10**13:  # Unix time, from 1973 to 2286
+    if t_ms in UNIX_MS:
         return f"{datetime.fromtimestamp(t_ms / 1000, UTC):%Y-%m-%d %H:%M:%S} UTC"
     return f"{t_ms} ms"

@@ -116,7 +116,9 @@ def _sort_folder(folder: Path, encoding: str) -> MatchFiles:
     # A scout sees how a shot was missed and who took it, so he outranks Kinexon's detector.
     files.events = held[EVENTS] + held[DATACORE] or held[KINEXON_SHOTS]
     files.lineups = held[LINEUP]
-    files.unread = [path for path in held[None] if path.suffix.lower() in READABLE]
+    files.unread = [
+        path for path in held[None] if path.suffix.lower() in READABLE and path.name != "truth.json"
+    ]
     # Reading a file that was plainly meant says what is wrong with it; passing over it would not.
     files.events = files.events or _named(files.unread, "events?|timeline")
     files.lineups = files.lineups or _named(files.unread, "lineups?|aufstellung")

@@ -1,0 +1,121 @@
+"""What was understood of one match, and what in it deserves a second look."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from backcourt_models.messages import Pass, Shot
+from backcourt_models.records import BALL, Lineup, Period, Player
+from backcourt_models.sport import Position
+from backcourt_offline.analysis import analyze_to_end
+from backcourt_offline.inspection.quality import DataQuality, measure_quality
+from backcourt_offline.readers.files import MatchFiles
+from backcourt_offline.readers.instants import NEXT_SAMPLE
+from backcourt_offline.recording import Recording
+
+ENOUGH_BALL = 0.8
+"""With the ball in fewer frames than this, whole attacks go missing."""
+ENOUGH_HZ = 8
+"""Below this a pass lasts under four frames."""
+MANY = 0.2
+"""A share of events that chance does not explain."""
+
+
+class PeriodSpan(Struct, frozen=True):
+    """A period as the events give it. An end that they do not give is None."""
+
+    number: int
+    start_ms: int | None
+    end_ms: int | None
+
+
+class Inspection(Struct, frozen=True):
+    """One match as it was read. Times are on the positions' clock."""
+
+    match: str
+    sport: str
+    simulated: bool
+    files: dict[str, list[str]]
+    """File names under `positions`, `events`, `lineup` and `unread`."""
+    start_ms: int
+    end_ms: int
+    frames: int
+    rate_hz: float | None
+    origin: str
+    y_axis: str
+    teams: tuple[str, ...]
+    players: tuple[Player, ...]
+    lineup: dict[str, Position]
+    balls: tuple[str, ...]
+    ignored: dict[str, int]
+    """Referees and other groups, and how many objects each has."""
+    periods: tuple[PeriodSpan, ...]
+    shots: int
+    passes: int
+    quality: DataQuality
+    warnings: tuple[str, ...] = ()
+
+
+def inspect_match(recording: Recording, files: MatchFiles | None = None) -> Inspection:
+    """Run the analyzer over a match, and sum up what it was given."""
+    start, frames = recording.start, recording.frames
+    standing, counts = analyze_to_end(recording)
+    teams = tuple(team.id for team in start.teams)
+    marks = {(p.number, p.phase): p.t_ms for p in recording.timeline if isinstance(p, Period)}
+    lineups = (entry.positions for entry in recording.timeline if isinstance(entry, Lineup))
+    waits = np.diff(frames.t_ms)
+    usual = waits[waits < NEXT_SAMPLE * np.median(waits)] if len(waits) else waits
+    found = Inspection(
+        match=start.match,
+        sport=start.sport,
+        simulated=start.simulated,
+        files=_names(files) if files else {},
+        start_ms=int(frames.t_ms[0]),
+        end_ms=int(frames.t_ms[-1]),
+        frames=len(frames),
+        rate_hz=round(1000 / float(usual.mean()), 2) if len(usual) else None,
+        origin=start.origin,
+        y_axis=start.y_axis,
+        teams=teams,
+        players=start.roster,
+        lineup={player: place for lineup in lineups for player, place in lineup.items()},
+        balls=tuple(player for team, player in frames.tracks if team == BALL),
+        ignored=dict(Counter(team for team, _ in frames.tracks if team not in (BALL, *teams))),
+        periods=tuple(
+            PeriodSpan(number, marks.get((number, "start")), marks.get((number, "end")))
+            for number in sorted({number for number, _ in marks})
+        ),
+        shots=sum(isinstance(message, Shot) for message in standing),
+        passes=sum(isinstance(message, Pass) for message in standing),
+        quality=measure_quality(recording, counts, standing),
+    )
+    return replace(found, warnings=tuple(_warnings(found)))
+
+
+def _names(files: MatchFiles) -> dict[str, list[str]]:
+    used = {
+        "positions": [header.path for header in files.positions] or [files.path],
+        "events": files.events,
+        "lineup": files.lineups,
+        "unread": [path for path in files.unread if path not in files.events + files.lineups],
+    }
+    return {kind: [path.name for path in paths] for kind, paths in used.items()}
+
+
+def _warnings(found: Inspection) -> Iterator[str]:
+    quality, scout = found.quality, found.quality.scout
+    if not found.balls:
+        yield "There is no ball, so no pass or shot can be found. A ball's team must be 'ball'."
+    elif quality.ball_seen < ENOUGH_BALL:
+        yield f"The ball is missing in {1 - quality.ball_seen:.0%} of frames."
+    if len({player.team for player in found.players}) < 2:
+        yield "Only one team is tracked, so there is no defence to recognise."
+    if found.rate_hz is not None and found.rate_hz < ENOUGH_HZ:
+        yield f"At {found.rate_hz:g} Hz, passes and shots are missed."
+    if scout and len(scout.unmatched_events) > MANY * scout.events:
+        yield "Many events have no shot: check that they are of this match, and on its clock."
+    if scout and scout.unknown_shooters > MANY * scout.events:
+        yield "Many events name no tracked player: the two sources' ids and names differ."
