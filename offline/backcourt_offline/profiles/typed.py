@@ -1,0 +1,40 @@
+"""Features, values and file names as they are typed on a command line."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from backcourt_models.errors import InputError
+from backcourt_offline.profiles.athletes import Athletes
+from backcourt_offline.readers.cells import EITHER_WAY
+
+PAIR = re.compile(r"([^=]+)=\s*([-+]?(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:[,;]\s*|$)")
+
+
+def typed_names(options: Sequence[str], athletes: Athletes | None = None) -> list[str]:
+    """Split `a,b` into names, unless the comma is part of a feature's own name."""
+    whole = athletes.features if athletes else ()
+    parts = (part for text in options for part in ([text] if text in whole else text.split(",")))
+    return [part.strip() for part in parts if part.strip()]
+
+
+def typed_values(options: Sequence[str]) -> dict[str, float]:
+    """Read `points=12.5,assists=4`. Raises InputError for anything else."""
+    values = {}
+    for text in options:
+        if PAIR.sub("", text):
+            raise InputError(f"--assign takes FEATURE=NUMBER, not {text!r}")
+        for feature, cell in PAIR.findall(text):
+            if "," in cell and re.match(EITHER_WAY, cell):
+                raise InputError(f"--assign: {cell} may be decimals or thousands: write no comma")
+            values[feature.strip()] = float(cell.replace(",", "."))
+    return values
+
+
+def check_outputs(sources: Sequence[Path], *outputs: Path | None) -> None:
+    """Raise InputError if an output would replace a source, or another output."""
+    taken = {source.resolve() for source in sources}
+    for output in filter(None, outputs):
+        if output.resolve() in taken:
+            raise InputError(f"{output}: this command already uses that file; choose another name")
+        taken.add(output.resolve())
