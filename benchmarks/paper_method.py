@@ -92,7 +92,7 @@ def compare(count):
     ]
     report("whole sweep", *np.sum(times, axis=0))
 
-    model, seconds = timed(lambda: train(moves, sport=HANDBALL))
+    model, seconds = timed(lambda: train(moves, sport=HANDBALL, method="paper"))
     model.warm_up()
     recognise = partial(model.recognise, synthetic_moves(1)[0], "offence")
     each = timeit.timeit(recognise, timer=time.process_time, number=500) / 500
@@ -100,7 +100,7 @@ def compare(count):
 
 
 if __name__ == "__main__":
-    train(synthetic_moves(40), sport=HANDBALL)  # compiles the kernels
+    train(synthetic_moves(40), sport=HANDBALL, method="paper")  # compiles the kernels
     with threadpool_limits(1):  # BLAS threads spin while they wait, which would count as work
         for size in map(int, sys.argv[1:] or (272, 2000)):
             compare(size)

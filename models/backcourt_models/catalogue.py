@@ -1,26 +1,31 @@
 """What training learned about one side: its tactics, how to assign to them, and the evidence.
 
-A method of training is a `Distance` and a `Rule`. Both are stored under a tag, so that each can
-become a union without a change to the model or its file.
+A method of training is a `Distance` and a `Rule`, each stored under a tag.
 """
 
-from typing import NamedTuple, TypeAlias
+import unicodedata
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from msgspec import Struct
 
-from backcourt_models.arrays import Floats, Ints
 from backcourt_models.distance import PaperDistance
 from backcourt_models.messages import Side
 from backcourt_models.move import Move
-from backcourt_models.silhouette import MIN_MOVE_SILHOUETTE, NOISE, cluster_means
+from backcourt_models.rules import ReachRule, SilhouetteRule
+from backcourt_models.shape import ShapeDistance
+from backcourt_models.silhouette import NOISE
 from backcourt_models.sport import Sport
 
 
-def exclusion(move: Move, sport: Sport, side: Side) -> str | None:
+def exclusion(move: Move, sport: Sport, side: Side, method: str) -> str | None:
     """Why this side of a move is neither trained on nor given a tactic, if it is not."""
     if move.situation == "seven-metre":
         return "seven_metre"
+    # All fast breaks look alike without anyone planning it, and the shot's situation names them.
+    if move.situation == "fast break" and method != "paper":
+        return "fast_break"
     if move.attack[move.shooter, -1, 0] < sport.length / 2:
         return "own_half"
     team = move.attack if side == "offence" else move.defence
@@ -30,42 +35,23 @@ def exclusion(move: Move, sport: Sport, side: Side) -> str | None:
     return None
 
 
-class Assignment(NamedTuple):
-    """A tactic's label, or NOISE with a reason."""
-
-    label: int
-    confidence: float = 0.0
-    reason: str | None = None
+Distance: TypeAlias = PaperDistance | ShapeDistance
+Rule: TypeAlias = SilhouetteRule | ReachRule
 
 
-class SilhouetteRule(Struct, frozen=True, tag="silhouette"):
-    """A move joins the cluster that is nearest on average, if it would pass the filter there."""
-
-    minimum: float = MIN_MOVE_SILHOUETTE
-
-    def assign(self, distances: Floats, labels: Ints) -> Assignment:
-        """Decide by a move's distances to the training moves. Confidence is its silhouette."""
-        means = cluster_means(distances, labels)
-        if len(means) < 2:
-            return Assignment(NOISE, reason="no_tactics")
-        nearest, second = means.argsort(kind="stable")[:2]
-        silhouette = float(1 - means[nearest] / means[second]) if means[second] else 0.0
-        if silhouette < self.minimum:
-            return Assignment(NOISE, reason="low_silhouette")
-        return Assignment(int(nearest), round(silhouette, 3))
-
-
-Distance: TypeAlias = PaperDistance
-Rule: TypeAlias = SilhouetteRule
-
-
-class Tactic(Struct, frozen=True):
+class Tactic(Struct, frozen=True, kw_only=True):
     """A cluster that passed the filter."""
 
     id: str
     name: str
+    """The club's own, which may be a secret. Tactics with one name count as one."""
+    public_name: str
+    """What a broadcast may show."""
+    description: str
     representative: int
-    """The member that is nearest to the others, as an index into the model's moves."""
+    """The most central member, as an index into the model's moves."""
+    dismissed: bool = False
+    """Whether a coach has said that this is no tactic. Its moves are then noise."""
 
 
 class Trial(Struct, frozen=True):
@@ -76,6 +62,13 @@ class Trial(Struct, frozen=True):
     moves: int
     silhouette: float
     weighted_silhouette: float
+    evidence: float | None = None
+    """How far the clusters beat chance, where that is tested."""
+
+    @property
+    def score(self) -> float:
+        """What settings are chosen by."""
+        return self.weighted_silhouette if self.evidence is None else self.evidence
 
 
 class Sweep(Struct, frozen=True):
@@ -86,11 +79,20 @@ class Sweep(Struct, frozen=True):
 
     @property
     def best(self) -> Trial:
-        """The first trial with the highest weighted silhouette."""
-        return max(self.trials, key=lambda trial: trial.weighted_silhouette)
+        """The first trial with the highest score."""
+        return max(self.trials, key=lambda trial: trial.score)
 
 
-class Catalogue(Struct, frozen=True):
+class ChanceTest(Struct, frozen=True):
+    """A group that the search found, beside coincidence. Lengths are distances."""
+
+    moves: int
+    spread: float
+    chance: float
+    passed: bool
+
+
+class Catalogue(Struct, frozen=True, dict=True):
     """The tactics of the offence, or of the defence."""
 
     distance: Distance
@@ -105,9 +107,40 @@ class Catalogue(Struct, frozen=True):
     sweeps: tuple[Sweep, ...]
     chosen: str | None
     """The algorithm whose best trial gave the tactics, if there are any."""
+    chance_tests: tuple[ChanceTest, ...]
+    """The best trial's groups, those that failed too. The paper's method tests none."""
+    ids_issued: int
+    """The highest number in an id here or in an earlier model, so that none is used again."""
 
     def __post_init__(self) -> None:
         if not 0 < len(self.moves) == len(self.labels) == len(self.silhouettes):
             raise ValueError("moves, labels and silhouettes do not match")
         if set(self.labels) - {NOISE} != set(range(len(self.tactics))):
             raise ValueError("labels and tactics do not match")
+        if isinstance(self.distance, ShapeDistance) != isinstance(self.rule, ReachRule):
+            raise ValueError("the rule does not suit the distance")
+        if isinstance(self.distance, ShapeDistance) and isinstance(self.rule, ReachRule):
+            sizes = [len(region.centre) for region in self.rule.regions]
+            if sizes != [self.distance.scales.nbytes] * len(self.tactics):
+                raise ValueError("regions and tactics do not match")
+
+    @cached_property
+    def leads(self) -> tuple[int, ...]:
+        """For each tactic, the one that it counts as: the first with its name, or NOISE."""
+        first: dict[str, int] = {}
+        return tuple(
+            NOISE if tactic.dismissed else first.setdefault(name_key(tactic.name), label)
+            for label, tactic in enumerate(self.tactics)
+        )
+
+    def counted_as(self, tactic_id: str) -> Tactic | None:
+        """The tactic that recognitions report for an id. None if it is unknown or dismissed."""
+        for tactic, lead in zip(self.tactics, self.leads, strict=True):
+            if tactic.id == tactic_id and lead != NOISE:
+                return self.tactics[lead]
+        return None
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

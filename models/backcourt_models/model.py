@@ -1,19 +1,17 @@
 """The tactic model: training moves, the tactics found among them, and recognition."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
-from backcourt_models.arrays import Ints
-from backcourt_models.catalogue import Assignment, Catalogue, exclusion
-from backcourt_models.distance import PaperIndex
+from backcourt_models.catalogue import Catalogue, Tactic, exclusion
 from backcourt_models.errors import ModelError
 from backcourt_models.messages import Flank, Neighbour, Side
 from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove, unpack_move
+from backcourt_models.recognisers import Recogniser, recogniser_for
 from backcourt_models.silhouette import NOISE
 from backcourt_models.sport import SPORTS, Sport
 
@@ -36,11 +34,7 @@ class Verdict(msgspec.Struct, frozen=True):
     reason: str | None
     nearest: tuple[Neighbour, ...]
     """Training moves, closest first."""
-
-
-class _Lookup(NamedTuple):
-    moves: PaperIndex
-    labels: Ints
+    public_name: str | None = None
 
 
 class TacticModel(msgspec.Struct, frozen=True, dict=True):
@@ -52,6 +46,8 @@ class TacticModel(msgspec.Struct, frozen=True, dict=True):
     """The training moves, whole. `unpack_move` opens one."""
     offence: Catalogue
     defence: Catalogue
+    team: str | None = None
+    """The one team whose attacks and defences were trained on, if it was not all."""
 
     def __post_init__(self) -> None:
         if self.sport_name not in SPORTS:
@@ -88,24 +84,29 @@ class TacticModel(msgspec.Struct, frozen=True, dict=True):
         """Name the tactic of one side of a move. Raises ModelError for a move of another sport."""
         if len(move.attack) != self.sport.players:
             raise ModelError(f"the model is for {self.sport_name}, and this match is not")
-        catalogue, lookup = self.catalogue(side), self._lookups[side]
-        distances = lookup.moves.distances_to(move)
-        if reason := exclusion(move, self.sport, side):
-            label, confidence, reason = Assignment(NOISE, reason=reason)
-        else:
-            label, confidence, reason = catalogue.rule.assign(distances, lookup.labels)
-
-        last = min(NEAREST, len(distances)) - 1
-        close = np.flatnonzero(distances <= np.partition(distances, last)[last])
+        catalogue = self.catalogue(side)
+        assignment, flank, closest, distances = self.recognisers[side].examine(move, NEAREST)
         nearest = tuple(
-            self._neighbour(catalogue.moves[index], float(distances[index]))
-            for index in close[distances[close].argsort(kind="stable")[:NEAREST]]
-            if np.isfinite(distances[index])
+            self._neighbour(catalogue.moves[index], distance)
+            for index, distance in zip(closest.tolist(), distances.tolist(), strict=True)
         )
-        if label == NOISE:
-            return Verdict(None, None, None, confidence, reason, nearest)
-        tactic = catalogue.tactics[label]
-        return Verdict(tactic.id, tactic.name, None, confidence, None, nearest)
+        if reason := exclusion(move, self.sport, side, self.method) or assignment.reason:
+            return Verdict(None, None, None, 0.0, reason, nearest)
+        lead = catalogue.leads[assignment.label]
+        if lead == NOISE:
+            return Verdict(None, None, None, 0.0, "dismissed", nearest)
+        shares = assignment.confidences.items()
+        confidence = round(sum(each for label, each in shares if catalogue.leads[label] == lead), 3)
+        tactic = catalogue.tactics[lead]
+        return Verdict(tactic.id, tactic.name, flank, confidence, None, nearest, tactic.public_name)
+
+    def with_tactics(self, side: Side, tactics: Sequence[Tactic]) -> "TacticModel":
+        """A model in which one side's tactics, in the same order, are described differently."""
+        catalogue = msgspec.structs.replace(self.catalogue(side), tactics=tuple(tactics))
+        model = msgspec.structs.replace(self, **{side: catalogue})
+        if "recognisers" in vars(self):  # they know no names, and a season's take seconds to build
+            vars(model)["recognisers"] = self.recognisers
+        return model
 
     def warm_up(self) -> None:
         """Lay the moves out and load the kernels now, so that the first shot does not wait."""
@@ -117,11 +118,9 @@ class TacticModel(msgspec.Struct, frozen=True, dict=True):
         return Neighbour(move.match, move.t_ms, round(distance, 3))
 
     @cached_property
-    def _lookups(self) -> dict[Side, _Lookup]:
-        moves = [unpack_move(move) for move in self.moves]
-        lookups = {}
-        for side in SIDES:
-            catalogue = self.catalogue(side)
-            index = catalogue.distance.index([moves[i] for i in catalogue.moves], self.sport, side)
-            lookups[side] = _Lookup(index, np.array(catalogue.labels, np.int64))
-        return lookups
+    def recognisers(self) -> dict[Side, Recogniser]:
+        """Each side's training moves, laid out for measuring."""
+        return {
+            side: recogniser_for(self.catalogue(side), self.moves, self.sport, side)
+            for side in SIDES
+        }

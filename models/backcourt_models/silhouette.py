@@ -19,7 +19,7 @@ MIN_CLUSTER_SILHOUETTE = 0.3
 
 
 class Clustering(NamedTuple):
-    """What the filter left: no cluster at all, or two or more."""
+    """Moves in clusters. The filter leaves no cluster at all, or two or more."""
 
     labels: Ints
     """NOISE, or 0 to `clusters` - 1."""
@@ -44,6 +44,18 @@ class Clustering(NamedTuple):
     def weighted_silhouette(self) -> float:
         """The paper's `ws`, by which settings and methods are chosen."""
         return self.silhouette * self.clusters
+
+    @property
+    def members(self) -> list[Ints]:
+        """Each cluster's moves."""
+        return [np.flatnonzero(self.labels == label) for label in range(self.clusters)]
+
+    def largest_first(self) -> "Clustering":
+        """The same clusters, labelled by size."""
+        labels = np.full_like(self.labels, NOISE)
+        for label, members in enumerate(sorted(self.members, key=len, reverse=True)):
+            labels[members] = label
+        return Clustering(labels, self.silhouettes)
 
 
 def silhouette_filter(distances: Floats, labels: Ints) -> Clustering:

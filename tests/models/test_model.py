@@ -16,7 +16,7 @@ MOVES = synthetic_moves(48)
 
 @pytest.fixture(scope="module")
 def model():
-    return train(MOVES, sport=HANDBALL)
+    return train(MOVES, sport=HANDBALL, method="paper")
 
 
 @pytest.mark.parametrize("side", SIDES)

@@ -69,46 +69,52 @@ def test_the_highest_weighted_silhouette_wins_and_finds_the_plays(model, side):
 
 def test_order_and_repeats_change_no_byte(model):
     again = [replace(move, match="the same match again") for move in MOVES]
-    assert encode_model(train(again + MOVES[::-1], sport=HANDBALL)) == encode_model(model)
+    assert encode_model(train(again + MOVES[::-1], sport=HANDBALL, method="paper")) == encode_model(
+        model
+    )
 
 
 def test_one_simulated_move_marks_the_model(model):
-    marked = train([replace(MOVES[0], simulated=True), *MOVES[1:]], sport=HANDBALL)
+    marked = train([replace(MOVES[0], simulated=True), *MOVES[1:]], sport=HANDBALL, method="paper")
     assert (model.simulated, marked.simulated) == (False, True)
     assert marked.hash != model.hash
 
 
 def test_seven_metres_are_stored_but_not_clustered():
     moves = [replace(move, situation="seven-metre") for move in MOVES[:5]] + MOVES[5:20]
-    model = train(moves, sport=HANDBALL)
+    model = train(moves, sport=HANDBALL, method="paper")
     assert len(model.moves) == 20
     assert model.offence.moves == model.defence.moves == tuple(range(5, 20))
     with pytest.raises(TrainingError, match=r"has 7 and needs 10 .*seven metre: 5"):
-        train(moves[:12], sport=HANDBALL)
+        train(moves[:12], sport=HANDBALL, method="paper")
 
 
 def test_basketball_with_a_slot_that_is_always_empty():
     moves = synthetic_moves(24, sport=BASKETBALL)
     for move in moves:
         move.attack[4] = np.nan
-    model = train(moves, sport=BASKETBALL)
+    model = train(moves, sport=BASKETBALL, method="paper")
     assert model.sport == BASKETBALL
     assert len(model.offence.tactics) >= 4
 
 
 def test_a_side_that_never_differs_has_no_tactics():
-    model = train([replace(move, defence=MOVES[0].defence) for move in MOVES[:12]], sport=HANDBALL)
+    model = train(
+        [replace(move, defence=MOVES[0].defence) for move in MOVES[:12]],
+        sport=HANDBALL,
+        method="paper",
+    )
     assert (model.defence.tactics, model.defence.chosen) == ((), None)
     assert model.recognise(MOVES[0], "defence").reason == "no_tactics"
 
 
 def test_refusals(monkeypatch):
     with pytest.raises(TrainingError, match="too few moves"):
-        train([], sport=HANDBALL)
+        train([], sport=HANDBALL, method="paper")
     with pytest.raises(TrainingError, match="not all basketball"):
-        train(MOVES, sport=BASKETBALL)
+        train(MOVES, sport=BASKETBALL, method="paper")
     with pytest.raises(InputError, match="unknown method 'magic'"):
         train(MOVES, sport=HANDBALL, method="magic")
     monkeypatch.setattr(paper, "MAX_MOVES", 59)
     with pytest.raises(TrainingError, match="60 moves are too many"):
-        train(MOVES, sport=HANDBALL)
+        train(MOVES, sport=HANDBALL, method="paper")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from backcourt_models.catalogue import SilhouetteRule
 from backcourt_models.distance import PaperDistance, paper_tracks
 from backcourt_models.errors import TrainingError
 from backcourt_models.messages import Side
 from backcourt_models.move import Move
+from backcourt_models.rules import SilhouetteRule
 from backcourt_models.sport import Sport
 from backcourt_offline.training.som import som_candidates
 from backcourt_offline.training.sweep import Candidate, Findings, Progress, sweep
@@ -40,4 +40,9 @@ def paper_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Prog
     winner, clustering = max(results, key=lambda result: result[1].weighted_silhouette)
     sweeps = tuple(tried for tried, _ in results)
     chosen = winner.algorithm if clustering.clusters else None
-    return Findings(distance, SilhouetteRule(), distances, clustering, sweeps, chosen)
+    clustering = clustering.largest_first()
+    medoids = [
+        int(members[distances[np.ix_(members, members)].sum(axis=1).argmin()])
+        for members in clustering.members
+    ]
+    return Findings(distance, SilhouetteRule(), clustering, medoids, sweeps, chosen)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from backcourt_models.arrays import Floats, Ints
-from backcourt_models.catalogue import Distance, Rule, Sweep, Trial
+from backcourt_models.catalogue import ChanceTest, Distance, Rule, Sweep, Trial
 from backcourt_models.cores import on_all_cores
 from backcourt_models.silhouette import Clustering, silhouette_filter
 
@@ -24,10 +24,13 @@ class Findings(NamedTuple):
 
     distance: Distance
     rule: Rule
-    distances: Floats
     clustering: Clustering
+    """Labelled from the largest cluster."""
+    representatives: list[int]
+    """Each cluster's most central move."""
     sweeps: tuple[Sweep, ...]
     chosen: str | None
+    chance_tests: tuple[ChanceTest, ...] = ()
 
 
 def sweep(

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import msgspec
-import numpy as np
 
 from backcourt_models.catalogue import Catalogue, Tactic, exclusion
 from backcourt_models.errors import InputError, TrainingError
@@ -12,13 +11,18 @@ from backcourt_models.messages import Side
 from backcourt_models.model import SIDES, TacticModel
 from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove, pack_move, unpack_move
-from backcourt_models.silhouette import NOISE
+from backcourt_models.naming import automatic_names
 from backcourt_models.sport import Sport
+from backcourt_offline.readers.table import spelling_key
+from backcourt_offline.training.default import default_method
+from backcourt_offline.training.description import describe
+from backcourt_offline.training.inheritance import check_previous, inherit
 from backcourt_offline.training.paper import paper_method
 from backcourt_offline.training.sweep import Findings, Progress
+from backcourt_offline.training.teams import Aliases, moves_of, with_aliases
 
 Method = Callable[[Sequence[Move], Sport, Side, Progress], Findings]
-METHODS: dict[str, Method] = {"paper": paper_method}
+METHODS: dict[str, Method] = {"default": default_method, "paper": paper_method}
 
 MIN_MOVES = 10
 """Two tactics take four moves, and with hardly any others every pair would look like one."""
@@ -32,18 +36,34 @@ def check_method(name: str) -> str:
 
 
 def train(
-    moves: Sequence[Move], *, sport: Sport, method: str = "paper", progress: Progress | None = None
+    moves: Sequence[Move],
+    *,
+    sport: Sport,
+    method: str = "default",
+    team: str | None = None,
+    aliases: Aliases | None = None,
+    previous: TacticModel | None = None,
+    progress: Progress | None = None,
 ) -> TacticModel:
     """Find the tactics of offence and defence. The order of the moves does not matter.
 
-    Raises TrainingError if there are too few moves, or too many for the method.
+    With `team`, only its own attacks and its own defending count. Tactics that `previous` knew
+    keep their ids and names. Raises TrainingError if there are too few moves, or too many for the
+    method.
     """
     method = check_method(method)
     if any(len(move.attack) != sport.players for move in moves):
         raise TrainingError(f"the moves are not all {sport.name}")
+    if previous is not None:
+        check_previous(previous, sport)
+    if aliases:
+        moves = with_aliases(moves, aliases)
+        team = team and aliases.get((None, spelling_key(team)), team)
+    if team is not None:
+        team, moves = moves_of(team, moves)
     packed = _distinct(moves)
     stored = [unpack_move(move) for move in packed]
-    usable = {side: _usable(stored, sport, side) for side in SIDES}
+    usable = {side: _usable(stored, sport, side, method, team) for side in SIDES}
 
     def catalogue(side: Side) -> Catalogue:
         def report(stage: str, done: int, total: int) -> None:
@@ -51,9 +71,12 @@ def train(
                 progress(f"{side}: {stage}", done, total)
 
         findings = METHODS[method]([stored[i] for i in usable[side]], sport, side, report)
-        return _catalogue(findings, usable[side], side)
+        return _catalogue(findings, stored, usable[side], sport, side)
 
-    return TacticModel(sport.name, method, packed, catalogue("offence"), catalogue("defence"))
+    model = TacticModel(
+        sport.name, method, packed, catalogue("offence"), catalogue("defence"), team
+    )
+    return model if previous is None else inherit(model, previous)
 
 
 def _distinct(moves: Sequence[Move]) -> tuple[PackedMove, ...]:
@@ -67,11 +90,17 @@ def _distinct(moves: Sequence[Move]) -> tuple[PackedMove, ...]:
     return tuple(first.values())
 
 
-def _usable(moves: Sequence[Move], sport: Sport, side: Side) -> tuple[int, ...]:
-    reasons = [exclusion(move, sport, side) for move in moves]
-    usable = tuple(index for index, reason in enumerate(reasons) if reason is None)
+def _usable(
+    moves: Sequence[Move], sport: Sport, side: Side, method: str, team: str | None
+) -> tuple[int, ...]:
+    reasons = {
+        index: exclusion(move, sport, side, method)
+        for index, move in enumerate(moves)
+        if team in (None, move.team if side == "offence" else move.opponent)
+    }
+    usable = tuple(index for index, reason in reasons.items() if reason is None)
     if len(usable) < MIN_MOVES:
-        counts = Counter(reason.replace("_", " ") for reason in reasons if reason)
+        counts = Counter(reason.replace("_", " ") for reason in reasons.values() if reason)
         left_out = ", ".join(f"{reason}: {count}" for reason, count in counts.items())
         raise TrainingError(
             f"too few moves to train on: the {side} has {len(usable)} and needs {MIN_MOVES}"
@@ -81,26 +110,33 @@ def _usable(moves: Sequence[Move], sport: Sport, side: Side) -> tuple[int, ...]:
     return usable
 
 
-def _catalogue(findings: Findings, moves: tuple[int, ...], side: Side) -> Catalogue:
+def _catalogue(
+    findings: Findings, stored: Sequence[Move], moves: tuple[int, ...], sport: Sport, side: Side
+) -> Catalogue:
     """Make the clusters tactics, numbered from the commonest."""
-    found = findings.clustering.labels
-    clusters = [np.flatnonzero(found == label) for label in range(findings.clustering.clusters)]
-    labels = np.full(len(moves), NOISE)
     tactics = []
-    for label, members in enumerate(sorted(clusters, key=len, reverse=True)):
-        labels[members] = label
-        medoid = members[findings.distances[np.ix_(members, members)].sum(axis=1).argmin()]
-        number = label + 1
+    clusters = zip(findings.clustering.members, findings.representatives, strict=True)
+    for number, (members, central) in enumerate(clusters, 1):
+        words = describe(stored[moves[central]], [stored[moves[i]] for i in members], sport, side)
+        tactic_id, name = automatic_names(side, number)
         tactics.append(
-            Tactic(f"{side[0].upper()}{number}", f"{side.title()} {number}", moves[medoid])
+            Tactic(
+                id=tactic_id,
+                name=name,
+                public_name=words.headline,
+                description=words.sentence,
+                representative=moves[central],
+            )
         )
     return Catalogue(
         distance=findings.distance,
         rule=findings.rule,
         tactics=tuple(tactics),
         moves=moves,
-        labels=tuple(labels.tolist()),
+        labels=tuple(findings.clustering.labels.tolist()),
         silhouettes=tuple(findings.clustering.silhouettes.tolist()),
         sweeps=findings.sweeps,
         chosen=findings.chosen,
+        chance_tests=findings.chance_tests,
+        ids_issued=len(tactics),
     )

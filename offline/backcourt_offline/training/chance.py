@@ -1,0 +1,86 @@
+"""What coincidence looks like: moves spliced together from unrelated attacks.
+
+A splice starts with the finish of one move and, going back in time, changes a few times to another
+move that looked alike at that instant. It keeps the habits of the play, such as where players
+stand and who tends to pass to whom, and loses whatever was planned from start to finish.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from backcourt_models.arrays import Floats, Ints
+from backcourt_models.shape import INSTANTS_AGO_S, TRACE_AGO_S, ShapeDistance, gaps, mirrored
+
+PIECES = 4
+"""Moves in a splice. Each gives an equal share of what the distance weighs."""
+ALIKE = 0.05
+"""A splice changes to one of this share of the moves, the most alike at that instant."""
+FEWEST_ALIKE = 8
+"""With fewer to choose from, a small set's splices would mostly copy its moves."""
+SPLICES_PER_MOVE = 8
+MAX_SPLICES = 12_000
+"""Twice the most moves that are searched for groups, and 260 MB of views."""
+COINCIDENCES = 2
+"""A group's chance radius holds this many splices for every set as large as the real one."""
+LEAST_SHARE = 0.005
+"""It also holds at least this share of them, so that more data does not ask for tighter play."""
+LEAST_DISTANCE = 0.01
+"""A tenth of the grid that places are rounded to. It keeps ratios finite for identical moves."""
+
+
+class Splices(NamedTuple):
+    """Moves that never happened."""
+
+    views: Floats
+    donors: Ints
+    """Shape (splices, PIECES): the real moves that each was made of."""
+    moves: int
+    """How many real moves there are."""
+
+    def foreign_to(self, members: Ints) -> Ints:
+        """The splices that are not mostly a group's own moves, and so may testify against it."""
+        return np.flatnonzero(2 * np.isin(self.donors, members).sum(axis=1) <= PIECES)
+
+    def radii(self, centres: Floats, memberships: Sequence[Ints]) -> list[float]:
+        """For each group, the distance from its centre at which coincidences begin."""
+        share = max(COINCIDENCES / self.moves, LEAST_SHARE)
+        radii = []
+        for members, apart in zip(memberships, gaps(self.views, centres).T, strict=True):
+            foreign = apart[self.foreign_to(members)]
+            radii.append(float(np.quantile(foreign, share)) if len(foreign) else 0.0)
+        return [max(radius, LEAST_DISTANCE) for radius in radii]
+
+
+def splice(traces: Floats, distance: ShapeDistance) -> Splices:
+    """Make splices of the moves. The same moves always give the same splices."""
+    rng = np.random.default_rng(0)
+    pool = np.concatenate([traces, mirrored(traces)])
+    count = min(SPLICES_PER_MOVE * len(traces), MAX_SPLICES)
+    alike = min(max(round(ALIKE * len(pool)), FEWEST_ALIKE), len(pool) - 1)
+    donors = [np.resize(rng.permutation(len(traces)), count)]
+    made = pool[donors[0]]
+    for ago in _joints(traces, distance):
+        row, instant = (abs(times - ago).argmin() for times in (TRACE_AGO_S, INSTANTS_AGO_S))
+        states = pool[:, row, distance.channels] * distance.scales[instant]
+        ranks = rng.integers(1, alike + 1, count)
+        following = np.empty(count, np.int64)
+        for part in np.array_split(np.arange(count), -(-count // 1000)):
+            apart = gaps(states[donors[-1][part], None], states)
+            closest = np.argpartition(apart, alike, axis=1)[:, : alike + 1]
+            order = np.take_along_axis(apart, closest, axis=1).argsort(axis=1)
+            rows = np.arange(len(part))
+            following[part] = closest[rows, order[rows, ranks[part]]]
+        donors.append(following)
+        made[:, :row] = pool[following, :row]
+    return Splices(distance.views(made), np.stack(donors, axis=1) % len(traces), len(traces))
+
+
+def _joints(traces: Floats, distance: ShapeDistance) -> list[float]:
+    """Seconds before the release that divide the moves' variance into equal pieces."""
+    views = distance.plain_views(traces).reshape(len(traces), len(INSTANTS_AGO_S), -1)
+    variance = views.var(axis=0).sum(axis=1)[::-1]
+    behind = variance.cumsum() - variance / 2
+    shares = np.arange(1, PIECES) / PIECES
+    return list(np.interp(shares * variance.sum(), behind, INSTANTS_AGO_S[::-1]))

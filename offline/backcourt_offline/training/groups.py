@@ -1,0 +1,151 @@
+"""The search for groups of moves that are tighter than coincidence.
+
+Every branch of an average-linkage tree is a candidate. Each is set against the splices, and of
+those that pass, the best that are distinct from one another are kept.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from backcourt_models.arrays import Flags, Floats, Ints, kernel
+from backcourt_models.neighbours import squared_gap
+from backcourt_models.shape import ShapeDistance, gaps
+from backcourt_offline.training.chance import LEAST_DISTANCE, Splices
+from backcourt_offline.training.recipes import Recipe
+
+DISTINCT = 1.44
+"""Spreads between the centres of two round groups when their silhouette is the filter's 0.3."""
+GROWTH = 1.08
+"""A branch is a new candidate once it is this much larger than the last one within it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Some moves, their centre, and how near to it coincidences come."""
+
+    members: Ints
+    centre: Floats
+    distances: Floats
+    """Each member's distance from the centre of the others."""
+    chance: float
+
+    @cached_property
+    def spread(self) -> float:
+        return float(np.median(self.distances))
+
+    def evidence(self, recipe: Recipe) -> float:
+        """How much nearer than chance the members are, as a sum of logarithms."""
+        return float(np.log(recipe.tightness * self.chance / self.distances).sum())
+
+
+def groups_of(
+    memberships: list[Ints], seeds: list[Floats], views: Floats, splices: Splices
+) -> list[Group]:
+    """Centre each set of moves, starting from a seed that settles its flank and tempo."""
+    if not memberships:
+        return []
+    fits = [_centre(views, *each) for each in zip(memberships, seeds, strict=True)]
+    chances = splices.radii(np.stack([centre for centre, _ in fits]), memberships)
+    return [
+        Group(members, centre, distances.clip(min=LEAST_DISTANCE), chance)
+        for members, (centre, distances), chance in zip(memberships, fits, chances, strict=True)
+    ]
+
+
+def search(
+    views: Floats, distances: Floats, splices: Splices, distance: ShapeDistance, recipe: Recipe
+) -> tuple[list[Group], list[Group]]:
+    """The groups that beat chance, strongest first, and the best of the rest that did not."""
+    memberships = _branches(distances, fewest_moves(len(views), recipe))
+    seeds = [views[_medoid(distances, members), 0] for members in memberships]
+    candidates = groups_of(memberships, seeds, views, splices)
+    candidates.sort(key=lambda group: -group.evidence(recipe))
+    needed = recipe.proof * np.log(len(views))
+    proven = [group for group in candidates if group.evidence(recipe) >= needed]
+
+    kept: list[Group] = []
+    taken = np.zeros(len(views), bool)
+    if proven:
+        distinct = _distinct(proven, distance)
+        chosen: list[int] = []
+        for index in _simple(proven, distinct):
+            if distinct[index, chosen].all() and not taken[proven[index].members].any():
+                chosen.append(index)
+                taken[proven[index].members] = True
+        kept = [proven[index] for index in chosen]
+    failed = []
+    for group in candidates[len(proven) :]:
+        if not taken[group.members].any():
+            failed.append(group)
+            taken[group.members] = True
+    return kept, failed
+
+
+def fewest_moves(moves: int, recipe: Recipe) -> int:
+    """The smallest tactic among this many moves."""
+    return max(recipe.fewest, round(recipe.least_share * moves))
+
+
+def _branches(distances: Floats, fewest: int) -> list[Ints]:
+    """The tree's branches, without those that add only a straggler or two to a large one."""
+    tree = hierarchy.linkage(squareform(distances, checks=False), "average")
+    members = {move: np.array([move]) for move in range(len(distances))}
+    listed_size = dict.fromkeys(members, 0)
+    branches = []
+    for link, children in enumerate(tree[:, :2].astype(int).tolist(), len(distances)):
+        members[link] = np.concatenate([members.pop(child) for child in children])
+        listed_size[link] = max(listed_size[child] for child in children)
+        if max(fewest, GROWTH * listed_size[link]) <= len(members[link]) < len(distances):
+            listed_size[link] = len(members[link])
+            branches.append(members[link])
+    return branches
+
+
+def _medoid(distances: Floats, members: Ints) -> int:
+    some = members[:: -(-len(members) // 100)]
+    return int(some[distances[np.ix_(some, some)].sum(axis=1).argmin()])
+
+
+def _distinct(groups: list[Group], distance: ShapeDistance) -> Flags:
+    """For each two groups, whether the silhouette filter could tell them apart."""
+    centres = np.stack([group.centre for group in groups])
+    apart = gaps(np.stack([centres, distance.flipped(centres)], axis=1), centres) ** 2
+    variances = np.array([group.spread**2 for group in groups])
+    errors = variances / [len(group.members) for group in groups]
+    return np.asarray(
+        apart - errors - errors[:, None] > DISTINCT**2 * (variances + variances[:, None]) / 2
+    )
+
+
+def _simple(groups: list[Group], distinct: Flags) -> list[int]:
+    """The groups that do not hold two distinct ones."""
+    firsts = np.array([group.members[0] for group in groups])
+    sizes = np.array([len(group.members) for group in groups])
+    simple = []
+    for index, group in enumerate(groups):
+        inside = np.flatnonzero(np.isin(firsts, group.members) & (sizes < sizes[index]))
+        if not distinct[np.ix_(inside, inside)].any():
+            simple.append(index)
+    return simple
+
+
+@kernel()
+def _centre(views: Floats, members: Ints, seed: Floats) -> tuple[Floats, Floats]:
+    """The mean of the members' best-fitting views, and each one's distance from the others'."""
+    centre, best = seed.copy(), np.zeros(len(members), np.int64)
+    for _ in range(2):
+        total = np.zeros_like(centre)
+        for index, member in enumerate(members):
+            squares = np.array([squared_gap(view, centre) for view in views[member]])
+            best[index] = squares.argmin()
+            total += views[member, best[index]]
+        centre = total / np.float32(len(members))
+    distances = np.empty(len(members), np.float32)
+    for index, member in enumerate(members):
+        gap = np.sqrt(squared_gap(views[member, best[index]], centre))
+        distances[index] = gap * len(members) / (len(members) - 1)
+    return centre, distances

@@ -1,0 +1,65 @@
+"""One team's moves, where clubs and players go by different ids in different files."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from backcourt_models.errors import TrainingError
+from backcourt_models.move import Move
+from backcourt_offline.readers.table import Layout, require_header, spelling_key
+
+ALIASES = Layout(
+    "aliases",
+    {"alias": ("alias", "from"), "name": ("name", "id", "to"), "match": ("match",)},
+    marks=("alias", "name"),
+)
+
+Aliases = Mapping[tuple[str | None, str], str]
+"""The id to use, by the match (None for all) and the spelling key of the id in the files."""
+
+
+def read_aliases(path: Path) -> Aliases:
+    """Read a table of `alias`, `name` and optionally `match`. Raises InputError if unclear."""
+    table = require_header(path, ALIASES).read()
+    aliases: dict[tuple[str | None, str], str] = {}
+    for line, row in table.texts():
+        if "alias" not in row or "name" not in row:
+            raise table.error(line, "both an alias and a name are needed")
+        known = aliases.setdefault((row.get("match"), spelling_key(row["alias"])), row["name"])
+        if known != row["name"]:
+            raise table.error(line, f"{row['alias'][:40]!r} already stands for {known[:40]!r}")
+    return aliases
+
+
+def with_aliases(moves: Sequence[Move], aliases: Aliases) -> list[Move]:
+    """The moves with every club and player under the id that the aliases give."""
+
+    def renamed(move: Move) -> Move:
+        def proper(alias: str) -> str:
+            key = spelling_key(alias)
+            return aliases.get((move.match, key)) or aliases.get((None, key), alias)
+
+        return replace(
+            move,
+            team=proper(move.team),
+            opponent=move.opponent and proper(move.opponent),
+            attackers=tuple(player and proper(player) for player in move.attackers),
+        )
+
+    return [renamed(move) for move in moves]
+
+
+def moves_of(team: str, moves: Sequence[Move]) -> tuple[str, list[Move]]:
+    """A team's id as the files spell it, and the moves that it ran or faced, all with that id.
+
+    Letter case and punctuation do not count. Raises TrainingError if no such team plays.
+    """
+    teams = Counter(name for move in moves for name in (move.team, move.opponent) if name)
+    spellings = [name for name in sorted(teams) if spelling_key(name) == spelling_key(team)]
+    if not spellings:
+        known = ", ".join(map(repr, sorted(teams)[:40])) or "none"
+        raise TrainingError(f"no team is called {team!r} in these matches: they have {known}")
+    team = max(spellings, key=teams.__getitem__)
+    own = [move for move in moves if move.team in spellings or move.opponent in spellings]
+    return team, with_aliases(own, {(None, spelling_key(team)): team})
