@@ -6,14 +6,25 @@ from backcourt_models.errors import RecordError
 from backcourt_models.messages import Recognition
 from backcourt_models.model import TacticModel
 from backcourt_models.records import Correction
+from backcourt_models.silhouette import NOISE
 from backcourt_stream.analyzer.attempt import Attempt
 
 
 def _as_tactic(recognition: Recognition, tactic: str, model: TacticModel) -> Recognition | None:
     """The recognition with a tactic under the model's names, or None if the model lacks it."""
-    for known in model.catalogue(recognition.side).tactics:
+    catalogue = model.catalogue(recognition.side)
+    for known, lead in zip(catalogue.tactics, catalogue.leads, strict=True):
+        if known.id == tactic and lead == NOISE:
+            return _as_noise(recognition, "dismissed")
         if known.id == tactic:
-            return replace(recognition, tactic=tactic, name=known.name, reason=None)
+            named = catalogue.tactics[lead]
+            return replace(
+                recognition,
+                tactic=named.id,
+                name=named.name,
+                public_name=named.public_name,
+                reason=None,
+            )
     return None
 
 

@@ -71,6 +71,7 @@ def recognise(
             model=None if model is None else model.hash,
             reason=verdict.reason,
             nearest=verdict.nearest,
+            public_name=verdict.public_name,
         )
 
     places = scene.attack.xy[:, -1]

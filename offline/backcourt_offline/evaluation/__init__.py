@@ -1,0 +1,1 @@
+"""Scoring detection and recognition on matches that a model has not seen."""

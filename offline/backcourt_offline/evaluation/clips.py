@@ -1,0 +1,70 @@
+"""Clips labelled by an official scorer, and how detection compares with him."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from backcourt_models.messages import Message, Pass, Shot
+from backcourt_offline.evaluation.detection import Tally
+from backcourt_offline.readers.table import Layout, require_header
+
+CLIPS = Layout(
+    "labelled clips",
+    {
+        "start": ("clip_start_ms",),
+        "end": ("clip_end_ms",),
+        "shooter": ("shooter",),
+        "match": ("match",),
+        "assist": ("assist",),
+        "finish": ("finish",),
+    },
+    marks=("start", "end", "shooter", "match"),
+)
+
+
+class Clip(NamedTuple):
+    """A stretch of play that ends in a score."""
+
+    start_ms: int
+    end_ms: int
+    shooter: str
+    assist: str | None
+    finish: str | None
+
+    def holds(self, t_ms: int) -> bool:
+        """Whether an instant is in the clip."""
+        return self.start_ms <= t_ms <= self.end_ms
+
+
+def read_clips(path: Path) -> dict[str, list[Clip]]:
+    """Read labelled clips, by match. Raises InputError for an unreadable table."""
+    table = require_header(path, CLIPS).read()
+    clips = defaultdict(list)
+    spans = zip(table.times("start"), table.times("end"), strict=True)
+    for (line, row), (start_ms, end_ms) in zip(table.texts(), spans, strict=True):
+        if start_ms is None or end_ms is None or not row.get("shooter") or not row.get("match"):
+            raise table.error(line, "a clip needs its match, its start, its end and its shooter")
+        assist, finish = row.get("assist") or None, row.get("finish") or None
+        clips[row["match"]].append(Clip(start_ms, end_ms, row["shooter"], assist, finish))
+    return dict(clips)
+
+
+def against_clips(messages: Sequence[Message], clips: Iterable[Clip]) -> Tally:
+    """Count shooters and assists that were found. `messages` are in order of time."""
+    tally: Tally = Counter()
+    for clip in clips:
+        inside = [message for message in messages if clip.holds(message.t_ms)]
+        shooters = [message.player for message in inside if isinstance(message, Shot)]
+        passes = [(m.passer, m.receiver) for m in inside if isinstance(m, Pass)]
+        tally.update(clips=1, clip_shots=len(shooters), clip_passes=len(passes))
+        tally["right_shooters"] += shooters[-1:] == [clip.shooter]
+        tally["assists"] += clip.assist is not None
+        tally["found_assists"] += (clip.assist, clip.shooter) in passes
+    return tally
+
+
+def last_shots(times: Iterable[int], clips: Iterable[Clip]) -> dict[int, Clip]:
+    """Each clip by the time of the last shot in it."""
+    ordered = sorted(times)
+    return {t_ms: clip for clip in clips for t_ms in list(filter(clip.holds, ordered))[-1:]}

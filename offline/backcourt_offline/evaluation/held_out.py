@@ -1,0 +1,205 @@
+"""Score models on matches that they were not trained on, by whatever labels the matches have."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Unpack
+
+import numpy as np
+from msgspec import Struct, structs
+
+from backcourt_models.errors import InputError, ModelError, TrainingError
+from backcourt_models.messages import Shot
+from backcourt_models.model import TacticModel
+from backcourt_models.move import Move
+from backcourt_models.move_codec import unpack_move
+from backcourt_models.sport import Sport, sport_named
+from backcourt_offline.analysis import analyze, cut_moves, standing
+from backcourt_offline.evaluation import detection
+from backcourt_offline.evaluation.clips import CLIPS, Clip, against_clips, last_shots, read_clips
+from backcourt_offline.evaluation.recognition import MoveKey, score_finishes, score_plays
+from backcourt_offline.readers import iter_matches
+from backcourt_offline.readers.matches import ReadOptions
+from backcourt_offline.readers.table import find_header
+from backcourt_offline.recording import Recording
+from backcourt_offline.training import train
+from backcourt_offline.training.sweep import Progress
+from backcourt_offline.training.trainer import METHODS
+from backcourt_offline.truth import TRUTH_FILE, TrueShot, Truth, read_truth
+
+Scores = dict[str, float | None]
+
+
+class Evaluation(Struct, frozen=True, kw_only=True):
+    """Shares are from 0 to 1. A score is None where there was nothing to count."""
+
+    matches: int
+    """Scored for detection."""
+    left_out: tuple[str, ...]
+    """Matches that the model was trained on."""
+    simulated: bool
+    splits: int
+    """Over how many random halves the recognition scores are averaged; 0 for a given model."""
+    detection: dict[str, float]
+    recognition: dict[str, Scores]
+    """By method."""
+    notes: tuple[str, ...]
+
+
+@dataclass
+class Labelled:
+    """What is kept of a match once its positions are gone."""
+
+    moves: list[Move]
+    judged: list[Move]
+    """The moves that recognition is scored on."""
+    tally: detection.Tally
+    simulated: bool
+    true_shots: dict[int, TrueShot] | None = None
+    finishes: dict[MoveKey, Hashable] = field(default_factory=dict)
+
+
+def label(recording: Recording, truth: Truth | None, clips: list[Clip] | None) -> Labelled:
+    """Cut a match's moves, and score its detection by its truth, its clips or its scout."""
+    moves, simulated = cut_moves(recording), recording.start.simulated
+    if truth is not None:
+        pairs = detection.paired(truth.shots, moves, lambda either: either.team)
+        tally = detection.against_truth(recording, truth)
+        return Labelled(moves, moves, tally, simulated, {move.t_ms: true for true, move in pairs})
+    if clips is None:
+        return Labelled(moves, moves, detection.against_scout(recording), simulated)
+    messages = standing(analyze(recording))
+    last = last_shots((m.t_ms for m in messages if isinstance(m, Shot)), clips)
+    return Labelled(
+        moves,
+        [move for move in moves if move.t_ms in last],
+        against_clips(messages, clips),
+        simulated,
+        finishes=_finishes(recording.start.match, last),
+    )
+
+
+def _finishes(match: str, last: Mapping[int, Clip]) -> dict[MoveKey, Hashable]:
+    return {(match, t): (c.finish, c.assist is None) for t, c in last.items() if c.finish}
+
+
+def score(
+    model: TacticModel, matches: Sequence[Labelled], finishes: Mapping[MoveKey, Hashable]
+) -> Scores:
+    """Score one model's recognition of the offence."""
+    moves = [move for match in matches for move in match.judged]
+    if any(match.true_shots is None for match in matches):
+        return structs.asdict(score_finishes(model, moves, finishes))
+    true = [(match.true_shots or {}).get(move.t_ms) for match in matches for move in match.judged]
+    plays, flanks = [s.play if s else None for s in true], [s.flank if s else None for s in true]
+    return structs.asdict(score_plays(model, moves, plays, flanks))
+
+
+def _halves(matches: list[Labelled], splits: int) -> Iterator[tuple[list[Move], list[Labelled]]]:
+    for seed in range(splits):
+        order = np.random.default_rng(seed).permutation(len(matches)).tolist()
+        cut = (len(order) + 1) // 2
+        yield [m for i in order[:cut] for m in matches[i].moves], [matches[i] for i in order[cut:]]
+
+
+def _mean(runs: list[Scores]) -> Scores:
+    known = {name: [v for run in runs if (v := run[name]) is not None] for name in runs[0]}
+    return {name: fmean(values) if values else None for name, values in known.items()}
+
+
+def compare(
+    matches: dict[str, Labelled],
+    model: TacticModel | None,
+    *,
+    sport: Sport,
+    splits: int,
+    clips: Mapping[str, list[Clip]],
+    progress: Progress,
+) -> Evaluation:
+    """Score every method, trained on the model's own moves or else on random halves of the matches.
+
+    Raises InputError if the model was trained on all of them.
+    """
+    finishes: dict[MoveKey, Hashable] = {}
+    trained_on = defaultdict(list)
+    for move in model.moves if model else ():
+        trained_on[move.match].append(move.t_ms)
+    for match, times in trained_on.items():
+        finishes |= _finishes(match, last_shots(times, clips.get(match, ())))
+    held_out = [matches[match] for match in sorted(matches) if match not in trained_on]
+    if not held_out:
+        raise InputError(
+            "the model was trained on all of these matches: give others to score it on"
+        )
+    for labelled in held_out:
+        finishes |= labelled.finishes
+
+    notes = []
+    if model is not None:
+        trials, splits = [([unpack_move(move) for move in model.moves], held_out)], 0
+    elif len(held_out) > 1:
+        trials = list(_halves(held_out, splits))
+    else:
+        trials, splits = [], 0
+        notes.append("Scoring recognition takes --model, or two or more matches.")
+    recognition = {}
+    for method in METHODS if trials else ():
+        runs = []
+        try:
+            for done, (moves, scored) in enumerate(trials):
+                progress(f"scoring the {method} method", done, len(trials))
+                given = model if model and model.method == method else None
+                team = model.team if model else None
+                trained = given or train(moves, sport=sport, method=method, team=team)
+                runs.append(score(trained, scored, finishes))
+            recognition[method] = _mean(runs)
+        except TrainingError as error:
+            notes.append(f"The {method} method is left out: {error}.")
+    return Evaluation(
+        matches=len(held_out),
+        left_out=tuple(sorted(matches.keys() & trained_on.keys())),
+        simulated=any(match.simulated for match in held_out),
+        splits=splits,
+        detection=detection.detection_scores(sum((match.tally for match in held_out), Counter())),
+        recognition=recognition,
+        notes=tuple(notes),
+    )
+
+
+def _truth_of(path: Path, match: str) -> Truth | None:
+    folders = (path, path / match) if path.is_dir() else (path.parent,)
+    return next((read_truth(f / TRUTH_FILE) for f in folders if (f / TRUTH_FILE).is_file()), None)
+
+
+def _labels_beside(paths: Sequence[Path]) -> Iterator[Path]:
+    for folder in dict.fromkeys(path if path.is_dir() else path.parent for path in paths):
+        yield from (file for file in sorted(folder.glob("labels.*")) if find_header(file, CLIPS))
+
+
+def evaluate(
+    paths: Sequence[Path],
+    model: TacticModel | None,
+    *,
+    labels: Path | None,
+    splits: int,
+    progress: Progress,
+    **reading: Unpack[ReadOptions],
+) -> Evaluation:
+    """Read matches one at a time, and score detection and recognition on them."""
+    sport = sport_named(reading.get("sport", "handball"))
+    if model is not None and model.sport != sport:
+        raise ModelError(f"the model is for {model.sport.name}: add --sport {model.sport.name}")
+    clips: dict[str, list[Clip]] = {}
+    for file in [labels] if labels else _labels_beside(paths):
+        clips |= read_clips(file)
+    matches = {}
+    for done, path in enumerate(paths):
+        progress("reading matches", done, len(paths))
+        for recording in iter_matches(path, **reading):
+            match = recording.start.match
+            matches[match] = label(recording, _truth_of(path, match), clips.get(match))
+    if labels and not clips.keys() & matches.keys():
+        raise InputError(f"{labels}: none of its clips is from these matches")
+    return compare(matches, model, sport=sport, splits=splits, clips=clips, progress=progress)
