@@ -41,6 +41,20 @@ log.index.size.max.bytes=262144
 num.network.threads=2
 num.io.threads=2
 """
+USER, PASSWORD = "club", "only-for-tests"
+SECURE_SETTINGS = """\
+listeners=PLAINTEXT://{host}:{port},SASL_SSL://{host}:{secure},CONTROLLER://{host}:{controller}
+advertised.listeners=PLAINTEXT://{host}:{port},SASL_SSL://{host}:{secure}
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+ssl.keystore.type=PKCS12
+ssl.keystore.location={keys}
+ssl.keystore.password={password}
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
+listener.name.sasl_ssl.plain.sasl.jaas.config=\
+org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}";
+listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=\
+org.apache.kafka.common.security.scram.ScramLoginModule required;
+"""
 
 
 class BrokerError(Exception):
@@ -48,22 +62,34 @@ class BrokerError(Exception):
 
 
 class Broker:
-    """A node that keeps its port and its data from `stop` to the next `start`."""
+    """A node that keeps its port and its data from `stop` to the next `start`.
 
-    def __init__(self, folder, port=0):
+    A `secure` one also listens at `secure_address`, with TLS under `certificate` and SASL.
+    """
+
+    def __init__(self, folder, port=0, *, secure=False):
         if not shutil.which("java"):
             raise BrokerError("Apache Kafka needs Java 17 or later, and there is no `java`")
         self._java = ["java", *SMALL_JVM, "-cp", f"{_jars()}/*"]
-        self._port, controller = _free_ports(port, 0)
+        self._port, controller, secure_port = _free_ports(port, 0, 0)
         self.address = f"{HOST}:{self._port}"
         self._settings = folder / "server.properties"
         self._log = folder / "kafka.log"
-        data = (folder / "data").as_posix()
+        self.secure_address, self.certificate = f"{HOST}:{secure_port}", folder / "broker.pem"
+        ports = {"port": self._port, "controller": controller, "secure": secure_port}
+        files = {"data": (folder / "data").as_posix(), "keys": (folder / "keys.p12").as_posix()}
+        settings = SETTINGS + SECURE_SETTINGS * secure
         self._settings.write_text(
-            SETTINGS.format(host=HOST, port=self._port, controller=controller, data=data)
+            settings.format(host=HOST, user=USER, password=PASSWORD, **ports, **files)
         )
         cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}"]
+        if secure:
+            keytool = ["keytool", "-keystore", files["keys"], "-storepass", PASSWORD]
+            subject = ["-dname", "CN=broker", "-ext", f"san=ip:{HOST}"]
+            _run([*keytool, "-genkeypair", "-keyalg", "EC", *subject])
+            _run([*keytool, "-exportcert", "-rfc", "-file", self.certificate])
+            storage += ["--add-scram", f"SCRAM-SHA-512=[name={USER},password={PASSWORD}]"]
         _run([*self._java, *storage, "--config", self._settings])
 
     def __enter__(self):

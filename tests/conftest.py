@@ -27,14 +27,25 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
-def kafka(tmp_path_factory):
-    """The address of a real broker: BACKCOURT_TEST_KAFKA, or a node started for this run."""
-    if address := os.environ.get("BACKCOURT_TEST_KAFKA"):
-        yield address
-        return
+def broker(tmp_path_factory):
+    """A real Kafka node that was started for this run."""
     try:
-        broker = Broker(tmp_path_factory.mktemp("kafka"))
+        node = Broker(tmp_path_factory.mktemp("kafka"), secure=True)
     except BrokerError as error:
         unavailable(str(error))
-    with broker:
-        yield broker.address
+    with node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def kafka(request):
+    """The address of a real broker: BACKCOURT_TEST_KAFKA, or that node's."""
+    return os.environ.get("BACKCOURT_TEST_KAFKA") or request.getfixturevalue("broker").address
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _state_folder(tmp_path_factory):
+    """Keep the data of a `serve` on a fixed port out of the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield

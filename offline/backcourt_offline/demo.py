@@ -17,20 +17,17 @@ from starlette.routing import Route
 from backcourt_models.messages import Shot
 from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
-from backcourt_models.records import Frames, Record
+from backcourt_models.records import Frames
 from backcourt_models.sport import HANDBALL
 from backcourt_offline.analysis import analyze, cut_moves
 from backcourt_offline.simulator import simulate_match
 from backcourt_offline.training import train
 from backcourt_stream import wire
 from backcourt_stream.analyzer import warm_up
-from backcourt_stream.feed.endpoints import feed_routes
-from backcourt_stream.feed.hub import Hub
-from backcourt_stream.lifetime import Service, first_of
-from backcourt_stream.metrics import FeedMetrics, RecordMetrics, new_registry
+from backcourt_stream.lifetime import Service, first_of, running
 from backcourt_stream.pacing import paced
-from backcourt_stream.router import Router
-from backcourt_stream.web import hosting, listen
+from backcourt_stream.serve import serving
+from backcourt_stream.station import Station
 
 TRAINING_MATCHES = 4
 """Enough for plays to repeat. Their seeds are the first ones, and live matches take the next."""
@@ -51,8 +48,6 @@ async def demonstrating(
     Each step is told to `report`, and to pages at `/activity`. A client can connect from the
     start and stay connected. Raises TransportError if the port is taken.
     """
-    registry = new_registry()
-    hub = Hub(FeedMetrics(registry))
     activity = "Starting."
 
     def say(step: str) -> None:
@@ -63,23 +58,17 @@ async def demonstrating(
     async def tell(_: Request) -> Response:
         return PlainTextResponse(activity)
 
-    async def show() -> None:
-        model = await _train(say)
-        metrics = RecordMetrics(registry)
-        router = Router(model, metrics)
-        metrics.open_matches.set_function(lambda: len(router))
+    async def show(station: Station) -> None:
+        await station.publish(await _train(say))
         for seed in count(TRAINING_MATCHES + 1):
-            await _play(seed, speed, router, hub, say)
+            await _play(seed, speed, station, say)
 
-    with listen(port) as listener:
-        routes = [Route("/activity", tell), *feed_routes(hub)]
-        async with hosting(listener, registry, routes) as server:
-            work = asyncio.create_task(first_of(show(), asyncio.shield(server.work)))
-            try:
-                yield Service(server.url, work)
-            finally:
-                work.cancel()
-                await asyncio.wait([work])
+    # The training process compiles the kernels, while the page already says so.
+    async with (
+        serving(None, port=port, routes=[Route("/activity", tell)], compile_first=False) as server,
+        running(first_of(show(server.station), asyncio.shield(server.work))) as work,
+    ):
+        yield Service(server.url, work)
 
 
 async def _train(say: Callable[[str], None]) -> TacticModel:
@@ -91,7 +80,6 @@ async def _train(say: Callable[[str], None]) -> TacticModel:
         say(f"Finding the tactics behind {len(moves)} shots.")
         model = await _run(pool, partial(_model_of, moves))
     say(f"Found {len(model.offence.tactics)} offences and {len(model.defence.tactics)} defences.")
-    await asyncio.to_thread(warm_up, model)
     return model
 
 
@@ -122,22 +110,16 @@ def _model_of(moves: list[Move]) -> TacticModel:
     return model
 
 
-async def _play(
-    seed: int, speed: float, router: Router, hub: Hub, say: Callable[[str], None]
-) -> None:
+async def _play(seed: int, speed: float, station: Station, say: Callable[[str], None]) -> None:
     recording = (await asyncio.to_thread(simulate_match, seed)).recording
     first_shot = next(message for message in analyze(recording) if isinstance(message, Shot))
 
-    def publish(record: Record) -> None:
-        for post in router.route(wire.encode(record), str(seed)).posts:
-            hub.publish(post)
-
     records = recording.records(block=20)
     for record in records:
-        publish(record)
+        await station.take(wire.encode(record))
         if isinstance(record, Frames) and record.t_ms[-1] >= first_shot.t_ms - LEAD_IN_MS:
             break
     say(f"Playing {' against '.join(team.name for team in recording.start.teams)}.")
     async for record in paced(records, speed):
-        publish(record)
+        await station.take(wire.encode(record))
     await asyncio.sleep(FULL_TIME_S / speed if speed else 0)

@@ -2,8 +2,8 @@
 
 import asyncio
 import signal
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from backcourt_stream.logs import log_to_stderr
@@ -14,7 +14,7 @@ class Service:
     """A server that is ready."""
 
     url: str
-    """http://127.0.0.1:PORT"""
+    """http://HOST:PORT"""
     work: asyncio.Future[None]
     """Done only if the service has failed, and then it holds the error."""
 
@@ -31,15 +31,29 @@ async def first_of(*awaitables: Awaitable[object]) -> None:
         task.result()
 
 
+@asynccontextmanager
+async def running(
+    job: Awaitable[None], ready: asyncio.Event | None = None
+) -> AsyncIterator[asyncio.Future[None]]:
+    """Run a job while the context lasts, which begins once it is `ready` and raises if it fails."""
+    work = asyncio.ensure_future(job)
+    try:
+        await (first_of(ready.wait(), asyncio.shield(work)) if ready else asyncio.sleep(0))
+        yield work
+    finally:
+        work.cancel()
+        await asyncio.wait([work])
+
+
 def run_until_signalled(
     service: AbstractAsyncContextManager[Service], on_ready: Callable[[str], None]
 ) -> None:
     """Run a service until it fails, or stop it in good order on Ctrl-C or SIGTERM."""
 
     async def run() -> None:
-        async with service as running:
-            on_ready(running.url)
-            await asyncio.shield(running.work)
+        async with service as ready:
+            on_ready(ready.url)
+            await asyncio.shield(ready.work)
 
     async def main() -> None:
         task = asyncio.create_task(run())

@@ -1,7 +1,6 @@
-"""The HTTP server under every service: loopback only, closed to pages from elsewhere."""
+"""The HTTP server under every service, behind the guard of `access`."""
 
 import asyncio
-import os
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -9,31 +8,30 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from starlette.applications import Starlette
-from starlette.datastructures import Headers
+from starlette.authentication import requires
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
-from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
 
 from backcourt_models.errors import TransportError
+from backcourt_stream.access import BROADCAST, Access, Guard
+from backcourt_stream.health import Health
 from backcourt_stream.lifetime import Service
 
-HOST = "127.0.0.1"
-LOCAL_NAMES = (HOST, "localhost")
 MAX_SOCKET_MESSAGE_BYTES = 4_000_000
 """Ends the connection. It is above a record's limit, so that a large record is only skipped."""
 SHUTDOWN_S = 2
 """How long a stop waits for clients that do not answer."""
 
 
-def listen(port: int) -> socket.socket:
+def listen(access: Access, port: int) -> socket.socket:
     """Take a port, or any free one for 0, raising TransportError if it cannot be had."""
+    family = socket.AF_INET6 if ":" in access.host else socket.AF_INET
     try:
-        listener = socket.create_server((HOST, port))
+        listener = socket.create_server((access.host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise TransportError(f"cannot listen on {HOST}:{port}: {cause}") from None
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise TransportError(f"cannot listen on {access.host}:{port}: {cause}") from None
     # Connections inherit this. Without it a message can wait 40 ms for the one before.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -41,19 +39,26 @@ def listen(port: int) -> socket.socket:
 
 @asynccontextmanager
 async def hosting(
-    listener: socket.socket, registry: CollectorRegistry, routes: Sequence[BaseRoute] = ()
+    listener: socket.socket,
+    access: Access,
+    registry: CollectorRegistry,
+    health: Health,
+    routes: Sequence[BaseRoute] = (),
 ) -> AsyncIterator[Service]:
     """Serve `/healthz`, `/metrics` and the routes while the context lasts."""
 
-    async def health(_: Request) -> Response:
+    async def check(_: Request) -> Response:
+        if stuck := health.stuck():
+            return PlainTextResponse(f"stuck: {', '.join(stuck)}\n", 503)
         return PlainTextResponse("ok\n")
 
-    async def metrics(_: Request) -> Response:
+    @requires(BROADCAST)
+    async def metrics(request: Request) -> Response:
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
-    app = Starlette(routes=[Route("/healthz", health), Route("/metrics", metrics), *routes])
+    app = Starlette(routes=[Route("/healthz", check), Route("/metrics", metrics), *routes])
     config = uvicorn.Config(
-        _OwnPagesOnly(app),
+        Guard(app, access),
         interface="asgi3",
         lifespan="off",
         log_config=None,
@@ -64,7 +69,9 @@ async def hosting(
         timeout_graceful_shutdown=SHUTDOWN_S,
     )
     server = _GuestServer(config)
-    url = f"http://{HOST}:{listener.getsockname()[1]}"
+    host, port, *_ = listener.getsockname()
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     task = asyncio.create_task(server.serve([listener]))
     try:
         yield Service(url, task)
@@ -79,23 +86,3 @@ class _GuestServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield
-
-
-class _OwnPagesOnly:
-    """Browsers let any site open a websocket to loopback, or point a name of its own there."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
-        host = headers.get("host", "").lower()
-        own = f"http://{host}"
-        answer: ASGIApp
-        if host.partition(":")[0] in LOCAL_NAMES and headers.get("origin", own).lower() == own:
-            answer = self._app
-        elif scope["type"] == "websocket":
-            answer = WebSocketClose()
-        else:
-            answer = PlainTextResponse("other origins and host names are refused\n", 403)
-        await answer(scope, receive, send)

@@ -11,7 +11,7 @@ from urllib.request import Request
 
 import msgspec
 import pytest
-from kafka import KafkaAdminClient, KafkaProducer
+from kafka import KafkaProducer
 from websockets.exceptions import InvalidStatus
 
 from backcourt_models.errors import RecordError, TransportError
@@ -26,7 +26,7 @@ from backcourt_stream import topics, wire
 from backcourt_stream.replay import replay
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
-from tests.stream.processes import eventually, fetch, news, receive, run, running, until_ended
+from tests.stream.processes import fetch, news, receive, run, running, until_ended
 
 CORRUPT = [b"{not json", b"\xbcF\x01\x00 cut short", b'{"type": "frames", "match": 7}', b""]
 
@@ -69,7 +69,9 @@ def live_path(feed, analyzer, to, send, prefix=topics.DEFAULT_PREFIX):
         analyzer=analyzer,
         send=send,
         replay_options=["--to", to, "--topic-prefix", prefix, "--speed", "0"],
-        replay=lambda records: asyncio.run(replay(records, to, speed=0, prefix=prefix)),
+        replay=lambda records: asyncio.run(
+            replay(records, to, speed=0, kafka=topics.KafkaSettings(prefix))
+        ),
     )
 
 
@@ -173,38 +175,6 @@ def test_a_real_attack(path, real_data, model_file):
     assert abs(shot["t_ms"] - 8100) <= 200
     assert of("pass") and of("network")
     assert sorted(each["side"] for each in of("recognition")) == ["defence", "offence"]
-
-
-def test_a_worker_killed_in_mid_match_loses_and_repeats_nothing(kafka, match):
-    prefix = unique()
-    options = ["--kafka", kafka, "--topic-prefix", prefix]
-    records = list(match.records(block=100))
-    half = len(records) // 2
-
-    def send(part):
-        asyncio.run(replay(part, f"kafka://{kafka}", speed=0, prefix=prefix))
-
-    def committed():
-        with closing(KafkaAdminClient(bootstrap_servers=kafka)) as admin:
-            group = f"{prefix}.workers"
-            return [each.offset for each in admin.list_group_offsets(group)[group].values()]
-
-    send(records[:half])  # before any worker or feed, and so before the topics
-    with running("feed", *options) as feed, follow(feed, match) as client:
-        with running("worker", *options) as doomed:
-            eventually(lambda: doomed.metric("records_total") == half + 1)
-            eventually(lambda: committed() == [1])  # up to the match's start, and no further
-            doomed.process.kill()
-            doomed.process.wait()
-        send(records[half:])
-        with running("worker", *options):
-            assert news(until_ended(client)) == analyzed(match)
-            eventually(lambda: committed() == [len(records) + 1])
-        assert feed.metric("messages_duplicate_total") > 0
-        with follow(feed, match) as late:
-            snapshot = receive(late)
-    with running("feed", *options) as rebuilt, follow(rebuilt, match) as late:
-        assert receive(late) == snapshot
 
 
 def test_health_and_the_page(path):

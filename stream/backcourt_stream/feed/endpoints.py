@@ -5,10 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from starlette import status
-from starlette.routing import BaseRoute, Mount, WebSocketRoute
+from starlette.authentication import requires
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from backcourt_models.errors import RecordError, TransportError
+from backcourt_models.records import Correction
+from backcourt_stream import wire
+from backcourt_stream.access import BENCH, BROADCAST, WRITE
+from backcourt_stream.desk import Desk
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.outbox import Outbox
 from backcourt_stream.lifetime import first_of
@@ -22,32 +30,53 @@ It is shorter than the time that a stopping server waits.
 """
 
 
-def feed_routes(hub: Hub) -> list[BaseRoute]:
+def feed_routes(hub: Hub, desk: Desk) -> list[BaseRoute]:
     """Return the routes of a feed. The last of them takes every path that is left."""
 
-    async def feed(socket: WebSocket) -> None:
-        await socket.accept()
+    @requires(BROADCAST)
+    async def feed(websocket: WebSocket) -> None:
+        await websocket.accept()
         if hub.clients >= MAX_CLIENTS:
-            await _dismiss(socket, f"the feed has {MAX_CLIENTS:,} clients already")
+            await _dismiss(websocket, f"the feed has {MAX_CLIENTS:,} clients already")
             return
-        with hub.subscription(socket.query_params.get("match") or None) as outbox:
-            await first_of(_send(outbox, socket), _hang_up(socket), outbox.overflowed.wait())
+        match, after = map(websocket.query_params.get, ("match", "after"))
+        public = BENCH not in websocket.auth.scopes
+        with hub.subscription(match or None, after=after, public=public) as outbox:
+            await first_of(_send(outbox, websocket), _hang_up(websocket), outbox.overflowed.wait())
         if outbox.overflowed.is_set():
             hub.metrics.slow_clients.inc()
-            await _dismiss(socket, "too far behind: connect again for a snapshot")
+            await _dismiss(websocket, "too far behind: connect again")
+
+    @requires(WRITE)
+    async def correct(request: Request) -> Response:
+        body = b""
+        try:
+            async for chunk in request.stream():
+                if len(body := body + chunk) > wire.MAX_RECORD_BYTES:
+                    break
+            record = wire.decode(body)
+            if not isinstance(record, Correction):
+                raise RecordError("the record is not a correction")
+            await desk.correct(record)
+        except (RecordError, ClientDisconnect) as error:
+            return PlainTextResponse(f"{error}\n", status.HTTP_400_BAD_REQUEST)
+        except TransportError as error:
+            return PlainTextResponse(f"{error}\n", status.HTTP_503_SERVICE_UNAVAILABLE)
+        return Response(status_code=status.HTTP_202_ACCEPTED)
 
     async def unknown(socket: WebSocket) -> None:
         await socket.close()
 
     return [
         WebSocketRoute("/feed", feed),
+        Route("/corrections", correct, methods=["POST"]),
         WebSocketRoute("/{path:path}", unknown),  # StaticFiles fails on a websocket
         Mount("/", StaticFiles(directory=PAGES, html=True, check_dir=False)),
     ]
 
 
 async def _send(outbox: Outbox, socket: WebSocket) -> None:
-    with suppress(WebSocketDisconnect):
+    with suppress(WebSocketDisconnect, RuntimeError):
         while True:
             await socket.send_text(await outbox.get())
 

@@ -2,32 +2,50 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterable
+
+from backcourt_stream.feed.history import Entry
+from backcourt_stream.feed.position import Position
 
 MAX_BACKLOG = 16_000_000
 """Characters that a client may fall behind: several whole matches. Clients share the strings."""
 
 
 class Outbox:
-    """Messages wait in order. Of a match's pictures only the latest waits."""
+    """Messages wait in order. Of a match's pictures only the latest waits.
 
-    def __init__(self, snapshots: Iterable[str]) -> None:
-        self._messages = deque(snapshots)
+    `position` is where the client stands once it has the `snapshots`, and before what it has
+    `missed`. With None, it is told no positions.
+    """
+
+    def __init__(
+        self,
+        snapshots: list[Entry],
+        missed: list[tuple[int, Entry]],
+        position: Position | None,
+        *,
+        public: bool,
+    ) -> None:
+        self._snapshots = deque(entry.text(public) for entry in snapshots)
+        self._messages = deque(missed)
+        self._position = position
+        self._public = public
         self._pictures: dict[str, str] = {}
-        self._backlog = sum(map(len, self._messages))
+        self._backlog = sum(len(entry.json) for _, entry in missed)
         self._limit = self._backlog + MAX_BACKLOG
         self._filled = asyncio.Event()
         self.overflowed = asyncio.Event()
         """Set once a message could not be kept. From then on the outbox yields nothing."""
 
-    def put(self, message: str) -> None:
-        self._backlog += len(message)
+    def put(self, partition: int, entry: Entry) -> None:
+        if self._position and entry.number <= self._position.of(partition):
+            return  # it has this from a replica that was ahead of ours
+        self._backlog += len(entry.json)
         if self._backlog > self._limit:
-            self._messages.clear()
-            self._pictures.clear()
+            for waiting in (self._snapshots, self._messages, self._pictures):
+                waiting.clear()
             self.overflowed.set()
         else:
-            self._messages.append(message)
+            self._messages.append((partition, entry))
             self._filled.set()
 
     def put_picture(self, match: str, picture: str) -> None:
@@ -40,10 +58,18 @@ class Outbox:
 
     async def get(self) -> str:
         """Wait for the next thing to send."""
-        while not (self._messages or self._pictures):
+        while not (self._snapshots or self._messages or self._pictures):
             self._filled.clear()
             await self._filled.wait()
+        position = self._position
+        if self._snapshots:
+            text = self._snapshots.popleft()
+            return position.stamp(text) if position and not self._snapshots else text
         if not self._messages:
             return self._pictures.pop(next(iter(self._pictures)))
-        self._backlog -= len(self._messages[0])
-        return self._messages.popleft()
+        partition, entry = self._messages.popleft()
+        self._backlog -= len(entry.json)
+        if position is None:
+            return entry.text(self._public)
+        position.numbers[partition] = entry.number
+        return position.stamp(entry.text(self._public))

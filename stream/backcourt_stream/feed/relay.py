@@ -1,21 +1,27 @@
 """The feed over Kafka. It keeps nothing of its own: on start it reads the output topic again."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 import msgspec
-from aiokafka import AIOKafkaConsumer
-from aiokafka.errors import KafkaError
 
 from backcourt_models.messages import Message
+from backcourt_models.model import TacticModel
+from backcourt_models.records import Correction
+from backcourt_stream import wire
+from backcourt_stream.access import LOOPBACK, Access
+from backcourt_stream.cluster import Cluster, connected
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
-from backcourt_stream.lifetime import Service, first_of
+from backcourt_stream.health import Health
+from backcourt_stream.lifetime import Service, first_of, running
 from backcourt_stream.metrics import FeedMetrics, new_registry
-from backcourt_stream.post import Post
-from backcourt_stream.topics import RUN_HEADER, VERSION_HEADER, Topics
+from backcourt_stream.model_topic import ModelTopic
+from backcourt_stream.post import RUN_HEADER, SENT_HEADER, Post
+from backcourt_stream.topics import VERSION_HEADER, Topics
 from backcourt_stream.web import hosting, listen
 
 BATCH = 500
@@ -26,63 +32,83 @@ _read_message = msgspec.json.Decoder(Message).decode
 
 
 @asynccontextmanager
-async def relaying(topics: Topics, *, port: int) -> AsyncIterator[Service]:
+async def relaying(
+    topics: Topics, *, port: int, access: Access = LOOPBACK
+) -> AsyncIterator[Service]:
     """Serve the feed while the context lasts, which begins once it has caught up with Kafka."""
-    registry = new_registry()
+    registry, health, caught_up = new_registry(), Health(), asyncio.Event()
     hub = Hub(FeedMetrics(registry))
-    caught_up = asyncio.Event()
-    with listen(port) as listener:
-        await asyncio.to_thread(topics.create)
-        work = asyncio.create_task(_follow(topics, hub, caught_up))
-        try:
-            await first_of(caught_up.wait(), asyncio.shield(work))
-            async with hosting(listener, registry, feed_routes(hub)) as web:
+    with listen(access, port) as listener:
+        async with connected(topics) as cluster:
+            hub.memory.epoch = cluster.layout.output_id
+            routes = feed_routes(hub, KafkaDesk(cluster))
+            relay = first_of(_follow(cluster, hub, health, caught_up), cluster.keep_probing(health))
+            async with (
+                running(relay, caught_up) as work,
+                hosting(listener, access, registry, health, routes) as web,
+            ):
                 yield Service(web.url, work)
-        finally:
-            work.cancel()
-            await asyncio.wait([work])
 
 
-async def _follow(topics: Topics, hub: Hub, caught_up: asyncio.Event) -> None:
-    consumer = AIOKafkaConsumer(
-        topics.output,
-        topics.pictures,
-        bootstrap_servers=list(topics.servers),
-        auto_offset_reset="earliest",
-    )
-    try:
-        await consumer.start()
+class KafkaDesk:
+    """A `Desk` that reaches the workers through their topics."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._models = ModelTopic(cluster)
+
+    async def correct(self, correction: Correction) -> None:
+        topics = self._cluster.topics
+        with topics.reporting():
+            key = correction.match.encode()
+            await self._cluster.store(topics.input, key, wire.encode(correction))
+
+    async def model(self) -> TacticModel | None:
+        with self._cluster.topics.reporting():
+            return await self._models.active()
+
+    async def publish(self, model: TacticModel) -> None:
+        with self._cluster.topics.reporting():
+            await self._models.publish(model)
+
+
+async def _follow(cluster: Cluster, hub: Hub, health: Health, caught_up: asyncio.Event) -> None:
+    topics = cluster.topics
+    async with cluster.consumer(topics.output, topics.pictures) as consumer:
         assigned = consumer.assignment()
         await consumer.seek_to_end(*(tp for tp in assigned if tp.topic == topics.pictures))
         ends = await consumer.end_offsets([tp for tp in assigned if tp.topic == topics.output])
         for partition, end in ends.items():
             while await consumer.position(partition) < end:
-                await _relay_batch(consumer, hub)
+                await _relay_batch(consumer, hub, live=False)
         caught_up.set()
         while True:
-            await _relay_batch(consumer, hub)
-    except KafkaError as error:
-        raise topics.failure(error) from None
-    finally:
-        await consumer.stop()
+            health.beat("reading")
+            await _relay_batch(consumer, hub, live=True)
 
 
-async def _relay_batch(consumer: Any, hub: Hub) -> None:
+async def _relay_batch(consumer: Any, hub: Hub, *, live: bool) -> None:
     batches = await consumer.getmany(timeout_ms=POLL_MS, max_records=BATCH)
     for partition in sorted(batches):  # output sorts before the pictures that depend on it
         for record in batches[partition]:
-            if post := _post(record):
-                hub.publish(post)
-            else:
+            headers = dict(record.headers)
+            post = _post(record, headers.get(RUN_HEADER) or b"")
+            if post is None:
                 hub.metrics.unreadable.inc()
+            elif post.is_picture:
+                hub.show(post)
+            elif hub.publish(post, record.partition, record.offset, record.timestamp / 1000):
+                sent_ms = headers.get(SENT_HEADER) or b""
+                if live and sent_ms.isdigit():
+                    hub.metrics.latency.observe(max(0, time.time() - float(sent_ms) / 1000))
     await asyncio.sleep(0)
 
 
-def _post(record: Any) -> Post | None:
+def _post(record: Any, run: bytes) -> Post | None:
     if VERSION_HEADER not in record.headers:
         return None
     try:
-        run = dict(record.headers).get(RUN_HEADER) or b""
-        return Post(_read_message(record.value or b""), record.value.decode(), run.decode())
+        json = (record.value or b"").decode().strip()
+        return Post(_read_message(json), json, run.decode())
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None

@@ -1,0 +1,140 @@
+"""A server's connection to Kafka: writing that loses nothing, and reading of stored things."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.errors import KafkaError, KafkaTimeoutError, OffsetOutOfRangeError
+
+from backcourt_models.errors import RecordError
+from backcourt_stream.health import Health
+from backcourt_stream.topics import VERSION_HEADER, Layout, Topics
+
+PIECE_BYTES = 900_000
+"""What is larger than a Kafka record is stored in pieces of this size."""
+BATCH_BYTES = 262_144
+PROBE_S = 2.0
+STOP_TIMEOUT_S = 3.0
+"""Without a broker, a client that stops in good order never does."""
+
+Address = tuple[int, int]
+"""A record's partition and offset."""
+
+
+def pieces_of(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+
+
+@asynccontextmanager
+async def connected(topics: Topics) -> AsyncIterator["Cluster"]:
+    """Create the missing topics and connect. Kafka's errors leave as TransportError."""
+    layout = await asyncio.to_thread(topics.create)
+    # An idempotent producer retries for as long as the broker is away, and leaves no gap.
+    producer = AIOKafkaProducer(
+        **topics.client(), enable_idempotence=True, max_batch_size=BATCH_BYTES
+    )
+    with topics.reporting():
+        try:
+            await producer.start()
+            yield Cluster(topics, layout, producer)
+        finally:
+            await asyncio.wait([asyncio.create_task(producer.stop())], timeout=STOP_TIMEOUT_S)
+
+
+class Cluster:
+    """An installation's topics, connected."""
+
+    def __init__(self, topics: Topics, layout: Layout, producer: Any) -> None:
+        self.topics = topics
+        self.layout = layout
+        self._producer = producer
+        self._unstored: set[asyncio.Future[Any]] = set()
+        self._failure: BaseException | None = None
+
+    async def send(
+        self,
+        topic: str,
+        key: bytes | None,
+        value: bytes,
+        *headers: tuple[str, bytes],
+        partition: int | None = None,
+    ) -> asyncio.Future[Any]:
+        """Queue a record, waiting while the queue is full. The future has its place once stored."""
+        while True:
+            with suppress(KafkaTimeoutError):
+                stored: asyncio.Future[Any] = await self._producer.send(
+                    topic, value, key, partition, headers=[VERSION_HEADER, *headers]
+                )
+                self._unstored.add(stored)
+                stored.add_done_callback(self._settle)
+                return stored
+
+    async def store(
+        self, topic: str, key: bytes | None, value: bytes, partition: int | None = None
+    ) -> Address:
+        """Write a record, and wait until it is stored."""
+        stored = await asyncio.shield(await self.send(topic, key, value, partition=partition))
+        return stored.partition, stored.offset
+
+    async def settled(self) -> None:
+        """Wait until all that was sent so far is stored. Raises if anything ever was not."""
+        if self._unstored:
+            await asyncio.wait(self._unstored)
+        if self._failure:
+            raise self._failure
+
+    async def keep_probing(self, health: Health) -> None:
+        """Beat while the broker answers and takes what is sent. Raises if it has refused any."""
+        health.beat("Kafka")
+        while True:
+            await asyncio.sleep(PROBE_S)
+            await self.settled()
+            with suppress(KafkaError):
+                if await self._producer.client.force_metadata_update():
+                    health.beat("Kafka")
+
+    @asynccontextmanager
+    async def consumer(self, *topics: str, **settings: Any) -> AsyncIterator[Any]:
+        """Lend a consumer that is in no group."""
+        settings = {"auto_offset_reset": "earliest"} | settings
+        consumer = AIOKafkaConsumer(*topics, **self.topics.client(), **settings)
+        try:
+            await consumer.start()
+            yield consumer
+        finally:
+            await consumer.stop()
+
+    async def read_pieces(self, topic: str, addresses: Sequence[Address]) -> bytes:
+        """Join the values at these addresses. Raises RecordError if one is no longer there."""
+        pieces = []
+        async with self.consumer(auto_offset_reset="none") as consumer:
+            consumer.assign({TopicPartition(topic, partition) for partition, _ in addresses})
+            for partition, offset in addresses:
+                source = TopicPartition(topic, partition)
+                consumer.seek(source, offset)
+                try:
+                    pieces.append((await consumer.getone(source)).value or b"")
+                except OffsetOutOfRangeError:
+                    raise RecordError(f"{topic} no longer has {partition}:{offset}") from None
+        return b"".join(pieces)
+
+    async def read_all(self, topic: str, partition: int | None = None) -> list[Any]:
+        """Return what a topic, or one of its partitions, holds now."""
+        partitions = (
+            await self._producer.partitions_for(topic) if partition is None else [partition]
+        )
+        sources = [TopicPartition(topic, each) for each in partitions]
+        records = []
+        async with self.consumer() as consumer:
+            consumer.assign(sources)
+            for source, end in (await consumer.end_offsets(sources)).items():
+                while await consumer.position(source) < end:
+                    records += (await consumer.getmany(source, timeout_ms=500)).get(source, [])
+        return records
+
+    def _settle(self, stored: asyncio.Future[Any]) -> None:
+        self._unstored.remove(stored)
+        error = KafkaError("a write was cancelled") if stored.cancelled() else stored.exception()
+        self._failure = self._failure or error

@@ -1,0 +1,63 @@
+"""Notices when the model file is replaced."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from backcourt_models.errors import ModelError
+from backcourt_models.model import TacticModel
+from backcourt_models.model_file import load_model
+from backcourt_stream.analyzer import warm_up
+from backcourt_stream.metrics import RecordMetrics
+
+POLL_S = 0.5
+
+log = logging.getLogger(__name__)
+
+
+def rehearsed(model: TacticModel) -> TacticModel:
+    """Do now what the first shot would wait for. Slow: call it in a thread."""
+    warm_up(model)
+    assert model.hash
+    return model
+
+
+class ModelWatch:
+    """A model file, and which version of it was last read."""
+
+    def __init__(self, path: Path, metrics: RecordMetrics) -> None:
+        self.path = path
+        self._metrics = metrics
+        self._seen: tuple[int, int, int] | None = None
+
+    async def read(self, *, needed: bool) -> TacticModel | None:
+        """Read the file. A bad one raises ModelError if `needed`, and is counted otherwise."""
+        self._seen = self._version()
+        try:
+            return await asyncio.to_thread(lambda: rehearsed(load_model(self.path)))
+        except ModelError as error:
+            if needed or self._seen is None:
+                raise
+            self._metrics.rejected_models.inc()
+            log.warning("%s; the model in use stays", error)
+            return None
+
+    async def replacements(self) -> AsyncIterator[TacticModel]:
+        """Yield each good model that takes the file's place."""
+        while True:
+            await asyncio.sleep(POLL_S)
+            if self._version() not in (None, self._seen):
+                try:
+                    model = await self.read(needed=False)
+                except ModelError:
+                    continue  # it has gone since, and the next one will be seen
+                if model:
+                    yield model
+
+    def _version(self) -> tuple[int, int, int] | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns

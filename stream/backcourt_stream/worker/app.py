@@ -1,0 +1,213 @@
+"""The Faust app: one agent, which deals each fetch out to the lanes of its partitions."""
+
+import asyncio
+import logging
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, cast
+
+import faust
+from faust.types import StreamT
+from yarl import URL
+
+from backcourt_models.errors import ModelError
+from backcourt_stream.access import LOOPBACK, Access
+from backcourt_stream.analyzer import warm_up
+from backcourt_stream.cluster import STOP_TIMEOUT_S, Cluster, connected
+from backcourt_stream.health import Health
+from backcourt_stream.lifetime import Service, first_of, running
+from backcourt_stream.metrics import RecordMetrics, new_registry
+from backcourt_stream.model_topic import ModelTopic
+from backcourt_stream.model_watch import ModelWatch
+from backcourt_stream.topics import Topics
+from backcourt_stream.web import hosting, listen
+from backcourt_stream.worker.fetching import BatchConsumer, BatchTransport, Commit, Fetch
+from backcourt_stream.worker.lane import CHORES_S, Lane, Shared
+
+SESSION_TIMEOUT_S = 6.0
+"""How long a dead worker keeps its partitions: the least that a broker allows by default."""
+HEARTBEAT_S = 0.5
+"""Also how soon a worker hears that another has joined."""
+FETCH_BYTES = 262_144
+"""For each partition: some tens of milliseconds of work, after which the next has its turn."""
+MIN_PICTURE_S = 0.03
+PICTURES_PER_S = 400
+"""For all of a worker's matches together. A picture costs more than the analysis of its frame."""
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def working(
+    model: Path | None,
+    topics: Topics,
+    *,
+    port: int,
+    access: Access = LOOPBACK,
+    checkpoint_s: float,
+) -> AsyncIterator[Service]:
+    """Work while the context lasts, which begins once the worker has joined its group."""
+    registry, health = new_registry(), Health()
+    metrics = RecordMetrics(registry)
+    with (
+        listen(access, port) as listener,
+        tempfile.TemporaryDirectory(prefix="backcourt-") as scratch,
+    ):
+        async with connected(topics) as cluster:
+            await asyncio.to_thread(warm_up)
+            worker = _Worker(cluster, metrics, health, checkpoint_s, scratch)
+            async with (
+                running(worker.run(model and ModelWatch(model, metrics)), worker.joined) as work,
+                hosting(listener, access, registry, health) as web,
+            ):
+                yield Service(web.url, work)
+
+
+def _faust_app(topics: Topics, scratch: str) -> faust.App:
+    security = topics.settings.security()
+    credentials: Any = None
+    if topics.settings.username:
+        credentials = faust.SASLCredentials(
+            username=topics.settings.username,
+            password=topics.settings.password,
+            mechanism=topics.settings.mechanism,
+            ssl_context=security["ssl_context"],
+        )
+    elif security["ssl_context"]:
+        credentials = faust.SSLCredentials(security["ssl_context"])
+    brokers = [URL(f"kafka://{server}") for server in topics.servers]
+    app = faust.App(
+        topics.group,
+        broker=brokers,
+        broker_credentials=credentials,
+        loop=asyncio.get_running_loop(),
+        datadir=scratch,
+        web_enabled=False,
+        key_serializer="raw",
+        value_serializer="batch",
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        table_standby_replicas=0,  # without tables, this selects plain round-robin assignment
+        stream_wait_empty=False,
+        stream_buffer_maxsize=2,
+        stream_recovery_delay=0,
+        consumer_max_fetch_size=FETCH_BYTES,
+        broker_session_timeout=SESSION_TIMEOUT_S,
+        broker_heartbeat_interval=HEARTBEAT_S,
+    )
+    app.transport = BatchTransport(brokers, app, loop=app.loop)
+    return app
+
+
+class _AsItIs(faust.Codec):
+    """A fetch is no bytes to be decoded."""
+
+    def _loads(self, s: bytes) -> Any:
+        return s
+
+
+faust.serializers.codecs.register("batch", _AsItIs())
+
+
+class _Worker:
+    def __init__(
+        self,
+        cluster: Cluster,
+        metrics: RecordMetrics,
+        health: Health,
+        checkpoint_s: float,
+        scratch: str,
+    ) -> None:
+        self.joined = asyncio.Event()
+        self._lanes: dict[int, Lane] = {}
+        self._tasks: list[asyncio.Task[None]] = []
+        self._failure: asyncio.Future[None] = asyncio.Future()
+        self._app = app = _faust_app(cluster.topics, scratch)
+        app.agent(app.topic(cluster.topics.input, acks=False), name="analyze")(self._analyze)
+        consumer = cast(BatchConsumer, app.consumer)
+        consumer.health, consumer.on_term = health, self._change_lanes
+        models = ModelTopic(cluster)
+        self._shared = Shared(cluster, consumer, models, metrics, health, checkpoint_s, None)
+        metrics.watch(lambda: (lane.router for lane in self._lanes.values()))
+        metrics.lag.set_function(
+            lambda: sum(max(0, consumer.end_offset(p) - at.offset) for p, at in self._lanes.items())
+        )
+
+    async def run(self, file: ModelWatch | None) -> None:
+        """Work until cancelled. Raises TransportError if input or output fails."""
+        shared = self._shared
+        try:
+            shared.model = await shared.models.active()
+        except ModelError as error:
+            self._reject(error)
+        if file and (model := await file.read(needed=shared.model is None)):
+            await shared.models.publish(model, from_file=True)
+            shared.model = await shared.models.active()
+        try:
+            await first_of(
+                self._run_faust(),
+                self._keep_time(),
+                self._follow_models(),
+                self._follow_file(file) if file else asyncio.Future(),
+                shared.cluster.keep_probing(shared.health),
+                self._failure,
+            )
+        finally:
+            self._change_lanes({})
+            await asyncio.wait([asyncio.create_task(self._app.stop())], timeout=STOP_TIMEOUT_S)
+
+    async def _run_faust(self) -> None:
+        self._shared.health.beat("reading")
+        await self._app.start()
+        if not self._app.should_stop:
+            self.joined.set()
+            await self._app.wait_for_stopped()
+        raise self._shared.cluster.topics.failure(self._app.crash_reason)
+
+    async def _analyze(self, stream: StreamT[Fetch]) -> None:
+        async for fetch in stream:
+            for partition, records in fetch.records.items():
+                if fetch.term == self._shared.consumer.term and partition in self._lanes:
+                    await self._lanes[partition].queue.put(records)
+
+    def _change_lanes(self, commits: dict[int, Commit]) -> None:
+        for task in self._tasks:
+            task.cancel()
+        for lane in self._lanes.values():
+            if lane.queue.full():
+                lane.queue.get_nowait()  # the agent may be waiting for room
+        self._lanes = {number: Lane(number, at, self._shared) for number, at in commits.items()}
+        self._tasks = [asyncio.create_task(lane.run()) for lane in self._lanes.values()]
+        for task in self._tasks:
+            task.add_done_callback(self._lane_ended)
+
+    def _lane_ended(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()) and not self._failure.done():
+            self._failure.set_exception(error)
+
+    async def _keep_time(self) -> None:
+        """Give lanes without records a turn, and share the pictures out."""
+        while True:
+            await asyncio.sleep(CHORES_S)
+            matches = sum(len(lane.router) for lane in self._lanes.values())
+            self._shared.picture_s = max(MIN_PICTURE_S, matches / PICTURES_PER_S)
+            for lane in self._lanes.values():
+                if lane.queue.empty():
+                    lane.queue.put_nowait([])
+
+    async def _follow_models(self) -> None:
+        async for hash in self._shared.models.activations():
+            try:
+                self._shared.model = await self._shared.models.get(hash)
+            except ModelError as error:
+                self._reject(error)
+
+    async def _follow_file(self, file: ModelWatch) -> None:
+        async for model in file.replacements():
+            await self._shared.models.publish(model, from_file=True)
+
+    def _reject(self, error: ModelError) -> None:
+        self._shared.metrics.rejected_models.inc()
+        log.warning("%s; the model in use stays", error)
