@@ -34,6 +34,10 @@ class Pass(_Message, frozen=True, kw_only=True, tag="pass"):
     origin: tuple[float, float]
     destination: tuple[float, float]
     caught_ms: int
+    kind: str
+    """One of the sport's kinds in `pass_values.WEIGHTS`."""
+    canonical: tuple[tuple[float, float], tuple[float, float]]
+    """The origin and destination, turned so that the team attacks to the right."""
 
 
 class Shot(_Message, frozen=True, kw_only=True, tag="shot"):
@@ -88,7 +92,7 @@ class Recognition(_Message, frozen=True, kw_only=True, tag="recognition"):
     """What a broadcast may call the tactic. `name` is the club's own."""
 
 
-class Node(Struct, frozen=True):
+class Node(Struct, frozen=True, gc=False):
     """A player in a pass network, at the mean place of his touches, attacking to the right."""
 
     player: str
@@ -97,7 +101,7 @@ class Node(Struct, frozen=True):
     touches: int
 
 
-class Edge(Struct, frozen=True):
+class Edge(Struct, frozen=True, gc=False):
     """All passes from one player to another."""
 
     passer: str = field(name="from")
@@ -106,11 +110,21 @@ class Edge(Struct, frozen=True):
     value: float
 
 
-class Group(Struct, frozen=True):
+class Group(Struct, frozen=True, gc=False):
     """Players, and the value of all passes among them."""
 
     players: tuple[str, ...]
     score: float
+
+
+class Recent(Struct, frozen=True):
+    """The network of the passes that were caught after `start_ms`."""
+
+    start_ms: int
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    groups: dict[str, tuple[Group, ...]]
+    """Only of players who are still on court."""
 
 
 class Network(_Message, frozen=True, kw_only=True, tag="network"):
@@ -121,6 +135,10 @@ class Network(_Message, frozen=True, kw_only=True, tag="network"):
     edges: tuple[Edge, ...]
     groups: dict[str, tuple[Group, ...]]
     """The strongest groups by their size, best first."""
+    recent: Recent
+    """The last five minutes."""
+    substituted: tuple[str, ...]
+    """The players among the nodes who were off the court at the team's latest pass."""
 
 
 class ModelInfo(Struct, frozen=True):

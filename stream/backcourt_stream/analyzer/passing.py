@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from backcourt_models.messages import Ending, Message, Network, Pass, Possession
-from backcourt_models.network import PassNetwork, pass_value
+from backcourt_models.arrays import Flags
+from backcourt_models.messages import Ending, Message, Pass, Possession
+from backcourt_models.pass_values import WEIGHTS, pass_kind, pass_value
 from backcourt_models.records import Track
 from backcourt_models.sport import Sport
-from backcourt_stream.analyzer.memory import NEVER, NOBODY
+from backcourt_stream.analyzer.live_network import LiveNetwork
+from backcourt_stream.analyzer.memory import NOBODY
 from backcourt_stream.analyzer.tracker import Finding
 
 LONGEST_PASS_MS = 3000
 """A ball that was free for longer was picked up, not passed."""
-NETWORK_EVERY_MS = 10_000
-"""A growing network is sent this often, and whenever its team's possession ends."""
 SEVEN_METRE_WITHIN_MS = 90_000
 """The longest stoppage between a foul and its seven-metre."""
 WAIT_FOR_SEVEN_METRE_MS = 4000
@@ -32,16 +32,6 @@ class _Spell:
 
 
 @dataclass
-class _Growth:
-    """A team's network, and what clients have of it."""
-
-    network: PassNetwork = field(default_factory=PassNetwork)
-    revision: int = -1
-    sent_ms: int = NEVER
-    changed_ms: int = NEVER
-
-
-@dataclass
 class Passing:
     """Who has the ball, and how it has gone round."""
 
@@ -50,10 +40,12 @@ class Passing:
     last_ended: dict[str, Possession] = field(default_factory=dict)
     latest_shooters: str | None = None
     """The team whose shot ended the last possession, if one did."""
-    growth: dict[str, _Growth] = field(default_factory=dict)
+    networks: dict[str, LiveNetwork] = field(default_factory=dict)
 
-    def catch(self, catch: Finding, tracks: list[Track], sport: Sport) -> list[Message]:
-        """Take note that a player has the ball."""
+    def catch(
+        self, catch: Finding, tracks: list[Track], sport: Sport, playing: Flags | None = None
+    ) -> list[Message]:
+        """Take note that a player has the ball. `playing` says, by slot, who is on court."""
         team, player = tracks[catch.slot]
         messages: list[Message] = []
         if self.spell and self.spell.team != team:
@@ -69,7 +61,14 @@ class Passing:
             self.spell.passes += 1
             self.spell.start_ms = min(self.spell.start_ms, catch.given_ms)
             self.spell.last_ms = catch.t_ms
-            messages += self._pass(catch, team, tracks[catch.giver].player, player, sport)
+            made = self._pass(catch, team, tracks[catch.giver].player, player, sport)
+            if team not in self.networks:
+                self.networks[team] = LiveNetwork(self.match, team)
+            network = self.networks[team]
+            network.add(made)
+            if playing is not None:
+                network.watch(tracks, playing)
+            messages += [made, *network.revise()] if network.due else [made]
         return messages
 
     def shot(self, team: str, t_ms: int, *, seven_metre: bool) -> list[Message]:
@@ -115,51 +114,29 @@ class Passing:
             ended=ended,
             passes=spell.passes,
         )
-        return [*self._network(spell.team), possession]
+        network = self.networks.get(spell.team)
+        return [*(network.revise() if network else ()), possession]
 
-    def _pass(
-        self, catch: Finding, team: str, passer: str, receiver: str, sport: Sport
-    ) -> list[Message]:
-        half_length, half_width, side = sport.length / 2, sport.width / 2, catch.side
-        origin = (half_length + side * catch.giver_x, half_width + side * catch.giver_y)
-        destination = (half_length + side * catch.x, half_width + side * catch.y)
-        value = round(
-            pass_value(1 - origin[0] / sport.length, 1 - destination[0] / sport.length), 4
-        )
-        if team not in self.growth:
-            self.growth[team] = _Growth()
-        growth = self.growth[team]
-        growth.network.add(passer, receiver, value, origin, destination)
-        growth.changed_ms = catch.t_ms
-        message = Pass(
+    def _pass(self, catch: Finding, team: str, passer: str, receiver: str, sport: Sport) -> Pass:
+        side, length = catch.side, sport.length
+        origin = sport.from_corner(catch.giver_x, catch.giver_y)
+        destination = sport.from_corner(catch.x, catch.y)
+        start, end = origin, destination
+        if side < 0:
+            start = sport.from_corner(-catch.giver_x, -catch.giver_y)
+            end = sport.from_corner(-catch.x, -catch.y)
+        kind = pass_kind(start, end, sport)
+        return Pass(
             id=f"{self.match}:pass:{catch.given_ms}",
             match=self.match,
             t_ms=catch.given_ms,
             team=team,
             passer=passer,
             receiver=receiver,
-            value=value,
-            origin=sport.from_corner(catch.giver_x, catch.giver_y),
-            destination=sport.from_corner(catch.x, catch.y),
+            value=pass_value(1 - start[0] / length, 1 - end[0] / length, WEIGHTS[sport.name][kind]),
+            origin=origin,
+            destination=destination,
             caught_ms=catch.t_ms,
+            kind=kind,
+            canonical=(start, end),
         )
-        due = catch.t_ms - growth.sent_ms >= NETWORK_EVERY_MS
-        return [message, *self._network(team)] if due else [message]
-
-    def _network(self, team: str) -> list[Message]:
-        growth = self.growth.get(team)
-        if growth is None or growth.changed_ms == growth.sent_ms:
-            return []
-        growth.revision, growth.sent_ms = growth.revision + 1, growth.changed_ms
-        return [
-            Network(
-                id=f"{self.match}:network:{team}",
-                match=self.match,
-                t_ms=growth.changed_ms,
-                revision=growth.revision,
-                team=team,
-                nodes=growth.network.nodes(),
-                edges=growth.network.edges(),
-                groups=growth.network.groups(sizes=(2, 3), top=3),
-            )
-        ]
