@@ -13,6 +13,8 @@ import polars as pl
 from backcourt_models.errors import InputError
 
 NO_NUMBER = ["", "-", "--", "–", "—", "na", "n/a", "#n/a", "#nv", "k.a.", "nan", "none", "null"]
+LATEST_MS = 2**53
+"""Beyond this, floats skip whole numbers."""
 OTHER_MARK = {".": ",", ",": "."}
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 """1.234 and 1,234 are a little over one, or a little over a thousand."""
@@ -93,12 +95,17 @@ class Table:
 
     def times(self, column: str) -> pl.Series:
         """Return a column of whole milliseconds. Raises InputError where a row has none."""
+        cells = self.rows[column]
+        if cells.dtype == pl.String:
+            whole = cells.cast(pl.Int64, strict=False)
+            if not whole.has_nulls() and whole.is_between(-LATEST_MS, LATEST_MS).all():
+                return whole
         values = self.numbers(column)
-        unusable = (values.abs() > 2**53).fill_null(True)
+        unusable = (values.abs() > LATEST_MS).fill_null(True)
         if unusable.any():
             line = self.rows["line"][unusable.arg_true()[0]]
             raise self.error(line, f"{column} is not a time in milliseconds")
-        if (values.abs() < 1000).all():
+        if len(values) and (values.abs() < 1000).all():
             doubtful = self.rows[column].cast(pl.String).str.contains(r"[.,](\d{3}|\d*[1-9])")
             self._refuse(column, doubtful, "may be seconds or thousands: write whole milliseconds")
         return values.round().cast(pl.Int64)
@@ -168,4 +175,5 @@ def _decimal_marks(text: pl.Series) -> set[str]:
 
 
 def _finite(values: pl.Series) -> pl.Series:
-    return values.set(~values.is_finite().fill_null(True), None)
+    finite = values.is_finite()
+    return values if finite.all() else values.set(~finite.fill_null(True), None)

@@ -6,7 +6,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,8 +21,12 @@ MAX_WORKBOOK_BYTES = 1 << 30
 """Unpacked. A full sheet of a 23-column export is about 0.9 GB."""
 MAX_CELLS = 30_000_000
 """Of a sheet, empty ones included, because each takes memory. Excel stops at a million rows."""
-MAX_PARQUET_ROWS = 40_000_000
+MAX_ROWS = 40_000_000
 """About as many as the largest CSV file holds. A match is one million."""
+MAX_PACKING = 100
+"""An export shrinks about ninefold in gzip."""
+CHUNK_BYTES = 8 << 20
+"""Read at once: enough to keep every core busy, and little enough for its memory to be reused."""
 UTF8 = "utf-8"
 DAMAGE = (
     pl.exceptions.PolarsError,
@@ -47,10 +51,10 @@ def codec_of(path: Path, encoding: str) -> str:
     return codecs.lookup(name).name.removesuffix("-sig")
 
 
-def as_utf8(path: Path, content: bytes, codec: str) -> bytes:
-    """Return text as polars takes it. Raises InputError if it is not in that encoding."""
+def as_utf8(path: Path, chunks: Iterable[bytes], codec: str) -> Iterator[bytes]:
+    """Yield text as polars takes it. Raises InputError if it is not in that encoding."""
     try:
-        return content if codec == UTF8 else content.decode(codec).encode()
+        yield from (text.encode() for text in codecs.iterdecode(chunks, codec))
     except UnicodeError:
         raise wrong_encoding(path, codec) from None
 
@@ -69,27 +73,33 @@ def read_head(path: Path) -> bytes:
         return file.read(HEAD_BYTES)
 
 
-def read_bytes(path: Path, limit: int, *, offset: int = 0, prefix: bytes = b"") -> bytes:
-    """Return `prefix` and a file from `offset` on, unpacked. Raises InputError past `limit`."""
-    content = io.BytesIO()
-    content.write(prefix)
+def read_chunks(path: Path, limit: int, offset: int = 0) -> Iterator[bytes]:
+    """Yield a file from `offset` on, unpacked. Raises InputError past `limit` bytes."""
     with _opened(path) as file:
-        size = path.stat().st_size
+        stored = size = path.stat().st_size
         file.seek(offset)
-        while size <= limit and (chunk := file.read(1 << 20)):
-            content.write(chunk)
-            size = content.tell()
+        while size <= limit and (chunk := file.read(CHUNK_BYTES)):
+            if (size := file.tell()) > max(MAX_PACKING * stored, CHUNK_BYTES):
+                raise InputError(
+                    f"{path}: it unpacks to over {MAX_PACKING} times its size, the limit"
+                )
+            if size <= limit:
+                yield chunk
     if size > limit:
         raise InputError(f"{path}: larger than the limit of {limit >> 20} MB")
-    return content.getvalue()
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Return a whole file, unpacked. Raises InputError past `limit` bytes."""
+    return b"".join(read_chunks(path, limit))
 
 
 def scan_parquet(path: Path) -> pl.LazyFrame:
     """Open a Parquet file. Raises InputError if it is damaged or has too many rows."""
     with naming_faults(path):
         rows = pl.scan_parquet(path, glob=False)
-        if (count := rows.select(pl.len()).collect().item()) > MAX_PARQUET_ROWS:
-            raise InputError(f"{path}: {count:,} rows; the limit is {MAX_PARQUET_ROWS:,}")
+        if (count := rows.select(pl.len()).collect().item()) > MAX_ROWS:
+            raise InputError(f"{path}: {count:,} rows; the limit is {MAX_ROWS:,}")
     return rows
 
 

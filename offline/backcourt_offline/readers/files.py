@@ -41,8 +41,7 @@ class MatchFiles:
     path: Path
     name: str
     positions: list[Header] = field(default_factory=list)
-    clip: bool = False
-    """Whether `path` is an EIGD-H clip, which takes the place of `positions`."""
+    """Empty if `path` is an EIGD-H clip."""
     events: list[Path] = field(default_factory=list)
     lineups: list[Path] = field(default_factory=list)
     unread: list[Path] = field(default_factory=list)
@@ -54,14 +53,14 @@ def find_matches(path: Path, encoding: str = UTF8) -> list[MatchFiles]:
     if not path.is_dir():
         name = Path(path.name.removesuffix(".gz")).stem
         if is_clip(path):
-            return [MatchFiles(path, name, clip=True)]
+            return [MatchFiles(path, name)]
         if json_head(path):
             raise InputError(f"{path}: JSON holds no positions; events go after --events")
         return [MatchFiles(path, name, [require_header(path, POSITIONS, encoding=encoding)])]
     if (own := _sort_folder(path, encoding)).positions:
         return [own]
     if clips := [entry for entry in _entries(path) if entry.is_file() and is_clip(entry)]:
-        return [MatchFiles(clip, clip.stem, clip=True) for clip in clips]
+        return [MatchFiles(clip, clip.stem) for clip in clips]
     inner = [_sort_folder(entry, encoding) for entry in _entries(path) if entry.is_dir()]
     for files in inner:
         if not files.positions and (files.events or files.lineups):

@@ -1,5 +1,6 @@
 """Positions, events and line-ups put together as recordings."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -18,7 +19,7 @@ from backcourt_offline.readers.eigd import read_clip
 from backcourt_offline.readers.events import ScoutLog
 from backcourt_offline.readers.files import MatchFiles, find_matches, read_events, read_lineups
 from backcourt_offline.readers.lineups import TeamSheet
-from backcourt_offline.readers.positions import sightings, tracked
+from backcourt_offline.readers.positions import Sightings, sightings
 from backcourt_offline.readers.squads import Squads, playing_teams
 from backcourt_offline.recording import Recording
 
@@ -110,31 +111,33 @@ def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iter
         yield recording
 
 
-def _rows_by_match(files: MatchFiles, options: ReadOptions) -> dict[str, pl.DataFrame]:
-    parts: dict[str, list[pl.DataFrame]] = {}
-    tables = (header.read() for header in files.positions)
-    for table in [read_clip(files.path)] if files.clip else tables:
-        rows = sightings(table)
-        if rows.is_empty():
-            raise InputError(f"{table.path}: no rows below the header")
-        if options.get("swap_axes"):
-            rows = rows.rename({"x": "y", "y": "x"})
-        rows = rows.with_columns(pl.col("x", "y") * METRES[options.get("units", "m")])
-        if "match" in rows.columns:
-            for (match,), own in rows.partition_by("match", as_dict=True).items():
-                parts.setdefault(str(match), []).append(own)
-        else:
-            parts.setdefault(files.name, []).append(rows)
-    return {match: pl.concat(own, how="diagonal") for match, own in parts.items()}
+def _rows_by_match(files: MatchFiles, options: ReadOptions) -> dict[str, Sightings]:
+    matches: dict[str, Sightings] = defaultdict(Sightings)
+    sources = {header.path: header.pieces() for header in files.positions}
+    for path, pieces in sources.items() or [(files.path, iter([read_clip(files.path)]))]:
+        count = 0
+        for rows in filter(len, map(sightings, pieces)):
+            count += len(rows)
+            if options.get("swap_axes"):
+                rows = rows.rename({"x": "y", "y": "x"})
+            rows = rows.with_columns(pl.col("x", "y") * METRES[options.get("units", "m")])
+            if "match" in rows.columns:
+                for (match,), own in rows.partition_by("match", as_dict=True).items():
+                    matches[str(match)].add(own)
+            else:
+                matches[files.name].add(rows)
+        if not count:
+            raise InputError(f"{path}: no rows below the header")
+    return matches
 
 
-def _from_positions(match: str, rows: pl.DataFrame, options: ReadOptions) -> Recording:
+def _from_positions(match: str, rows: Sightings, options: ReadOptions) -> Recording:
     sport = sport_named(options.get("sport", "handball"))
-    frames, people = tracked(match, rows)
+    frames, people = rows.tracked(match)
     squads = Squads(playing_teams(frames, sport), people)
     plays = [track.team in squads.teams for track in frames.tracks]
     # Our own tables count from a corner. Kinexon's, which name sensors, have no habit.
-    usual: Origin | None = None if rows["sensor"].count() else "corner"
+    usual: Origin | None = None if rows.has_sensors else "corner"
     origin = find_origin(
         frames.t_ms, frames.xy[:, plays], sport, given=options.get("origin"), usual=usual
     )

@@ -70,18 +70,46 @@ def sightings(table: Table) -> pl.DataFrame:
     return rows.filter(pl.any_horizontal(pl.col(*present, "x").is_not_null())).drop("line")
 
 
-def tracked(match: str, rows: pl.DataFrame) -> tuple[Frames, tuple[Player, ...]]:
-    """Turn a match's sightings into frames, and say who each track is.
+class Sightings:
+    """One match's sightings. Each sensor's labels are kept once, so a row takes 24 bytes."""
 
-    Neither depends on the order of the rows. Raises InputError if they contradict each other.
-    """
-    rows = rows.with_columns(source=rows.select(LABELS).hash_rows())
-    seen = rows.group_by("source").agg(
-        pl.col(LABELS).first(),
-        rows=pl.len(),
-        first_ms=pl.col("t_ms").min(),
-        last_ms=pl.col("t_ms").max(),
-    )
+    def __init__(self) -> None:
+        self._rows: list[pl.DataFrame] = []
+        self._sources: list[pl.DataFrame] = []
+
+    @property
+    def has_sensors(self) -> bool:
+        """Whether the rows name sensors, as Kinexon's do."""
+        return any(sources["sensor"].count() for sources in self._sources)
+
+    def add(self, rows: pl.DataFrame) -> None:
+        """Take more rows from `sightings`."""
+        source = rows.select(LABELS).hash_rows().alias("source")
+        self._rows.append(rows.select("t_ms", "x", "y", source))
+        self._sources.append(rows.select(source, *LABELS).gather(source.arg_unique()))
+
+    def tracked(self, match: str) -> tuple[Frames, tuple[Player, ...]]:
+        """Turn the sightings into frames, and say who each track is.
+
+        Neither depends on the order of the rows. Raises InputError if they contradict each other.
+        """
+        rows = pl.concat(self._rows)
+        spans = rows.group_by("source").agg(
+            rows=pl.len(), first_ms=pl.col("t_ms").min(), last_ms=pl.col("t_ms").max()
+        )
+        return _frames(match, rows, pl.concat(self._sources).unique("source").join(spans, "source"))
+
+
+def tracked(match: str, rows: pl.DataFrame) -> tuple[Frames, tuple[Player, ...]]:
+    """Do as `Sightings.tracked` does, for rows that are all at hand."""
+    gathered = Sightings()
+    gathered.add(rows)
+    return gathered.tracked(match)
+
+
+def _frames(
+    match: str, rows: pl.DataFrame, seen: pl.DataFrame
+) -> tuple[Frames, tuple[Player, ...]]:
     if len(seen) > 4 * MAX_TRACKS:  # a track may go by a few labels
         raise _too_many(len(seen))
     seen = (

@@ -6,9 +6,8 @@ Finding the header is apart from parsing rows, so a growing file can be parsed p
 import codecs
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -19,15 +18,14 @@ from backcourt_offline.readers.cells import Table, spelling_key, tidy
 from backcourt_offline.readers.content import (
     HEAD_BYTES,
     UTF8,
-    as_utf8,
     codec_of,
     naming_faults,
     read_bytes,
     read_head,
     read_sheets,
-    scan_parquet,
     wrong_encoding,
 )
+from backcourt_offline.readers.header import Header, Layout
 
 __all__ = [
     "HEAD_BYTES",
@@ -43,8 +41,6 @@ __all__ = [
     "tidy",
 ]
 
-MAX_BYTES = 4 << 30
-"""Of one file, unpacked. A match's export with every column is about 0.2 GB."""
 MAX_OPEN_BYTES = 64 << 20
 """Of a table whose every column is read. A league's athletes are under 1 MB."""
 TITLE_LINES = 50
@@ -53,130 +49,6 @@ SEPARATORS = "\t;|,"
 """The comma is last, because it is also found in numbers and names."""
 LINE = re.compile(r"[^\r\n]*(\r*\n|\r)|[^\r\n]+")
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """One kind of table."""
-
-    name: str
-    columns: Mapping[str, tuple[str, ...]]
-    """Our name for each column, and its spellings in order of preference."""
-    marks: tuple[str, ...]
-    """The columns that make a table one of this kind."""
-
-
-@dataclass(frozen=True)
-class Header:
-    """Where a file keeps a layout's columns."""
-
-    path: Path
-    layout: Layout
-    cells: tuple[str, ...]
-    separator: str | None = None
-    """None unless the file is CSV."""
-    line: int = 0
-    offset: int = 0
-    """Bytes before the first row."""
-    newline: str = "\n"
-    codec: str = UTF8
-    sheet: pl.DataFrame | None = field(default=None, compare=False, repr=False)
-    """The rows below the header, if the file is a workbook."""
-    sheet_name: str = ""
-
-    @cached_property
-    def places(self) -> dict[str, list[int]]:
-        """The cells that hold each column: several if the table is wide."""
-        if not self.layout.marks:
-            return {name: [place] for place, name in enumerate(self.cells) if name}
-        keys = [spelling_key(re.sub(r"\.\d+$", "", cell)) for cell in self.cells]
-        places: dict[str, list[int]] = {}
-        for column, spellings in self.layout.columns.items():
-            for wanted in map(spelling_key, spellings):
-                if wanted in keys:
-                    places.setdefault(column, [i for i, key in enumerate(keys) if key == wanted])
-        return places
-
-    def read(self, limit: int | None = None) -> Table:
-        """Read the whole file. Raises InputError if it is damaged or past `limit` bytes."""
-        if self.separator is None:
-            source = scan_parquet(self.path) if self.sheet is None else self.sheet.lazy()
-            with naming_faults(self.path):
-                return self._table(source, self.line + 1)
-        limit, newline = limit or MAX_BYTES, self.newline.encode()
-        if self.codec == UTF8:
-            body = read_bytes(self.path, limit, offset=self.offset, prefix=self._own_header())
-        else:
-            text = as_utf8(self.path, read_bytes(self.path, limit), self.codec)
-            body = b"".join([self._own_header(), *text.split(newline, self.line)[self.line :]])
-        last = body[body.rfind(newline) + 1 :]
-        needed = max((self.places[mark][-1] for mark in self.layout.marks), default=0)
-        if last.strip() and last.count(self.separator.encode()) < needed:
-            raise InputError(f"{self.path}: the file is cut off in its last row")
-        return self._parse(body, self.line + 1)
-
-    def parse(self, lines: bytes, first_line: int) -> Table:
-        """Read some whole lines from below the header of a CSV file."""
-        return self._parse(self._own_header() + as_utf8(self.path, lines, self.codec), first_line)
-
-    def _own_header(self) -> bytes:
-        # Unique names, and one more than the file has, to catch rows that spill over.
-        names = map(str, range(len(self.cells) + 1))
-        return (str(self.separator).join(names) + self.newline).encode()
-
-    def _parse(self, body: bytes, first_line: int) -> Table:
-        with naming_faults(self.path):
-            cells = pl.scan_csv(
-                body,
-                separator=str(self.separator),
-                eol_char=self.newline,
-                infer_schema=False,
-                truncate_ragged_lines=True,
-            )
-            return self._table(cells, first_line)
-
-    def _table(self, source: pl.LazyFrame, first_line: int) -> Table:
-        places, names = self.places, source.collect_schema().names()
-        used = {names[place] for found in places.values() for place in found}
-        spill = names[len(self.cells) :]
-        cells = source.select(*used, *spill).collect().with_row_index("line", first_line)
-        for name in spill:
-            over = cells.filter(pl.col(name).str.strip_chars() != "")["line"]
-            if len(over):
-                raise InputError(
-                    f"{self.path}, line {over[0]}: more cells than the header has; a cell that "
-                    f"holds {self.separator!r}, such as a decimal comma, needs quotes"
-                )
-        rows = pl.concat(
-            [
-                cells.select("line", **{column: names[at] for column, at in block.items()})
-                for block in self._blocks()
-            ],
-            how="vertical_relaxed",
-        )
-        # Empty rows, and the header again where two files were joined, have no real first mark.
-        mark = (*self.layout.marks, *places)[0]
-        if rows[mark].dtype == pl.String:
-            title = self.cells[places[mark][0]]
-            blank = pl.all_horizontal(tidy(pl.exclude("line")).is_null())
-            suspects = rows.filter(pl.col(mark).is_null() | (pl.col(mark) < "!"))
-            empty = suspects.filter(blank)["line"].implode()
-            unwanted = pl.col(mark).eq_missing(title) | pl.col("line").is_in(empty)
-        else:
-            unwanted = pl.all_horizontal(pl.exclude("line").is_null())
-        return Table(self.path, rows.filter(~unwanted), self.separator)
-
-    def _blocks(self) -> list[dict[str, int]]:
-        """Split a wide table into one set of columns per sensor. Single columns are in all."""
-        places = self.places
-        count = len(places[self.layout.marks[-1]]) if self.layout.marks else 1
-        for column, found in places.items():
-            if len(found) not in (1, count):
-                raise InputError(f"{self.path}: the header has {len(found)} columns for {column}")
-        return [
-            {column: found[block % len(found)] for column, found in places.items()}
-            for block in range(count)
-        ]
 
 
 def find_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header | None:

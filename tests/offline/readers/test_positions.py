@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import BALL, Player, Track
-from backcourt_offline.readers import read_matches, table
+from backcourt_offline.readers import content, header, read_matches, table
 from backcourt_offline.readers.positions import POSITIONS
 
 T, X, Y, SENSOR = map(pl.col, ("ts in ms", "x in m", "y in m", "sensor id"))
@@ -20,8 +20,13 @@ def csv(rows, separator=";", **options):
 
 
 def parquet(rows):
-    rows.write_parquet(content := io.BytesIO())
-    return content.getvalue()
+    rows.write_parquet(file := io.BytesIO())
+    return file.getvalue()
+
+
+def workbook(rows):
+    rows.write_excel(file := io.BytesIO(), position="B3")
+    return file.getvalue()
 
 
 def wide(rows):
@@ -74,6 +79,7 @@ SAVED = {
     "ids as floats": lambda rows: csv(rows.with_columns(pl.col("number").cast(float))),
     "gzip": lambda rows: gzip.compress(csv(rows)),
     "parquet": parquet,
+    "Excel": workbook,
     "wide": wide,
     "commas in a header": with_orientation,
 }
@@ -116,9 +122,25 @@ def test_what_is_refused_names_file_and_cause(export, read, cause):
 
 
 def test_a_file_that_unpacks_past_the_limit(export, read, monkeypatch):
-    monkeypatch.setattr(table, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(header, "MAX_BYTES", 100_000)
     with pytest.raises(InputError, match="larger than the limit"):
         read(gzip.compress(csv(export)))
+
+
+def test_a_file_that_is_all_air(export, read):
+    with pytest.raises(InputError, match="unpacks to over 100 times"):
+        read(gzip.compress(csv(export) + b"\n" * 20_000_000, 1))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_pieces_may_end_anywhere(export, read, monkeypatch, encoding):
+    clean, noted = read(export), csv(export.with_columns(note=pl.lit('two\n"lines"')))
+    monkeypatch.setattr(content, "CHUNK_BYTES", 9973)
+    pieced = read(noted.decode().encode(encoding), encoding=encoding)
+    assert pieced.start == clean.start
+    np.testing.assert_array_equal(pieced.frames.xy, clean.frames.xy)
+    with pytest.raises(InputError, match="line 3001: y is"):
+        read((csv(export)[:-1] + b"!").decode().encode(encoding), encoding=encoding)
 
 
 def test_options_settle_units_and_axes(export, read):

@@ -83,7 +83,7 @@ def test_small_files_that_unpack_to_too_much_are_refused(tmp_path, monkeypatch):
         sheet.write("XFD1048576", "stray")
     with pytest.raises(InputError, match="reaches XFD1048576"):
         read_any_table(tmp_path / "a.xlsx")
-    monkeypatch.setattr(content, "MAX_PARQUET_ROWS", 2)
+    monkeypatch.setattr(content, "MAX_ROWS", 2)
     pl.DataFrame(ATHLETES).write_parquet(tmp_path / "a.parquet")
     with pytest.raises(InputError, match="3 rows; the limit is 2"):
         read_any_table(tmp_path / "a.parquet")

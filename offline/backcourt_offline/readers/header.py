@@ -1,0 +1,181 @@
+"""A table's header, and reading the rows below it a piece at a time."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from backcourt_models.errors import InputError
+from backcourt_offline.readers.cells import Table, spelling_key, tidy
+from backcourt_offline.readers.content import (
+    CHUNK_BYTES,
+    MAX_ROWS,
+    UTF8,
+    as_utf8,
+    naming_faults,
+    read_chunks,
+    scan_parquet,
+)
+
+MAX_BYTES = 4 << 30
+"""Of one file, unpacked. A match's export with every column is about 0.2 GB."""
+PIECE_ROWS = 500_000
+"""Of Parquet or a workbook, read at once."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """One kind of table."""
+
+    name: str
+    columns: Mapping[str, tuple[str, ...]]
+    """Our name for each column, and its spellings in order of preference."""
+    marks: tuple[str, ...]
+    """The columns that make a table one of this kind."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """Where a file keeps a layout's columns."""
+
+    path: Path
+    layout: Layout
+    cells: tuple[str, ...]
+    separator: str | None = None
+    """None unless the file is CSV."""
+    line: int = 0
+    offset: int = 0
+    """Bytes before the first row."""
+    newline: str = "\n"
+    codec: str = UTF8
+    sheet: pl.DataFrame | None = field(default=None, compare=False, repr=False)
+    """The rows below the header, if the file is a workbook."""
+    sheet_name: str = ""
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """The cells that hold each column: several if the table is wide."""
+        if not self.layout.marks:
+            return {name: [place] for place, name in enumerate(self.cells) if name}
+        keys = [spelling_key(re.sub(r"\.\d+$", "", cell)) for cell in self.cells]
+        places: dict[str, list[int]] = {}
+        for column, spellings in self.layout.columns.items():
+            for wanted in map(spelling_key, spellings):
+                if wanted in keys:
+                    places.setdefault(column, [i for i, key in enumerate(keys) if key == wanted])
+        return places
+
+    def read(self, limit: int | None = None) -> Table:
+        """Read the whole file. Raises InputError if it is damaged or past `limit` bytes."""
+        rows = pl.concat([piece.rows for piece in self.pieces(limit)])
+        return Table(self.path, rows, self.separator)
+
+    def pieces(self, limit: int | None = None) -> Iterator[Table]:
+        """Do as `read` does, some rows at a time. There is always one piece, if an empty one."""
+        if self.separator is None:
+            source = scan_parquet(self.path) if self.sheet is None else self.sheet.lazy()
+            with naming_faults(self.path):
+                count = source.select(pl.len()).collect().item()
+                for first in range(0, max(count, 1), PIECE_ROWS):
+                    yield self._table(source.slice(first, PIECE_ROWS), self.line + 1 + first)[0]
+            return
+        newline, rest, line = self.newline.encode(), b"", self.line + 1
+        for chunk in self._body(limit or MAX_BYTES):
+            cut = _end_of_rows(rest, chunk, newline)
+            if cut:
+                table, line = self._parse(line, rest, memoryview(chunk)[:cut])
+                yield table
+            rest = chunk[cut:] if cut else rest + chunk
+            if len(rest) > CHUNK_BYTES:
+                raise InputError(f"{self.path}, line {line}: no end to the row, or a stray quote")
+            if line > MAX_ROWS:
+                raise InputError(f"{self.path}: more rows than the limit of {MAX_ROWS:,}")
+        needed = max((self.places[mark][-1] for mark in self.layout.marks), default=0)
+        last = rest.rpartition(newline)[2]
+        if last.strip() and last.count(self.separator.encode()) < needed:
+            raise InputError(f"{self.path}: the file is cut off in its last row")
+        yield self._parse(line, rest)[0]
+
+    def parse(self, lines: bytes, first_line: int) -> Table:
+        """Read some whole lines from below the header of a CSV file."""
+        return self._parse(first_line, b"".join(as_utf8(self.path, [lines], self.codec)))[0]
+
+    def _body(self, limit: int) -> Iterator[bytes]:
+        """What is below the header, as UTF-8."""
+        if self.codec == UTF8:
+            yield from read_chunks(self.path, limit, self.offset)
+            return
+        # From the very beginning, since a byte-order mark may stand there.
+        chunks = as_utf8(self.path, read_chunks(self.path, limit), self.codec)
+        yield from next(chunks).split(self.newline.encode(), self.line)[self.line :]
+        yield from chunks
+
+    def _parse(self, first_line: int, *lines: bytes | memoryview) -> tuple[Table, int]:
+        # Unique names, and one more than the file has, to catch rows that spill over.
+        names = str(self.separator).join(map(str, range(len(self.cells) + 1))) + self.newline
+        with naming_faults(self.path):
+            cells = pl.scan_csv(
+                b"".join([names.encode(), *lines]),
+                separator=str(self.separator),
+                eol_char=self.newline,
+                infer_schema=False,
+                truncate_ragged_lines=True,
+            )
+            return self._table(cells, first_line)
+
+    def _table(self, source: pl.LazyFrame, first_line: int) -> tuple[Table, int]:
+        """The rows, and the line after them."""
+        places, names = self.places, source.collect_schema().names()
+        used = {names[place] for found in places.values() for place in found}
+        spill = names[len(self.cells) :]
+        cells = source.select(*used, *spill).collect().with_row_index("line", first_line)
+        for name in spill:
+            over = cells.filter(pl.col(name).str.strip_chars() != "")["line"]
+            if len(over):
+                raise InputError(
+                    f"{self.path}, line {over[0]}: more cells than the header has; a cell that "
+                    f"holds {self.separator!r}, such as a decimal comma, needs quotes"
+                )
+        rows = pl.concat(
+            [
+                cells.select("line", **{column: names[at] for column, at in block.items()})
+                for block in self._blocks()
+            ],
+            how="vertical_relaxed",
+        )
+        # Empty rows, and the header again where two files were joined, have no real first mark.
+        mark = (*self.layout.marks, *places)[0]
+        if rows[mark].dtype == pl.String:
+            title = self.cells[places[mark][0]]
+            blank = pl.all_horizontal(tidy(pl.exclude("line")).is_null())
+            suspects = rows.filter(pl.col(mark).is_null() | (pl.col(mark) < "!"))
+            empty = suspects.filter(blank)["line"].implode()
+            unwanted = pl.col(mark).eq_missing(title) | pl.col("line").is_in(empty)
+        else:
+            unwanted = pl.all_horizontal(pl.exclude("line").is_null())
+        return Table(self.path, rows.filter(~unwanted), self.separator), first_line + len(cells)
+
+    def _blocks(self) -> list[dict[str, int]]:
+        """Split a wide table into one set of columns per sensor. Single columns are in all."""
+        places = self.places
+        count = len(places[self.layout.marks[-1]]) if self.layout.marks else 1
+        for column, found in places.items():
+            if len(found) not in (1, count):
+                raise InputError(f"{self.path}: the header has {len(found)} columns for {column}")
+        return [
+            {column: found[block % len(found)] for column, found in places.items()}
+            for block in range(count)
+        ]
+
+
+def _end_of_rows(before: bytes, chunk: bytes, newline: bytes) -> int:
+    """Where the last whole row of a chunk ends, or 0. A quoted cell may hold line breaks."""
+    cut = chunk.rfind(newline) + 1
+    quotes = before.count(b'"') + (chunk.count(b'"', 0, cut) if b'"' in chunk else 0)
+    while cut and quotes % 2:
+        earlier = chunk.rfind(newline, 0, cut - 1) + 1
+        quotes, cut = quotes - chunk.count(b'"', earlier, cut), earlier
+    return cut
