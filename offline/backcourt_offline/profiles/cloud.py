@@ -76,6 +76,7 @@ class Cloud:
         )
 
 
-def sampled_rows(values: Doubles) -> Ints:
-    """Draw up to SAMPLE rows in an order that does not depend on how the table was sorted."""
-    return np.random.default_rng(0).permutation(np.lexsort(values.T))[:SAMPLE]
+def sampled_rows(points: Doubles) -> Ints:
+    """Draw up to SAMPLE rows in an order that does not depend on how the table was arranged."""
+    order = np.lexsort((*points.T, (points**2).sum(axis=1).round(9)))
+    return np.random.default_rng(0).permutation(order)[:SAMPLE]

@@ -129,8 +129,9 @@ def compare(
     preparations = _known("preparation", preparations, PREPARATIONS) or usual[0]
     algorithms = _known("algorithm", algorithms, ALGORITHMS) or usual[1]
     values = athletes.values
-    rows = sampled_rows(values)
-    common = Cloud(standardised(values).place(values), rows)
+    scaled = standardised(values).place(values)
+    rows = sampled_rows(scaled)
+    common = Cloud(scaled, rows)
     if k is not None and not 1 <= k <= (most := min(common.distinct, MAX_ASKED_K)):
         raise InputError(f"{athletes.source}: k must be from 1 to {most} for this table, not {k}")
     snap = set(algorithms) == {REAL_CENTRES}

@@ -12,8 +12,8 @@ from backcourt_models.errors import InputError
 
 STRICT_CORRELATION = 0.8
 LOOSE_CORRELATION = 0.9
-"""A feature that correlates more with an earlier one is dropped. The paper gives neither
-threshold, only that its third preparation keeps more features than its first."""
+"""Of features that correlate more, the one that best stands for the whole table is kept. The paper
+gives neither threshold, only that its third preparation keeps more features than its first."""
 LEAST_COMPONENTS = 2
 GRID = 2.0**-26
 """Scaled values are rounded to this, so that another unit's rounding errors break no ties."""
@@ -58,10 +58,10 @@ def _filtered(values: Doubles, *, zero_fill: bool, limit: float) -> Space:
     filled = np.where(np.isnan(values), fill, values)
     correlation = np.abs(np.atleast_2d(np.corrcoef(filled, rowvar=False))).round(9)
     kept: list[int] = []
-    for feature, row in enumerate(correlation):
-        if not (row[kept] > limit).any():
+    for feature in np.argsort(-correlation.sum(axis=1).round(7), kind="stable").tolist():
+        if not (correlation[feature, kept] > limit).any():
             kept.append(feature)
-    return Space(fill, filled.min(axis=0), np.ptp(filled, axis=0), np.array(kept))
+    return Space(fill, filled.min(axis=0), np.ptp(filled, axis=0), np.sort(kept))
 
 
 def _components(values: Doubles, *, scale_first: bool) -> Space:

@@ -23,6 +23,8 @@ LABEL = re.compile(
 )
 """Numbers that name someone and measure nothing. A heading such as # has an empty key."""
 ID_SUFFIX = re.compile(r"[ _.-]id$", re.IGNORECASE)
+DISTINCT_NAMES = 0.9
+"""The share of rows that a column tells apart if it holds names, and not clubs or positions."""
 SUM_ROWS = ("total", "totals", "sum", "mean", "average", "summe", "gesamt", "mittelwert")
 
 
@@ -77,4 +79,4 @@ def _naming(cells: pl.DataFrame, words: Sequence[str], labels: Sequence[str]) ->
     """The columns that say who is meant: by their heading, else the first that tells most apart."""
     if headed := [column for column in words if NAME.fullmatch(spelling_key(column))]:
         return headed
-    return [c for c in (*words, *labels) if 2 * cells[c].n_unique() > len(cells)][:1]
+    return [c for c in (*words, *labels) if cells[c].n_unique() > DISTINCT_NAMES * len(cells)][:1]

@@ -27,7 +27,7 @@ SPRINT_SPEED = 5.5
 SPRINT_OVER_SPEED = 4.5
 """m/s. A sprint lasts until the speed falls below this, so that a wobble does not make it two."""
 SPRINT_S = 0.5
-"""The least time at SPRINT_SPEED."""
+"""Speed is measured over this long, and a sprint holds SPRINT_SPEED for as long."""
 
 
 class Running(NamedTuple):
@@ -54,12 +54,11 @@ def measure_running(t_ms: Ints, xy: Doubles) -> Running:
     total, held = Running(), round(SPRINT_S / STEP_S)
     for raw in _unbroken(t_ms, xy):
         path = savgol_filter(raw, SMOOTHING_STEPS, 2, axis=0)
-        speed = np.hypot(*np.diff(path, axis=0).T) / STEP_S
+        speed = np.hypot(*(path[held:] - path[:-held]).T) / SPRINT_S
         bursts = np.cumsum(speed < SPRINT_OVER_SPEED)
         sprints = int((np.bincount(bursts, speed >= SPRINT_SPEED) >= held).sum())
-        top = float(np.hypot(*(path[held:] - path[:-held]).T).max()) / SPRINT_S
         metres = _strides(np.ascontiguousarray(path))
-        total = total.plus(Running(len(speed) * STEP_S, metres, sprints, top))
+        total = total.plus(Running((len(path) - 1) * STEP_S, metres, sprints, float(speed.max())))
     return total
 
 
