@@ -7,7 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from backcourt_models.errors import InputError
-from backcourt_offline.duels.duel import Duel, kinematics
+from backcourt_offline.duels.duel import Duel
 from backcourt_offline.duels.features import FEATURES, Feature, measure
 from backcourt_offline.duels.fitting import Disagreement, Mark, fit_thresholds
 from backcourt_offline.duels.index import ScoringIndex, scoring_index
@@ -76,10 +76,7 @@ def assess(
     Raises InputError if there are too few duels or marks.
     """
     _check(duels, marks, thresholds, patterns)
-    motions = [
-        (kinematics(d.attacker_path, d.defender_path), kinematics(d.defender_path, d.attacker_path))
-        for d in duels
-    ]
+    motions = [duel.motions() for duel in duels]
     statements = Statements([truth(d, *motion) for d, motion in zip(duels, motions, strict=True)])
     chosen, disagreements = (
         fit_thresholds(statements, marks) if marks else (thresholds or Thresholds(), ())
@@ -149,7 +146,7 @@ def _notes(attempts: Sequence[Attempt], silhouette: float) -> list[str]:
         f"The patterns shade into each other (silhouette {silhouette:.2f}): read them as "
         "tendencies.": silhouette < DISTINCT,
         f"In {unclear:,} of {count:,} duels the defender does not plainly brake, or the attacker "
-        "does not plainly break after it; the nearest thing to it is taken.": unclear > 0,
+        "does not plainly break: those moments are estimates.": unclear > 0,
         f"The patterns come from a sample of {MOST_CLUSTERED:,} duels; the others follow their "
         "neighbours.": count > MOST_CLUSTERED,
     }

@@ -9,7 +9,7 @@ import polars as pl
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import BALL, Player
-from backcourt_offline.duels.duel import LONGEST_GAP_MS, SHORTEST_MS, Duel, Trace, trace
+from backcourt_offline.duels.duel import LONGEST_GAP_MS, SHORTEST_MS, STEP_MS, Duel, Trace, trace
 from backcourt_offline.readers.court import METRES, Units
 from backcourt_offline.readers.files import find_matches
 from backcourt_offline.readers.positions import sightings, tracked
@@ -36,7 +36,7 @@ OUTCOMES = {
 """Whether there was a shot, and whether there was a goal."""
 LONGEST_MS = 60_000
 """A drill takes seconds. A longer span is a slip in the sheet."""
-FASTEST = 15.0
+FASTEST = 11.0
 """m/s over a second. Nobody runs so fast, so the unit is not the declared one."""
 
 
@@ -92,8 +92,6 @@ def read_drills(positions: Path, sheet: Path, units: Units = "m") -> Collection:
             cause = f"the {role} is not tracked for over {LONGEST_GAP_MS / 1000} s"
             found.left_out.append(f"{files.name}, drill {name}: {cause}")
             continue
-        if abs(first[-1] - first[0]) > FASTEST * (end_ms - start_ms) / 1000:
-            raise table.error(line, f"the attacker runs at over {FASTEST:g} m/s: check --units")
         found.duels.append(
             Duel(
                 id=name,
@@ -112,7 +110,14 @@ def read_drills(positions: Path, sheet: Path, units: Units = "m") -> Collection:
     if not found.duels:
         span = f"{frames.t_ms[0]} to {frames.t_ms[-1]} ms"
         raise InputError(f"{sheet}: no drill is tracked in the positions, which run from {span}")
+    if (speed := np.median([_top_speed(duel.attacker_path) for duel in found.duels])) > FASTEST:
+        raise InputError(f"{positions}: the attackers run at {speed:.0f} m/s: check --units")
     return found
+
+
+def _top_speed(path: Trace) -> float:
+    second = 1000 // STEP_MS
+    return float(np.abs(path[second:] - path[:-second]).max())
 
 
 def meeting(attacker: Trace, defender: Trace) -> int:

@@ -15,7 +15,7 @@ Trace = NDArray[np.complex128]
 STEP_MS = 20
 """Fine enough for a feature that spans 80 ms, whatever the tracking's own rate."""
 STEP_S = STEP_MS / 1000
-SMOOTHING_S = 0.12
+SMOOTHING_S = 0.14
 """Of the Gaussian filter. It removes strides and sensor noise, and keeps a half-second cut."""
 LONGEST_GAP_MS = 600
 """A longer dropout could hide a whole cut, so it is not bridged."""
@@ -46,6 +46,11 @@ class Duel:
     def time_ms(self, step: int) -> int:
         """Return a step's time on the positions' clock."""
         return self.start_ms + int(step) * STEP_MS
+
+    def motions(self) -> tuple["Kinematics", "Kinematics"]:
+        """Return how the attacker and the defender move."""
+        paths = self.attacker_path, self.defender_path
+        return kinematics(*paths), kinematics(*paths[::-1])
 
 
 @dataclass(frozen=True, eq=False)

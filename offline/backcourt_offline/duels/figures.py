@@ -5,16 +5,15 @@ import plotly.graph_objects as go
 
 from backcourt_offline.duels.assessment import Assessment, Attempt
 from backcourt_offline.duels.discrepancy import blend, steps
-from backcourt_offline.duels.duel import STEP_S, kinematics
+from backcourt_offline.duels.duel import STEP_S
 from backcourt_offline.duels.index import ScoringIndex
-from backcourt_offline.duels.moments import RAMP, TOLERANCE
+from backcourt_offline.duels.moments import RAMP, TOLERANCE, signals
 from backcourt_offline.duels.tables import name_of, regulars
-from backcourt_offline.reports.look import AWAY, FLOOR, HOME, INK, MUTED, SERIES, TEMPLATE
+from backcourt_offline.reports.look import FLOOR, INK, MUTED, SERIES, TEMPLATE
 
 BEFORE, AFTER = 75, 25
 """Steps around the break that a pattern's speeds are drawn for."""
 MOST_POINTS = 2000
-STANDINGS = {"above": HOME, "below": AWAY, "unclear": SERIES[-1]}
 
 
 def index_figure(index: ScoringIndex) -> go.Figure:
@@ -26,7 +25,7 @@ def index_figure(index: ScoringIndex) -> go.Figure:
             figure.add_scatter(
                 x=[player.interval[0], player.index, player.interval[1]],
                 y=[row] * 3,
-                line={"color": STANDINGS[player.choice], "width": 3},
+                line={"color": SERIES[-1] if player.choice == "unclear" else INK, "width": 3},
                 marker={"size": [0, 12, 0], "opacity": 1},
                 hovertemplate="%{x:.2f}<extra></extra>",
                 showlegend=False,
@@ -77,10 +76,8 @@ def speed_figure(assessment: Assessment) -> go.Figure:
     for label, pattern in enumerate(assessment.patterns):
         own = [attempt for attempt in assessment.attempts if attempt.pattern == label]
         speeds = [
-            kinematics(a.duel.attacker_path, a.duel.defender_path).speed.take(
-                a.moments[2] + offsets, mode="clip"
-            )
-            for a in own[:MOST_POINTS]
+            attempt.duel.motions()[0].speed.take(attempt.moments[2] + offsets, mode="clip")
+            for attempt in own[:MOST_POINTS]
         ]
         median = np.median(speeds, axis=0).round(2)
         figure.add_scatter(x=offsets * STEP_S, y=median, name=pattern.letter, line={"width": 3})
@@ -110,7 +107,7 @@ def paths_figure(attempt: Attempt) -> go.Figure:
         )
     return figure.update_layout(
         plot_bgcolor=FLOOR,
-        xaxis={"range": [-9, 4], "zeroline": False},
+        xaxis={"range": [-10, 4], "zeroline": False},
         yaxis={"scaleanchor": "x", "zeroline": False, "showticklabels": False},
     )
 
@@ -118,18 +115,12 @@ def paths_figure(attempt: Attempt) -> go.Figure:
 def phases_figure(attempt: Attempt) -> go.Figure:
     """One duel's three signals, their approximations, and the phases that the rules find."""
     duel = attempt.duel
-    attacker = kinematics(duel.attacker_path, duel.defender_path)
-    signals = {
-        "Attacker accelerates": attacker.acceleration,
-        "Defender brakes": kinematics(duel.defender_path, duel.attacker_path).retreat,
-        "Attacker goes sideways": attacker.lateral
-        * np.sign(attacker.lateral[: duel.meeting].sum()),
-    }
+    rows = signals(duel, *duel.motions())
+    names = ("Attacker accelerates", "Defender brakes", "Attacker goes sideways")
     figure = _figure("Seconds", "m/s²")
-    t = np.arange(duel.meeting + 1) * STEP_S
-    for (name, whole), colour in zip(signals.items(), SERIES, strict=False):
-        signal = whole[: len(t)]
-        coarse = blend(steps(signal, TOLERANCE / STEP_S), RAMP)
+    t = np.arange(rows.shape[1]) * STEP_S
+    for name, signal, colour in zip(names, rows, SERIES, strict=False):
+        coarse = blend(steps(signal, TOLERANCE), RAMP)
         figure.add_scatter(x=t, y=coarse.round(2), name=name, line={"color": colour, "width": 3})
         thin = {"color": colour, "width": 1}
         figure.add_scatter(x=t, y=signal.round(2), line=thin, showlegend=False, hoverinfo="skip")
@@ -137,7 +128,13 @@ def phases_figure(attempt: Attempt) -> go.Figure:
     for step, phase in zip(attempt.moments, phases, strict=True):
         figure.add_vline(step * STEP_S, line={"color": INK, "dash": "dot", "width": 1})
         figure.add_annotation(
-            x=step * STEP_S, y=0, yref="paper", text=phase, showarrow=False, xanchor="left"
+            x=step * STEP_S,
+            y=0,
+            yref="paper",
+            text=phase,
+            showarrow=False,
+            xanchor="left",
+            xshift=2,
         )
     return figure
 
@@ -169,4 +166,5 @@ def _by_player(index: ScoringIndex, x_title: str) -> go.Figure:
         range=[len(labels) - 0.5, -0.5],
         zeroline=False,
         showgrid=False,
+        ticklabelstandoff=6,
     )

@@ -18,6 +18,8 @@ INERTIA, PULL = 0.73, 1.5
 """The usual constriction values, under which a swarm settles without a speed limit."""
 LOWEST, HIGHEST = 0.05, 0.95
 """Thresholds beyond these would fire on anything, or on nothing."""
+ANCHOR = 0.5
+"""s² for each squared unit from a default. No mark speaks of t1, whose threshold would drift."""
 FOLDS = 4
 FEWEST_MARKED = 8
 """Fewer duels leave nothing to check a fit on."""
@@ -82,15 +84,17 @@ def fit_thresholds(
     for mark in marks:
         marked[markers.index(mark.marker), row[mark.duel]] = mark.t2_s, mark.t3_s
     own = Statements([statements.truths[duel] for duel in duels])
+    defaults = np.array(Thresholds())
 
     def seconds(thresholds: Doubles) -> Doubles:
         return own.moments(thresholds)[..., 1:].astype(np.float64) * STEP_S
 
     def fitted(known: Doubles) -> Doubles:
-        return swarm(
-            lambda trials: np.nansum((seconds(trials)[:, None] - known) ** 2, axis=(1, 2, 3)),
-            np.array(Thresholds()),
-        )
+        def cost(trials: Doubles) -> Doubles:
+            squares: Doubles = np.nansum((seconds(trials)[:, None] - known) ** 2, axis=(1, 2, 3))
+            return squares + ANCHOR * ((trials - defaults) ** 2).sum(axis=1)
+
+        return swarm(cost, defaults)
 
     held_out = np.empty(marked.shape[1:])
     for fold in range(FOLDS):

@@ -14,6 +14,8 @@ CHANCE = 0.05
 """Intervals leave this much out, and patterns differ if chance explains less than this."""
 TAILS = (CHANCE / 2, 1 - CHANCE / 2)
 DRAWS = 2000
+FEWEST_OF_EACH = 5
+"""Goals, and failures. With fewer the test of the patterns does not hold."""
 JEFFREYS = 0.5
 """Added to every count behind an interval, so that none or all of a few is not a certainty."""
 
@@ -158,6 +160,9 @@ def _obstacle(shares: Doubles, scored: Doubles, players: int) -> str | None:
         return "every attempt with a known outcome ended in a goal"
     if not scored.any():
         return "no attempt ended in a goal"
+    if (rarer := int(min(scored.sum(), len(scored) - scored.sum()))) < FEWEST_OF_EACH:
+        kind = "were" if rarer == scored.sum() else "were not"
+        return f"only {rarer} of {len(scored):,} known outcomes {kind} goals"
     if players < 2:
         return "there is only one"
     # Pearson's chi-squared test, in the form that also takes soft shares: n × R².

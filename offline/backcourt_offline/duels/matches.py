@@ -77,10 +77,10 @@ def _holds(attack: Possession, releases: Sequence[Pass | Shot], halfway: float) 
         if isinstance(release, Shot):
             yield _Hold(release.player, since, release.t_ms)
             return
-        if release.origin[0] > halfway:
+        if release.canonical[0][0] > halfway:
             yield _Hold(release.passer, since, release.t_ms)
         since = release.caught_ms
-    if releases and isinstance(last := releases[-1], Pass) and last.destination[0] > halfway:
+    if releases and isinstance(last := releases[-1], Pass) and last.canonical[1][0] > halfway:
         yield _Hold(last.receiver, since, attack.end_ms)
 
 

@@ -11,8 +11,8 @@ from backcourt_models.errors import InputError
 from backcourt_offline.duels.discrepancy import blend, steps
 from backcourt_offline.duels.duel import STEP_S, Duel, Kinematics
 
-TOLERANCE = 0.4
-"""m/s. An interval of an acceleration is refined while its mean hides a larger change of speed."""
+TOLERANCE = 0.15 / STEP_S
+"""An interval of an acceleration is refined while its mean hides a change of over 0.15 m/s."""
 RAMP = 15
 """Steps over which one interval's membership gives way to the next one's: 0.3 s."""
 STARTING = 2.5
@@ -23,6 +23,11 @@ GENTLEST = 2.0
 """m/s². Braking and breaking are judged against the duel's hardest, but never against less."""
 LATEST_BRAKE = 15
 """Steps before the meeting. After that the defender turns to follow, which is not his placing."""
+EARLIEST_BREAK = 75
+"""Steps before the meeting. An earlier turn is a curve in the run-up."""
+USUAL_CONFRONTATION, PRESUMED = 25, 0.3
+"""A defender who is set already never brakes. This many steps before the break it is taken to be
+this true that he does, which any real braking outweighs."""
 SHORTEST_CONFRONTATION = 5
 """Steps from t2 to the earliest t3."""
 
@@ -61,25 +66,42 @@ class Statements:
         return _fire(self._joined, self._bounds, thresholds)
 
 
-def truth(duel: Duel, attacker: Kinematics, defender: Kinematics) -> Doubles:
-    """Return the truth of "he sets off", "the defender brakes" and "he breaks sideways".
-
-    The three rows run up to the meeting.
-    """
+def signals(duel: Duel, attacker: Kinematics, defender: Kinematics) -> Doubles:
+    """Return a row for each rule, up to the meeting: accelerations forward, back and sideways."""
     stop = max(duel.meeting, LATEST_BRAKE) + 1
-    forward, retreat, lateral = (
-        steps(signal[:stop], TOLERANCE / STEP_S)
-        for signal in (attacker.acceleration, defender.retreat, attacker.lateral)
-    )
+    rows = np.stack([attacker.acceleration, defender.retreat, attacker.lateral])[:, :stop]
+    # A feint goes the other way, so the side of his net turn is the positive one.
+    rows[2] *= np.copysign(1, rows[2, -EARLIEST_BREAK:].sum())
+    return rows
+
+
+def truth(duel: Duel, attacker: Kinematics, defender: Kinematics) -> Doubles:
+    """Return how true "he sets off", "the defender brakes" and "he breaks" are, a row each."""
+    forward, retreat, lateral = (steps(row, TOLERANCE) for row in signals(duel, attacker, defender))
+    lateral[:-EARLIEST_BREAK] = 0
+    breaks = _decisive(lateral)
+    retreat[-LATEST_BRAKE:] = 0
+    if breaks.any():  # giving ground after the break is following, not placing
+        retreat[breaks.argmax() :] = 0
+    brakes = _decisive(retreat)
     # Łukasiewicz's "or" is a capped sum.
-    sets_off = (np.maximum(forward, 0) / STARTING + attacker.speed[:stop] / RUNNING).clip(max=1)
-    retreat[stop - LATEST_BRAKE :] = 0
-    # A feint goes the other way, so only the side of his net turn counts.
-    lateral *= 1 if lateral.sum() >= 0 else -1
-    brakes, breaks = (
-        (levels / max(levels.max(), GENTLEST)).clip(0, 1) for levels in (retreat, lateral)
-    )
-    return blend(np.stack([sets_off, brakes, breaks]), RAMP)
+    sets_off = forward.clip(min=0) / STARTING + attacker.speed[: len(forward)] / RUNNING
+    presumed = max(int(np.argmax(breaks >= breaks.max() / 2)) - USUAL_CONFRONTATION, 0)
+    sets_off[presumed:] = 1
+    brakes[presumed : presumed + RAMP] = brakes[presumed : presumed + RAMP].clip(min=PRESUMED)
+    return blend(np.stack([sets_off.clip(max=1), brakes, breaks]), RAMP)
+
+
+def _decisive(levels: Doubles) -> Doubles:
+    """The membership of accelerations in "hard and kept up", judged within their duel.
+
+    Each effort counts by the speed that it changes, so a stumble or sensor noise fires no rule.
+    """
+    pushing = levels > 0
+    effort = np.cumsum(np.diff(pushing, prepend=False))
+    gain = np.bincount(effort, levels * pushing)
+    weighted: Doubles = levels * gain[effort] / (gain.max() or 1)
+    return (weighted / max(float(weighted.max()), GENTLEST)).clip(0, 1)
 
 
 @kernel()
@@ -90,8 +112,8 @@ def _fire(truths: Doubles, bounds: Ints, thresholds: Doubles) -> Ints:
         for duel in range(len(bounds) - 1):
             at = bounds[duel]
             for rule in range(3):
-                # Each rule leaves room for those after it.
-                stop = bounds[duel + 1] - (2 - rule) * SHORTEST_CONFRONTATION
+                # The first two rules leave room for the third.
+                stop = bounds[duel + 1] - (rule < 2) * SHORTEST_CONFRONTATION
                 best = at
                 for step in range(at, stop):
                     if truths[rule, step] > truths[rule, best]:
@@ -99,5 +121,5 @@ def _fire(truths: Doubles, bounds: Ints, thresholds: Doubles) -> Ints:
                     if truths[rule, step] >= thresholds[trial, rule]:
                         break
                 moments[trial, duel, rule] = best - bounds[duel]
-                at = best + SHORTEST_CONFRONTATION
+                at = best + (rule == 1) * SHORTEST_CONFRONTATION
     return moments

@@ -20,6 +20,8 @@ MOST_CLUSTERED = 1500
 """The affinity is dense. More duels are sampled, and the rest follow their neighbours."""
 OUTLIER = 3.0
 """Standard deviations. A tracking fault is cut back to this, or it would be a pattern by itself."""
+BEST_SCORE = 0.02
+"""Added to each Laplacian score, so that a near-perfect feature does not silence the others."""
 FLAT = 1e-6
 """A feature whose standard deviation is below this, in its own unit, is constant."""
 
@@ -75,7 +77,9 @@ def find_patterns(features: Doubles, count: int) -> Clustering:
     sample = np.random.default_rng(0).permutation(sample)[:MOST_CLUSTERED]
     neighbours = min(NEIGHBOURS, len(sample) // count - 1)
     kept = select_features(sample, neighbours)
-    sample = sample[:, kept]
+    # Unweighted, the seventh feature's noise would count as much as the first one's structure.
+    weights = 1 / (laplacian_scores(sample[:, kept], neighbours) + BEST_SCORE)
+    sample, scaled = sample[:, kept] * weights, scaled[:, kept] * weights
 
     distances = squareform(pdist(sample))
     # Each duel brings its own scale, so a loose pattern holds together as well as a tight one.
@@ -85,7 +89,7 @@ def find_patterns(features: Doubles, count: int) -> Clustering:
         count, affinity="precomputed", assign_labels="cluster_qr", random_state=0
     ).fit_predict(affinity)
 
-    near = np.asarray(KDTree(sample).query(scaled[:, kept], neighbours + 1)[1])
+    near = np.asarray(KDTree(sample).query(scaled, neighbours + 1)[1])
     labels = found[near[:, 0]]  # a clustered duel is its own nearest
     order = sorted(set(labels), key=lambda label: -features[labels == label, 0].mean())
     return Clustering(

@@ -25,8 +25,13 @@ def add_index(report: Report, index: ScoringIndex) -> None:
     report.figure(shares, caption=caption, height=height, width="half" if rated else "full")
     if rated:
         # The same top margin as under the legend beside it, so that the rows line up.
-        figure = figures.index_figure(index).update_layout(margin_t=38)
-        report.figure(figure, caption="Index, with its 95% interval", height=height, width="half")
+        figure = figures.index_figure(index).update_layout(margin_t=46)
+        report.figure(
+            figure,
+            caption="Index and 95% interval (dark if clear of 1)",
+            height=height,
+            width="half",
+        )
         report.table(*tables.player_table(index))
     if left_out := tables.left_out(index):
         report.text(left_out)

@@ -1,5 +1,6 @@
 """Describes each pattern in words, through fuzzy predicates centred on the patterns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,8 +12,6 @@ from backcourt_offline.duels.patterns import FLAT, Clustering
 
 DESCRIBED = 4
 """The features that describe the patterns: those that separate them best."""
-NAMED = 2
-"""The traits in a pattern's name."""
 ALIKE = 0.75
 """Standard deviations within patterns. Closer centres share one word."""
 
@@ -63,14 +62,26 @@ def describe(features: Doubles, clustering: Clustering) -> list[Description]:
         _traits(FEATURES[column], features[:, column], labels, centres[:, column], within[column])
         for column in telling
     ]
+    overlap = np.abs(np.atleast_2d(np.corrcoef(features[:, telling].T)))
     descriptions = []
     for label, traits in enumerate(zip(*by_feature, strict=True)):
         others = np.delete(centres, label, axis=0)
         unlike = (np.abs(others - centres[label]).min(axis=0) / within)[telling]
-        marked = [traits[i] for i in np.argsort(-unlike) if traits[i].level != "middle"]
-        phrases = [t.feature.low if t.level == "low" else t.feature.high for t in marked[:NAMED]]
-        descriptions.append(Description(", ".join(phrases).capitalize() or "In between", traits))
+        descriptions.append(Description(_name(traits, unlike, overlap), traits))
     return descriptions
+
+
+def _name(traits: Sequence[Trait], unlike: Doubles, overlap: Doubles) -> str:
+    """The trait that most sets a pattern apart, and the one that adds most to it."""
+    marked = [i for i, trait in enumerate(traits) if trait.level != "middle"]
+    if not marked:
+        return "In between"
+    first = max(marked, key=lambda i: unlike[i])
+    rest = sorted(set(marked) - {first}, key=lambda i: -unlike[i] * (1 - overlap[first, i]))
+    chosen = (traits[i] for i in sorted([first, *rest[:1]]))
+    return ", ".join(
+        t.feature.low if t.level == "low" else t.feature.high for t in chosen
+    ).capitalize()
 
 
 def _traits(
