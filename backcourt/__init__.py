@@ -1,1 +1,69 @@
-"""Real-time tactics analysis for team handball."""
+"""Real-time tactics analysis for team handball. docs/python.md shows these names in use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from backcourt_models.errors import BackcourtError, InputError, ModelError, TrainingError
+    from backcourt_models.model import TacticModel
+    from backcourt_models.model_file import load_model, save_model
+    from backcourt_offline.api import (
+        analyze,
+        inspect,
+        read_match,
+        read_matches,
+        recognise,
+        simulate,
+        tactics,
+        train,
+    )
+    from backcourt_offline.dataframes import Analysis, events, players, positions
+    from backcourt_offline.inspection import DataQuality, Inspection
+    from backcourt_offline.recording import Recording
+
+__all__ = [
+    "Analysis",
+    "BackcourtError",
+    "DataQuality",
+    "InputError",
+    "Inspection",
+    "ModelError",
+    "Recording",
+    "TacticModel",
+    "TrainingError",
+    "analyze",
+    "events",
+    "inspect",
+    "load_model",
+    "players",
+    "positions",
+    "read_match",
+    "read_matches",
+    "recognise",
+    "save_model",
+    "simulate",
+    "tactics",
+    "train",
+]
+
+_HOMES = (
+    "backcourt_models.errors",
+    "backcourt_models.model_file",
+    "backcourt_offline.dataframes",
+    "backcourt_offline.inspection",
+    "backcourt_offline.api",
+)
+"""Lightest first. Each is imported when a name is first used, so that commands start quickly."""
+
+if not TYPE_CHECKING:  # a type checker would take every misspelt name for valid
+
+    def __getattr__(name):
+        if name in __all__:
+            for home in map(import_module, _HOMES):
+                if hasattr(home, name):
+                    return getattr(home, name)
+        raise AttributeError(f"module 'backcourt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from backcourt_models.errors import ModelError
 from backcourt_models.messages import Frame, Message, Recognition, Retraction
 from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
@@ -11,7 +12,7 @@ from backcourt_stream.analyzer import MatchAnalyzer, Quality
 
 def analyze(recording: Recording, model: TacticModel | None = None) -> Iterator[Message]:
     """Yield the messages that the match would have given live, revisions included."""
-    analyzer = MatchAnalyzer(recording.start, model)
+    analyzer = _analyzer(recording, model)
     for record in recording.records():
         yield from analyzer.push(record)
 
@@ -20,7 +21,7 @@ def analyze_to_end(
     recording: Recording, model: TacticModel | None = None
 ) -> tuple[list[Message], Quality]:
     """Return the messages that still hold at the match's end, and the analyzer's counts."""
-    analyzer = MatchAnalyzer(recording.start, model)
+    analyzer = _analyzer(recording, model)
     messages = standing(m for record in recording.records() for m in analyzer.push(record))
     return messages, analyzer.quality
 
@@ -44,3 +45,11 @@ def cut_moves(recording: Recording) -> list[Move]:
     for record in recording.records():
         analyzer.push(record)
     return moves
+
+
+def _analyzer(recording: Recording, model: TacticModel | None) -> MatchAnalyzer:
+    """Live, a model for another sport is set aside. Here it was asked for, so it is an error."""
+    start = recording.start
+    if model is not None and model.sport.name != start.sport:
+        raise ModelError(f"the model is for {model.sport.name}, and {start.match} is {start.sport}")
+    return MatchAnalyzer(start, model)

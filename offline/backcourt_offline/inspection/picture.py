@@ -14,6 +14,7 @@ from backcourt_offline.inspection.wording import (
     track_rows,
     understood,
 )
+from backcourt_offline.readers.court import from_corner
 from backcourt_offline.recording import Recording
 from backcourt_offline.reports import look
 from backcourt_offline.reports.page import Report
@@ -49,11 +50,9 @@ def add_match(report: Report, found: Inspection, recording: Recording) -> None:
 def _places(recording: Recording, team: str) -> dict[str, Any]:
     start, frames = recording.start, recording.frames
     sport = sport_named(start.sport)
-    size = np.array([sport.length, sport.width])
+    size = sport.length, sport.width
     xy = frames.xy[:, [track.team == team for track in frames.tracks]].reshape(-1, 2)
-    xy = xy[~np.isnan(xy[:, 0])] + size / 2 * (start.origin == "centre")
-    if start.y_axis == "down":
-        xy[:, 1] = sport.width - xy[:, 1]
+    xy = from_corner(xy[~np.isnan(xy[:, 0])], start)
     edges = [np.arange(-MARGIN_M, side + MARGIN_M + CELL_M, CELL_M) for side in size]
     counts = np.histogram2d(xy[:, 0], xy[:, 1], edges)[0]
     # On a linear scale, the bench would hide the play.

@@ -79,7 +79,7 @@ def read_chunks(path: Path, limit: int, offset: int = 0) -> Iterator[bytes]:
         stored = size = path.stat().st_size
         file.seek(offset)
         while size <= limit and (chunk := file.read(CHUNK_BYTES)):
-            if (size := file.tell()) > max(MAX_PACKING * stored, CHUNK_BYTES):
+            if (size := file.tell()) > max(MAX_PACKING * stored, 1 << 20):
                 raise InputError(
                     f"{path}: it unpacks to over {MAX_PACKING} times its size, the limit"
                 )

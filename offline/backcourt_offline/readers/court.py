@@ -7,6 +7,7 @@ import numpy as np
 
 from backcourt_models.arrays import Floats, Ints
 from backcourt_models.errors import InputError
+from backcourt_models.records import MatchStart
 from backcourt_models.sport import SPORTS, Sport
 
 Origin = Literal["corner", "centre"]
@@ -80,6 +81,17 @@ def find_origin(
                 "centre: pass --origin corner or --origin centre"
             )
     return "corner" if corner < centre else "centre"
+
+
+def from_corner(xy: Floats, start: MatchStart) -> Floats:
+    """Turn places in a match's own axes into metres from a corner with y up."""
+    sport = SPORTS[start.sport]
+    places = xy.copy()
+    if start.origin == "centre":
+        places += (sport.length / 2, sport.width / 2)
+    if start.y_axis == "down":
+        places[..., 1] = sport.width - places[..., 1]
+    return places
 
 
 def _check_scale(movement: _Movement, sport: Sport) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from backcourt_models.errors import InputError
-from backcourt_offline.readers.cells import Table, spelling_key, tidy
+from backcourt_offline.readers.cells import Table, spelling_key
 from backcourt_offline.readers.content import (
     CHUNK_BYTES,
     MAX_ROWS,
@@ -150,7 +150,8 @@ class Header:
         mark = (*self.layout.marks, *places)[0]
         if rows[mark].dtype == pl.String:
             title = self.cells[places[mark][0]]
-            blank = pl.all_horizontal(tidy(pl.exclude("line")).is_null())
+            text = pl.exclude("line").cast(pl.String)
+            blank = pl.all_horizontal(text.str.strip_chars().fill_null("") == "")
             suspects = rows.filter(pl.col(mark).is_null() | (pl.col(mark) < "!"))
             empty = suspects.filter(blank)["line"].implode()
             unwanted = pl.col(mark).eq_missing(title) | pl.col("line").is_in(empty)

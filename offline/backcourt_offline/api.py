@@ -1,0 +1,122 @@
+"""The verbs of the Python API, which `backcourt` hands out. docs/python.md shows them in use."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from backcourt_models.errors import InputError, TrainingError
+from backcourt_models.model import SIDES, TacticModel
+from backcourt_models.model_file import load_model
+from backcourt_models.move import Move
+from backcourt_models.playbook import playbook
+from backcourt_models.sport import sport_named
+from backcourt_offline import readers
+from backcourt_offline.analysis import analyze_to_end, cut_moves
+from backcourt_offline.dataframes import Analysis
+from backcourt_offline.inspection import Inspection, inspect_match
+from backcourt_offline.readers import ReadOptions
+from backcourt_offline.readers.matches import iter_sourced
+from backcourt_offline.recording import Recording
+
+Place = str | os.PathLike[str]
+Matches = Recording | Place | Iterable[Recording | Place]
+"""A recording, a MATCH as the commands take it, or any number of those."""
+
+
+def read_match(path: Place, **options: Unpack[ReadOptions]) -> Recording:
+    """Read one match. Raises InputError if it is unreadable, or if there are several."""
+    first, *others = islice(read_matches(path, **options), 2)
+    if others:
+        raise InputError(f"{path}: it holds several matches: use read_matches")
+    return first
+
+
+def read_matches(matches: Matches, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
+    """Yield every match, with one in memory at a time. Raises InputError for an unreadable one."""
+    for each in [matches] if isinstance(matches, Recording | str | os.PathLike) else matches:
+        if not isinstance(each, Recording):
+            yield from readers.iter_matches(Path(each), **options)
+        elif options:
+            raise InputError(f"{min(options)} is for reading files, and this match is already read")
+        else:
+            yield each
+
+
+def inspect(match: Recording | Place, **options: Unpack[ReadOptions]) -> Inspection:
+    """Say what was understood of one match, and how good its data is."""
+    if isinstance(match, Recording):
+        return inspect_match(next(read_matches(match, **options)))
+    (files, recording), *others = islice(iter_sourced(Path(match), **options), 2)
+    if others:
+        raise InputError(f"{match}: it holds several matches: inspect each of read_matches")
+    return inspect_match(recording, files)
+
+
+def analyze(
+    matches: Matches, model: TacticModel | Place | None = None, **options: Unpack[ReadOptions]
+) -> Analysis:
+    """Run the live analyzer over matches. Raises ModelError for a model of another sport."""
+    tactics = load_model(model) if isinstance(model, str | os.PathLike) else model
+    recordings = read_matches(matches, **options)
+    return Analysis([m for recording in recordings for m in analyze_to_end(recording, tactics)[0]])
+
+
+def recognise(
+    matches: Matches, model: TacticModel | Place, **options: Unpack[ReadOptions]
+) -> pl.DataFrame:
+    """Name the tactics behind each shot: two rows a shot, with its shooter and outcome."""
+    found = analyze(matches, model, **options)
+    shots = found.shots.select("situation", "outcome", shot="id", shooter="player")
+    return found.recognitions.join(shots, "shot", maintain_order="left")
+
+
+def train(
+    matches: Matches,
+    *,
+    method: str = "default",
+    team: str | None = None,
+    aliases: Place | None = None,
+    previous: TacticModel | Place | None = None,
+    **options: Unpack[ReadOptions],
+) -> TacticModel:
+    """Find the tactics, as `backcourt train` does. Raises TrainingError for too few moves."""
+    from backcourt_offline import training  # scikit-learn takes a second to import
+    from backcourt_offline.training.teams import read_aliases
+
+    training.check_method(method)
+    old = load_model(previous) if isinstance(previous, str | os.PathLike) else previous
+    other_ids = read_aliases(Path(aliases)) if aliases else None
+    moves: list[Move] = []
+    sports = set()
+    for recording in read_matches(matches, **options):
+        sports.add(recording.start.sport)
+        moves += cut_moves(recording)
+    if len(sports) != 1:
+        raise TrainingError("the matches are of several sports" if sports else "no matches given")
+    sport = sport_named(sports.pop())
+    return training.train(
+        moves, sport=sport, method=method, team=team, aliases=other_ids, previous=old
+    )
+
+
+def tactics(model: TacticModel) -> pl.DataFrame:
+    """A row for each tactic of either side, with the number of its training moves."""
+    rows = [
+        (side, entry.id, entry.name, entry.public_name, entry.description, len(entry.members))
+        for side in SIDES
+        for entry in playbook(model, side)
+        if not entry.dismissed
+    ]
+    words = dict.fromkeys(("side", "tactic", "name", "public_name", "description"), pl.String)
+    return pl.DataFrame(rows, {**words, "moves": pl.Int64}, orient="row")
+
+
+def simulate(seed: int = 0, *, minutes: float = 60) -> Recording:
+    """Play a simulated match, with its scout and line-up, to try things on."""
+    from backcourt_offline.simulator import Settings, simulate_match
+
+    return simulate_match(seed, Settings(minutes=minutes)).recording
