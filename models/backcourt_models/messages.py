@@ -40,6 +40,24 @@ class Pass(_Message, frozen=True, kw_only=True, tag="pass"):
     """The origin and destination, turned so that the team attacks to the right."""
 
 
+class Sketch(Struct, frozen=True):
+    """The 5.5 s before a shot, attacking to the right, at evenly spaced instants.
+
+    A place is two bytes, x and y, each 6 * (metres + 1). An empty slot has 255 throughout.
+    """
+
+    attackers: tuple[str | None, ...]
+    """The player in each slot: left wing to right wing, then the keeper."""
+    shooter: int
+    """A slot."""
+    players: bytes
+    """23 places for each attacking slot, then for each defending one."""
+    ball: bytes
+    """55 places."""
+    holder: bytes
+    """For each of the ball's places, the attacking slot that has it, or 255."""
+
+
 class Shot(_Message, frozen=True, kw_only=True, tag="shot"):
     """An attempt to score. `t_ms` is the release, and `x` and `y` are the shooter's place."""
 
@@ -53,6 +71,8 @@ class Shot(_Message, frozen=True, kw_only=True, tag="shot"):
     situation: Situation
     clock_ms: int | None = None
     """The match clock at the release, where it is known."""
+    move: Sketch | None = None
+    """For replays. None for a seven-metre, a throw from the own half, or with poor tracking."""
 
 
 class Possession(_Message, frozen=True, kw_only=True, tag="possession"):

@@ -1,9 +1,11 @@
 """Make of a detected shot its message, its move, and a recognition for either side."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from backcourt_models.messages import Recognition, Shot, Side
 from backcourt_models.model import TacticModel, Verdict
+from backcourt_models.sketch import sketch_of
 from backcourt_stream.analyzer.attempt import Attempt
 from backcourt_stream.analyzer.canonical import canonical_move, flaw_of
 from backcourt_stream.analyzer.scene import scene_of
@@ -49,6 +51,7 @@ def recognise(
             tracks=tracker.tracks,
             lineup=state.lineup,
         )
+        shot = replace(shot, move=sketch_of(move))
 
     def recognition(side: Side, of_team: str | None) -> Recognition:
         if model is not None and move is not None:

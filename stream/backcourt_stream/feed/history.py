@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     json: str
     public: str | None = None
     """What broadcast gets, if that differs."""
+    written_at: float = 0
+    """Unix time, from which a delayed overlay counts."""
 
     def text(self, public: bool) -> str:
         return (public and self.public) or self.json
@@ -59,13 +61,13 @@ class History(Struct):
     _packed: tuple[bytes, bytes] | None = None
     """After the end: the journal and the snapshot, in a fifteenth of the space."""
 
-    def add(self, post: Post, number: int) -> Entry | None:
+    def add(self, post: Post, number: int, written_at: float) -> Entry | None:
         """Remember a message, and return it if it is news."""
         message = post.message
         known = self._latest.get(message.id)
         if post.run != self.run or self._packed or (known and message.revision <= known.revision):
             return None
-        entry = self.note(Entry(number, post.json, post.public_json))
+        entry = self.note(Entry(number, post.json, post.public_json, written_at))
         needs = (message.id, message.shot) if isinstance(message, Recognition) else (message.id,)
         self._latest[message.id] = _Latest(
             message.revision,

@@ -44,7 +44,7 @@ class Hub:
         message, histories = post.message, self.memory.histories
         # The even number is for the empty snapshot that a new run may need first.
         history = self._history(post, partition, 2 * offset)
-        entry = history.add(post, 2 * offset + 1) if history else None
+        entry = history.add(post, 2 * offset + 1, written_at) if history else None
         if history is None or entry is None:
             self.metrics.duplicates.inc()
             return False
