@@ -1,0 +1,87 @@
+"""A team's indicators for each match. None of them counts goals or a shot's outcome."""
+
+import polars as pl
+
+from backcourt_offline.teamwork.season import COMPLETED, Season
+
+BLOCKED_WITHIN_MIN = 3 / 60
+"""A touch this soon after the opponents' shot stopped it."""
+
+_type, _kind, _own = pl.col("type"), pl.col("kind"), pl.col("own")
+_shot = (_type == "shot") | _kind.is_in(["free kick shot", "penalty"])
+_pass = _type == "pass"
+_on_ball = _type.is_in(["pass", "shot", "free kick"]) | (_kind == "acceleration")
+_failed_pass = _pass & pl.col("receiver").is_null()
+
+
+def _count(rows: pl.Expr) -> pl.Expr:
+    return (_own & rows).sum()
+
+
+def _share(part: pl.Expr, whole: pl.Expr) -> pl.Expr:
+    return (part / whole).fill_nan(0)
+
+
+def _after_theirs(rows: pl.Expr) -> pl.Expr:
+    return (~_own & rows).shift() & (pl.col("period").diff() == 0)
+
+
+_PASSING = {"passes": _count(COMPLETED), "pass value": pl.col("value").filter(_own & _pass).sum()}
+FOOTBALL = _PASSING | {
+    "possession": _share(_count(_pass), _pass.sum()),
+    "pass success": _share(_count(COMPLETED), _count(_pass)),
+    "shots": _count(_shot),
+    "dribbles": _count(_kind.is_in(["ground attacking duel", "acceleration"])),
+    "touches": _count(_kind == "touch"),
+    "corners": _count(_kind == "corner"),
+    "offsides": _count(_type == "offside"),
+    "tackles": _count(_kind == "ground defending duel"),
+    "clearances": _count(_kind == "clearance"),
+    "blocks": _count(
+        _kind.is_in(["touch", "clearance"])
+        & _after_theirs(_shot)
+        & (pl.col("minute").diff() < BLOCKED_WITHIN_MIN)
+    ),
+    "interceptions": _count((_pass | (_kind == "touch")) & _after_theirs(_failed_pass)),
+    "air duels": _count(_kind == "air duel"),
+    "save attempts": _count(_type == "save attempt"),
+    "lost balls": ((_own & ~_shot).filter(_on_ball) & ~_own.filter(_on_ball).shift(-1)).sum(),
+    "fouls": _count(_type == "foul"),
+}
+_lost, _seconds = _kind == "turnover", pl.col("value").filter(_type == "possession")
+TRACKED = _PASSING | {
+    "possession": _share(
+        pl.col("value").filter(_own & (_type == "possession")).sum(), _seconds.sum()
+    ),
+    "pass success": _share(_count(COMPLETED), _count(COMPLETED | _lost)),
+    "shots": _count(_shot),
+    "fast breaks": _count(_kind == "fast break"),
+    "passes inside": _count(_kind.is_in(["pivot", "kempa", "inside"])),
+    "passes wide": _count(_kind.is_in(["wing", "kick-out"])),
+    "seven-metres won": _count(_kind == "seven-metre won"),
+    "balls won": (~_own & _lost).sum(),
+    "shots faced": (~_own & _shot).sum(),
+    "lost balls": _count(_lost),
+}
+
+
+def match_indicators(season: Season, team: str) -> pl.DataFrame:
+    """One row for each of the team's matches: `match`, `opponent`, and then numbers.
+
+    The opponent's strength is its share of the shots in its other matches, and a half without any.
+    """
+    events = season.events.with_columns(own=pl.col("team") == team)
+    formulas = FOOTBALL if season.game.name == "football" else TRACKED
+    figures = (
+        events.filter(_own.any().over("match"))
+        .group_by("match", maintain_order=True)
+        .agg(opponent=pl.col("team").filter(~_own).first(), **formulas)
+    )
+    own, both = pl.col("own"), pl.col("own").sum().over("match")
+    shots = events.group_by("match", "team").agg(own=_shot.sum()).with_columns(both=both)
+    elsewhere = [column.sum().over("team") - column for column in (own, pl.col("both"))]
+    strength = (elsewhere[0] / elsewhere[1]).fill_nan(0.5).alias("opponent strength")
+    strengths = shots.select("match", strength, opponent="team")
+    return figures.join(
+        strengths, on=("match", "opponent"), how="left", maintain_order="left"
+    ).with_columns(pl.exclude("match", "opponent").cast(pl.Float64).fill_null(0.5).round(4))

@@ -1,0 +1,156 @@
+"""Read tracked matches, event tables or vendors' feeds as one season, with its passes valued."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from backcourt_models.errors import InputError
+from backcourt_models.pass_values import WEIGHTS, pass_value
+from backcourt_models.records import MAX_TRACKS
+from backcourt_offline.readers import ReadOptions, iter_matches
+from backcourt_offline.readers.files import find_matches
+from backcourt_offline.readers.table import Header, find_header, require_header
+from backcourt_offline.teamwork.season import COMPLETED, Season, choose, joined
+from backcourt_offline.teamwork.tables import (
+    EVENT_TABLE,
+    RESULTS,
+    SIGNS,
+    read_event_table,
+    with_results,
+)
+from backcourt_offline.teamwork.vendors import read_vendor
+
+MAX_TABLE_BYTES = 1 << 30
+"""A league's season of events is about 60 MB."""
+HEAVIEST = 100
+NEUTRAL = 0.6
+"""The distance at which pressure is 1, for a pass without any place."""
+TABLES = (".csv", ".tsv", ".gz", ".xlsx", ".parquet")
+
+
+def read_season(
+    paths: Sequence[Path],
+    *,
+    vendor: str | None = None,
+    weights: Sequence[str] = (),
+    **reading: Unpack[ReadOptions],
+) -> Season:
+    """Read files or folders. Each of `weights` is KIND=NUMBER. Raises InputError."""
+    own_weights, encoding = dict(map(_weight, weights)), reading.get("encoding", "utf-8")
+    tables: list[Header] = []
+    feeds: list[Path] = []
+    parts: list[Season] = []
+    for path in paths:
+        inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
+        candidates = [file for file in inside if file == path or file.suffix.lower() in TABLES]
+        found = [header for file in candidates if (header := _table(file, encoding))]
+        tables += found
+        if any(header.layout is EVENT_TABLE or header.path == path for header in found):
+            continue
+        if vendor or all(file.name.lower().endswith((".json", ".json.gz")) for file in inside):
+            feeds += [file for file in inside if file.is_file() and file not in _paths(found)]
+        else:
+            parts += _tracked(path, reading)
+    parts += read_vendor(vendor or "wyscout", feeds) if feeds else ()
+    parts += _event_tables(tables, WEIGHTS["football"] | own_weights)
+    if not any(len(part.events) for part in parts):
+        raise InputError(f"{', '.join(map(str, paths))}: no passes or other events found")
+    season = joined(parts)
+    for header in tables:
+        if header.layout is RESULTS:
+            season = with_results(season, header.read(MAX_TABLE_BYTES))
+    return valued(replace(season, files=(*season.files, *_paths(tables))), own_weights)
+
+
+def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
+    """Give each completed pass its value, leaving out those that join no two players."""
+    is_pass, length = pl.col("type") == "pass", season.game.length
+    weights = WEIGHTS[season.game.name] | dict(own_weights)
+    known = {*WEIGHTS[season.game.name], *season.events.filter(is_pass)["kind"].unique()}
+    for kind in own_weights:
+        choose("kind of pass", kind, {each: each for each in sorted(known)})
+    odd = {
+        "Passes left out for having no passer": is_pass & pl.col("player").is_null(),
+        "Passes from a player to himself, left out": is_pass
+        & pl.col("player").eq(pl.col("receiver")).fill_null(False),
+    }
+    counts = season.events.select(**{words: rows.sum() for words, rows in odd.items()}).row(
+        0, named=True
+    )
+    events = season.events.filter(~pl.any_horizontal(*odd.values()))
+    made = events.with_row_index().filter(COMPLETED)
+    counts["Passes that lack a place, valued without it"] = len(made) - len(
+        made.drop_nulls(["x", "to_x"])
+    )
+    ends = made.select(
+        origin=(1 - pl.coalesce("x", "to_x") / length).fill_null(NEUTRAL),
+        destination=(1 - pl.coalesce("to_x", "x") / length).fill_null(NEUTRAL),
+        weight=pl.col("kind").replace_strict(weights, return_dtype=pl.Float64),
+    )
+    values = pl.Series([pass_value(*row) for row in ends.iter_rows()], dtype=pl.Float64)
+    squads = events.group_by("team").agg(pl.col("player").append(pl.col("receiver")).n_unique())
+    for team, size in squads.filter(pl.col("player") > MAX_TRACKS).rows():
+        raise InputError(f"team {team!r} has {size} players, and the limit is {MAX_TRACKS}")
+    return replace(
+        season,
+        events=events.with_columns(events["value"].clone().scatter(made["index"], values)),
+        notes=(*season.notes, *(f"{words}: {count}." for words, count in counts.items() if count)),
+    )
+
+
+def check_outputs(season: Season, *outputs: Path | None) -> None:
+    """Raise InputError if writing one of these would overwrite a file that was read."""
+    for output in outputs:
+        if output and output.exists() and any(map(output.samefile, season.files)):
+            raise InputError(f"cannot write {output}: it is one of the files that were read")
+
+
+def _weight(typed: str) -> tuple[str, float]:
+    kind, _, number = typed.rpartition("=")
+    try:
+        weight = float(number)
+    except ValueError:
+        weight = math.nan
+    if not kind.strip() or not 0 <= weight <= HEAVIEST:
+        raise InputError(f"--weight {typed!r}: write KIND=NUMBER, from 0 to {HEAVIEST}")
+    return kind.strip().lower(), weight
+
+
+def _paths(headers: Sequence[Header]) -> list[Path]:
+    return [header.path for header in headers]
+
+
+def _table(path: Path, encoding: str) -> Header | None:
+    """The header of a table of events or results. One that is plainly meant must be whole."""
+    if not (sign := find_header(path, *SIGNS, encoding=encoding)):
+        return None
+    layout = RESULTS if sign.layout.name == RESULTS.name else EVENT_TABLE
+    return require_header(path, layout, encoding=encoding)
+
+
+def _event_tables(headers: Sequence[Header], kinds: Mapping[str, float]) -> Iterator[Season]:
+    """A table of passes alone adds nothing to the matches of which all events are there."""
+    complete: set[str] = set()
+    for header in sorted(headers, key=lambda header: "type" not in header.places):
+        if header.layout is EVENT_TABLE:
+            part = read_event_table(header.read(MAX_TABLE_BYTES), kinds)
+            matches = set(part.events["match"].unique())
+            if "type" in header.places:
+                complete |= matches
+                yield part
+            elif matches - complete:
+                yield part.of_matches(sorted(matches - complete))
+
+
+def _tracked(path: Path, reading: ReadOptions) -> Iterator[Season]:
+    from backcourt_offline.teamwork.tracked import tracked_season  # numba is slow to import
+
+    files = [path, *filter(None, (reading.get("events"), reading.get("lineup")))]
+    for match in find_matches(path, reading.get("encoding", "utf-8")):
+        files += [*_paths(match.positions), *match.events, *match.lineups]
+    for recording in iter_matches(path, **reading):
+        yield tracked_season(recording, tuple(files))

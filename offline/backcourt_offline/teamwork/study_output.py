@@ -1,0 +1,78 @@
+"""A team's study as tables, for the terminal, the report and CSV."""
+
+from backcourt_offline.reports.terminal import Terminal
+from backcourt_offline.teamwork.lineup import Lineup
+from backcourt_offline.teamwork.result_model import verdict
+from backcourt_offline.teamwork.study import DIFFERENCE, Teamwork
+
+Table = tuple[list[str], list[list[object]]]
+
+
+def match_table(study: Teamwork) -> Table:
+    """Each match's facts and indicators."""
+    facts = ["match", "opponent", "side", "coach", "scored", "conceded"]
+    rows = [[*(getattr(m, fact) for fact in facts), *m.indicators.values()] for m in study.matches]
+    return [*facts, *study.matches[0].indicators], rows
+
+
+def indicator_table(study: Teamwork) -> Table:
+    """Each indicator's mean, how it goes with the result, and what the model makes of it."""
+    with_result = study.correlations.get(DIFFERENCE, {})
+    importance = study.model.importance if study.model else {}
+    names = sorted(study.matches[0].indicators, key=lambda name: -abs(with_result.get(name, 0)))
+    rows: list[list[object]] = []
+    for name in names:
+        mean = sum(match.indicators[name] for match in study.matches) / len(study.matches)
+        rows.append([name, mean, with_result.get(name), importance.get(name)])
+    return ["Indicator", "Mean", "Correlation with result", "Importance"], rows
+
+
+def squad_table(study: Teamwork) -> Table:
+    """Each player's position scores."""
+    outfield_first = sorted(study.squad, key=lambda member: -len(member.scores))
+    positions = list(dict.fromkeys(at for member in outfield_first for at in member.scores))
+    rows = [[m.name, m.matches, *map(m.scores.get, positions)] for m in study.squad]
+    return ["Player", "Matches", *positions], rows
+
+
+def lineup_table(study: Teamwork, lineup: Lineup) -> Table:
+    """A line-up's picks."""
+    names = {member.player: member.name for member in study.squad}
+    rows = [[pick.position, names[pick.player], pick.score] for pick in lineup.picks]
+    return ["Position", "Player", "Score"], rows
+
+
+def split_table(study: Teamwork) -> Table:
+    """Results and the best line-up at home, away and under each coach."""
+    names = {member.player: member.name for member in study.squad}
+    rows: list[list[object]] = []
+    for split in study.splits:
+        lines: dict[str, list[str]] = {}
+        for pick in split.lineup.picks if split.lineup else ():
+            lines.setdefault(pick.position, []).append(names[pick.player])
+        lineup = " | ".join(", ".join(line) for line in lines.values()) or None
+        goals = f"{split.scored}:{split.conceded}"
+        rows.append([split.name, split.matches, split.won, split.drawn, split.lost, goals, lineup])
+    return ["", "Matches", "Won", "Drawn", "Lost", "Goals", "Best line-up"], rows
+
+
+def print_teamwork(study: Teamwork) -> None:
+    """Print all but the single matches."""
+    out = Terminal()
+    matches = f"{len(study.matches)} match{'es' * (len(study.matches) > 1)}"
+    out.line(f"{study.team}: {matches}" + " (simulated)" * study.simulated, "bold")
+    out.table(*indicator_table(study))
+    if study.model:
+        out.line(verdict(study.model))
+    if study.squad:
+        out.table(*squad_table(study), digits=1)
+    if lineup := study.lineup:
+        parts = (
+            f"position score {lineup.position_score:.2f}, coordination {lineup.coordination:.2f}"
+        )
+        out.line(f"Best line-up: {lineup.objective:.2f} ({parts})", "bold")
+        out.table(*lineup_table(study, lineup), digits=1)
+    if study.splits:
+        out.table(*split_table(study))
+    for note in study.notes:
+        out.line(note)
