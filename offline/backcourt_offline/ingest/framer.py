@@ -16,7 +16,7 @@ LAST_ROWS = 5
 MAX_DISORDER_MS = 2000
 """The longest that frames wait for late rows. A clock that falls back further has begun again."""
 STRAY_INSTANTS = 10
-"""A jump of the clock is believed after this many: once sent, it would shut out all that follows."""
+"""A jump of the clock is believed after this many: once sent, it shuts out all before it."""
 CONTEXT_MS = 1000
 """Rows are kept this long, to tell the rate by and to interpolate from."""
 JITTER_MS = 120

@@ -13,8 +13,8 @@ import pytest
 
 from backcourt_offline.analysis import analyze
 from backcourt_offline.readers import read_matches
-from tests.broker import Broker
-from tests.needs import TIMEOUT
+from tests.broker import Broker, BrokerError
+from tests.needs import TIMEOUT, unavailable
 from tests.stream.processes import BACKCOURT, news, receive, run, running, until_ended
 
 
@@ -139,11 +139,14 @@ def test_standard_input_across_a_kill_and_a_servers_crash(played, expected, scou
     assert_once(later, expected[-len(news(later)) :])
 
 
-def test_over_kafka_across_a_kill_and_a_brokers_restart(played, expected, scouted, kafka, tmp_path):
+def test_over_kafka_across_a_kill_and_a_brokers_restart(played, expected, scouted, tmp_path):
     file, (first, second, third) = tmp_path / "derby.csv", thirds(played)
     prefix = ["--topic-prefix", f"test-{uuid.uuid4().hex[:12]}"]
-    # The broker is this test's own, since it is stopped. `kafka` only proves that one can run.
-    with Broker(tmp_path) as broker:
+    try:
+        broker = Broker(tmp_path)  # its own, since it is stopped
+    except BrokerError as error:
+        unavailable(str(error))
+    with broker:
         command = [file, "--to", f"kafka://{broker.address}", *prefix, *scouted]
         options = ["--kafka", broker.address, *prefix]
         with (

@@ -1,0 +1,1475 @@
+# Generated: python -m backcourt_offline.asyncapi > docs/asyncapi.yaml
+asyncapi: 3.0.0
+info:
+  title: Backcourt
+  version: 0.1.0
+  description: Records of a match go in, and what the analyzer finds comes out. Times
+    are whole milliseconds on the positions' clock, and lengths are metres. Ignore
+    fields and message types that you do not know. `backcourt` in a topic's name is
+    the default of --topic-prefix.
+defaultContentType: application/json
+servers:
+  server:
+    host: 127.0.0.1:8765
+    protocol: ws
+    description: '`backcourt serve` or `backcourt feed`.'
+    security:
+    - type: http
+      scheme: bearer
+      description: If it has any.
+  kafka:
+    host: 127.0.0.1:9092
+    protocol: kafka
+channels:
+  ingest:
+    address: /ingest
+    description: Of `serve` only. It needs the write token, and speaks only when asked.
+    servers:
+    - $ref: '#/servers/server'
+    messages:
+      start:
+        $ref: '#/components/messages/start'
+      period:
+        $ref: '#/components/messages/period'
+      lineup:
+        $ref: '#/components/messages/lineup'
+      event:
+        $ref: '#/components/messages/event'
+      correction:
+        $ref: '#/components/messages/correction'
+      frames:
+        $ref: '#/components/messages/frames'
+      end:
+        $ref: '#/components/messages/end'
+      binary_frames:
+        $ref: '#/components/messages/binary_frames'
+      sync:
+        $ref: '#/components/messages/sync'
+      receipt:
+        $ref: '#/components/messages/receipt'
+  feed:
+    address: /feed
+    description: A snapshot replaces all of its match, a message replaces the one
+      with its id and a lower revision, and a retraction removes one. With the broadcast
+      token, a tactic's `name` is its public name.
+    servers:
+    - $ref: '#/servers/server'
+    messages:
+      pass:
+        $ref: '#/components/messages/pass'
+      shot:
+        $ref: '#/components/messages/shot'
+      possession:
+        $ref: '#/components/messages/possession'
+      recognition:
+        $ref: '#/components/messages/recognition'
+      network:
+        $ref: '#/components/messages/network'
+      match_state:
+        $ref: '#/components/messages/match_state'
+      retraction:
+        $ref: '#/components/messages/retraction'
+      frame:
+        $ref: '#/components/messages/frame'
+      snapshot:
+        $ref: '#/components/messages/snapshot'
+    bindings:
+      ws:
+        query:
+          type: object
+          properties:
+            match:
+              type: string
+              description: Only this match, which need not have begun.
+            after:
+              type: string
+              description: The last `position` received, to get what was missed instead
+                of snapshots. Give it empty on the first connection, so that messages
+                carry their `position`.
+            token:
+              type: string
+              description: For clients that cannot send the Authorization header.
+  input:
+    address: backcourt.input
+    description: Keyed by match.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      start:
+        $ref: '#/components/messages/start'
+      period:
+        $ref: '#/components/messages/period'
+      lineup:
+        $ref: '#/components/messages/lineup'
+      event:
+        $ref: '#/components/messages/event'
+      correction:
+        $ref: '#/components/messages/correction'
+      frames:
+        $ref: '#/components/messages/frames'
+      end:
+        $ref: '#/components/messages/end'
+      binary_frames:
+        $ref: '#/components/messages/binary_frames'
+  output:
+    address: backcourt.output
+    description: Keyed by match. At least once, with the club's names.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      stored_pass:
+        $ref: '#/components/messages/stored_pass'
+      stored_shot:
+        $ref: '#/components/messages/stored_shot'
+      stored_possession:
+        $ref: '#/components/messages/stored_possession'
+      stored_recognition:
+        $ref: '#/components/messages/stored_recognition'
+      stored_network:
+        $ref: '#/components/messages/stored_network'
+      stored_match_state:
+        $ref: '#/components/messages/stored_match_state'
+      stored_retraction:
+        $ref: '#/components/messages/stored_retraction'
+  pictures:
+    address: backcourt.pictures
+    description: Kept briefly.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      stored_frame:
+        $ref: '#/components/messages/stored_frame'
+  deadLetters:
+    address: backcourt.dead-letters
+    description: Records that were skipped.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      dead_letter:
+        $ref: '#/components/messages/dead_letter'
+  moves:
+    address: backcourt.moves
+    description: The archive that `train` reads.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      internal:
+        $ref: '#/components/messages/internal'
+  models:
+    address: backcourt.models
+    description: Models, for the workers.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      internal:
+        $ref: '#/components/messages/internal'
+  checkpoints:
+    address: backcourt.checkpoints
+    description: The workers' state.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      internal:
+        $ref: '#/components/messages/internal'
+operations:
+  takeRecords:
+    action: receive
+    channel:
+      $ref: '#/channels/ingest'
+    messages:
+    - $ref: '#/channels/ingest/messages/start'
+    - $ref: '#/channels/ingest/messages/period'
+    - $ref: '#/channels/ingest/messages/lineup'
+    - $ref: '#/channels/ingest/messages/event'
+    - $ref: '#/channels/ingest/messages/correction'
+    - $ref: '#/channels/ingest/messages/frames'
+    - $ref: '#/channels/ingest/messages/end'
+    - $ref: '#/channels/ingest/messages/binary_frames'
+  answerSync:
+    action: receive
+    channel:
+      $ref: '#/channels/ingest'
+    messages:
+    - $ref: '#/channels/ingest/messages/sync'
+    reply:
+      channel:
+        $ref: '#/channels/ingest'
+      messages:
+      - $ref: '#/channels/ingest/messages/receipt'
+  sendFeed:
+    action: send
+    channel:
+      $ref: '#/channels/feed'
+    messages:
+    - $ref: '#/channels/feed/messages/pass'
+    - $ref: '#/channels/feed/messages/shot'
+    - $ref: '#/channels/feed/messages/possession'
+    - $ref: '#/channels/feed/messages/recognition'
+    - $ref: '#/channels/feed/messages/network'
+    - $ref: '#/channels/feed/messages/match_state'
+    - $ref: '#/channels/feed/messages/retraction'
+    - $ref: '#/channels/feed/messages/frame'
+    - $ref: '#/channels/feed/messages/snapshot'
+  consumeRecords:
+    action: receive
+    channel:
+      $ref: '#/channels/input'
+    messages:
+    - $ref: '#/channels/input/messages/start'
+    - $ref: '#/channels/input/messages/period'
+    - $ref: '#/channels/input/messages/lineup'
+    - $ref: '#/channels/input/messages/event'
+    - $ref: '#/channels/input/messages/correction'
+    - $ref: '#/channels/input/messages/frames'
+    - $ref: '#/channels/input/messages/end'
+    - $ref: '#/channels/input/messages/binary_frames'
+  storeMessages:
+    action: send
+    channel:
+      $ref: '#/channels/output'
+    messages:
+    - $ref: '#/channels/output/messages/stored_pass'
+    - $ref: '#/channels/output/messages/stored_shot'
+    - $ref: '#/channels/output/messages/stored_possession'
+    - $ref: '#/channels/output/messages/stored_recognition'
+    - $ref: '#/channels/output/messages/stored_network'
+    - $ref: '#/channels/output/messages/stored_match_state'
+    - $ref: '#/channels/output/messages/stored_retraction'
+  storePictures:
+    action: send
+    channel:
+      $ref: '#/channels/pictures'
+    messages:
+    - $ref: '#/channels/pictures/messages/stored_frame'
+  storeDeadLetters:
+    action: send
+    channel:
+      $ref: '#/channels/deadLetters'
+    messages:
+    - $ref: '#/channels/deadLetters/messages/dead_letter'
+components:
+  messages:
+    start:
+      payload:
+        $ref: '#/components/schemas/MatchStart'
+    period:
+      payload:
+        $ref: '#/components/schemas/Period'
+    lineup:
+      payload:
+        $ref: '#/components/schemas/Lineup'
+    event:
+      payload:
+        $ref: '#/components/schemas/ScoutEvent'
+    correction:
+      payload:
+        $ref: '#/components/schemas/Correction'
+    frames:
+      payload:
+        $ref: '#/components/schemas/Frames'
+    end:
+      payload:
+        $ref: '#/components/schemas/MatchEnd'
+    pass:
+      payload:
+        $ref: '#/components/schemas/Pass'
+    shot:
+      payload:
+        $ref: '#/components/schemas/Shot'
+    possession:
+      payload:
+        $ref: '#/components/schemas/Possession'
+    recognition:
+      payload:
+        $ref: '#/components/schemas/Recognition'
+    network:
+      payload:
+        $ref: '#/components/schemas/Network'
+    match_state:
+      payload:
+        $ref: '#/components/schemas/MatchState'
+    retraction:
+      payload:
+        $ref: '#/components/schemas/Retraction'
+    frame:
+      payload:
+        $ref: '#/components/schemas/Frame'
+    snapshot:
+      payload:
+        $ref: '#/components/schemas/Snapshot'
+    receipt:
+      payload:
+        $ref: '#/components/schemas/Receipt'
+    stored_pass:
+      payload:
+        $ref: '#/components/schemas/Pass'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_shot:
+      payload:
+        $ref: '#/components/schemas/Shot'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_possession:
+      payload:
+        $ref: '#/components/schemas/Possession'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_recognition:
+      payload:
+        $ref: '#/components/schemas/Recognition'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_network:
+      payload:
+        $ref: '#/components/schemas/Network'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_match_state:
+      payload:
+        $ref: '#/components/schemas/MatchState'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_retraction:
+      payload:
+        $ref: '#/components/schemas/Retraction'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_frame:
+      payload:
+        $ref: '#/components/schemas/Frame'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    sync:
+      contentType: text/plain
+      payload:
+        type: string
+        const: sync
+    binary_frames:
+      contentType: application/octet-stream
+      payload:
+        type: string
+        description: '`frames` in the binary form of docs/running.md.'
+        format: binary
+    dead_letter:
+      contentType: application/octet-stream
+      payload:
+        type: string
+        description: The record as it came.
+        format: binary
+      headers:
+        type: object
+        properties:
+          reason:
+            type: string
+            description: Why it was skipped.
+          source:
+            type: string
+            description: Its PARTITION:OFFSET.
+        required:
+        - reason
+        - source
+    internal:
+      contentType: application/octet-stream
+      payload:
+        type: string
+        description: Backcourt's own, and not for other programs.
+        format: binary
+  schemas:
+    Correction:
+      title: Correction
+      description: An analyst's word on a shot, which outranks the scout and the model.
+      type: object
+      properties:
+        type:
+          enum:
+          - correction
+        match:
+          type: string
+        shot:
+          type: string
+          description: The id of the shot's message.
+        t_ms:
+          type: integer
+          default: 0
+        outcome:
+          anyOf:
+          - enum:
+            - blocked
+            - goal
+            - saved
+            - wide
+          - type: 'null'
+          default: null
+        side:
+          anyOf:
+          - enum:
+            - defence
+            - offence
+          - type: 'null'
+          default: null
+          description: The recognition to set to `tactic`, if any.
+        tactic:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: A tactic's id, or None for noise.
+        v:
+          const: 1
+      required:
+      - type
+      - match
+      - shot
+    Edge:
+      title: Edge
+      description: All passes from one player to another.
+      type: object
+      properties:
+        from:
+          type: string
+        to:
+          type: string
+        passes:
+          type: integer
+        value:
+          type: number
+      required:
+      - from
+      - to
+      - passes
+      - value
+    Frame:
+      title: Frame
+      description: The court at one instant, for drawing.
+      type: object
+      properties:
+        type:
+          enum:
+          - frame
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        players:
+          type: array
+          items:
+            type: array
+            minItems: 4
+            maxItems: 4
+            items:
+            - type: string
+            - type: string
+            - type: number
+            - type: number
+          description: Team, player, x and y of everyone on court.
+        ball:
+          anyOf:
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: number
+            - type: number
+          - type: 'null'
+        holder:
+          anyOf:
+          - type: string
+          - type: 'null'
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - players
+      - ball
+      - holder
+    Frames:
+      title: Frames
+      type: object
+      properties:
+        type:
+          enum:
+          - frames
+        match:
+          type: string
+        tracks:
+          type: array
+          items:
+            type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: string
+            - type: string
+        frames:
+          type: array
+          items:
+            $ref: '#/components/schemas/Instant'
+        v:
+          const: 1
+      required:
+      - type
+      - match
+      - tracks
+      - frames
+      description: One or more instants in the order of time. Each has one [x, y]
+        in metres, or null for not seen, for each of the [team, player] `tracks`.
+        Every ball's team is `ball`.
+    Group:
+      title: Group
+      description: Players, and the value of all passes among them.
+      type: object
+      properties:
+        players:
+          type: array
+          items:
+            type: string
+        score:
+          type: number
+      required:
+      - players
+      - score
+    Instant:
+      title: Instant
+      type: object
+      properties:
+        t_ms:
+          type: integer
+        xy:
+          type: array
+          items:
+            anyOf:
+            - type: array
+              minItems: 2
+              maxItems: 2
+              items:
+              - anyOf:
+                - type: number
+                - type: 'null'
+              - anyOf:
+                - type: number
+                - type: 'null'
+            - type: 'null'
+      required:
+      - t_ms
+      - xy
+    Lineup:
+      title: Lineup
+      description: Players' nominal positions, by player id. It adds to earlier line-ups.
+      type: object
+      properties:
+        type:
+          enum:
+          - lineup
+        match:
+          type: string
+        t_ms:
+          type: integer
+        positions:
+          type: object
+          additionalProperties:
+            enum:
+            - CB
+            - GK
+            - LB
+            - LW
+            - PV
+            - RB
+            - RW
+        v:
+          const: 1
+      required:
+      - type
+      - match
+      - t_ms
+      - positions
+    MatchEnd:
+      title: MatchEnd
+      description: Nothing more will come, so whatever is undecided is decided now.
+      type: object
+      properties:
+        type:
+          enum:
+          - end
+        match:
+          type: string
+        t_ms:
+          type: integer
+          default: 0
+        v:
+          const: 1
+      required:
+      - type
+      - match
+    MatchStart:
+      title: MatchStart
+      description: Declares whatever cannot be told from the past alone.
+      type: object
+      properties:
+        type:
+          enum:
+          - start
+        match:
+          type: string
+        t_ms:
+          type: integer
+          default: 0
+        sport:
+          type: string
+          default: handball
+        teams:
+          type: array
+          items:
+            $ref: '#/components/schemas/Team'
+          default: []
+          description: Home team first. Objects of other teams are ignored. If empty,
+            the first two seen play.
+        roster:
+          type: array
+          items:
+            $ref: '#/components/schemas/Player'
+          default: []
+        origin:
+          enum:
+          - centre
+          - corner
+          default: corner
+        y_axis:
+          enum:
+          - down
+          - up
+          default: up
+        has_periods:
+          type: boolean
+          default: false
+          description: Whether Period records will follow, so that nothing before
+            the first of them is play.
+        simulated:
+          type: boolean
+          default: false
+        v:
+          const: 1
+      required:
+      - type
+      - match
+    MatchState:
+      title: MatchState
+      description: The scoreboard. Each match has one id, revised on every change.
+      type: object
+      properties:
+        type:
+          enum:
+          - match_state
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        sport:
+          type: string
+        phase:
+          enum:
+          - break
+          - ended
+          - play
+          - warm-up
+        period:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        clock_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The match clock at `t_ms`. While `running`, it advances with
+            the positions' clock.
+        running:
+          type: boolean
+        score:
+          type: object
+          additionalProperties:
+            type: integer
+        teams:
+          type: array
+          items:
+            $ref: '#/components/schemas/Team'
+        players:
+          type: array
+          items:
+            $ref: '#/components/schemas/Player'
+        model:
+          anyOf:
+          - $ref: '#/components/schemas/ModelInfo'
+          - type: 'null'
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - sport
+      - phase
+      - period
+      - clock_ms
+      - running
+      - score
+      - teams
+      - players
+      - model
+    ModelInfo:
+      title: ModelInfo
+      description: The model that is in use.
+      type: object
+      properties:
+        hash:
+          type: string
+        simulated:
+          type: boolean
+          description: Whether it was trained on simulated play.
+      required:
+      - hash
+      - simulated
+    Neighbour:
+      title: Neighbour
+      description: A training move, and how far it is from the recognised one.
+      type: object
+      properties:
+        match:
+          type: string
+        t_ms:
+          type: integer
+        distance:
+          type: number
+      required:
+      - match
+      - t_ms
+      - distance
+    Network:
+      title: Network
+      description: A team's passes so far. Each team has one id, revised as the network
+        grows.
+      type: object
+      properties:
+        type:
+          enum:
+          - network
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        nodes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Node'
+        edges:
+          type: array
+          items:
+            $ref: '#/components/schemas/Edge'
+        groups:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/Group'
+          description: The strongest groups by their size, best first.
+        recent:
+          $ref: '#/components/schemas/Recent'
+          description: The last five minutes.
+        substituted:
+          type: array
+          items:
+            type: string
+          description: The players among the nodes who were off the court at the team's
+            latest pass.
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - nodes
+      - edges
+      - groups
+      - recent
+      - substituted
+    Node:
+      title: Node
+      description: A player in a pass network, at the mean place of his touches, attacking
+        to the right.
+      type: object
+      properties:
+        player:
+          type: string
+        x:
+          type: number
+        y:
+          type: number
+        touches:
+          type: integer
+      required:
+      - player
+      - x
+      - y
+      - touches
+    OutputHeaders:
+      type: object
+      properties:
+        v:
+          type: string
+          const: '1'
+        run:
+          type: string
+          description: Differs for each playing of a match, whose messages have the
+            same ids.
+        sent:
+          type: string
+          description: The Kafka timestamp of the record that decided the message.
+      required:
+      - v
+      - run
+    Pass:
+      title: Pass
+      description: The ball went from one team-mate to another. `t_ms` is the release.
+      type: object
+      properties:
+        type:
+          enum:
+          - pass
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        from:
+          type: string
+        to:
+          type: string
+        value:
+          type: number
+        origin:
+          type: array
+          minItems: 2
+          maxItems: 2
+          items:
+          - type: number
+          - type: number
+        destination:
+          type: array
+          minItems: 2
+          maxItems: 2
+          items:
+          - type: number
+          - type: number
+        caught_ms:
+          type: integer
+        kind:
+          type: string
+          description: One of the sport's kinds in `pass_values.WEIGHTS`.
+        canonical:
+          type: array
+          minItems: 2
+          maxItems: 2
+          items:
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: number
+            - type: number
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: number
+            - type: number
+          description: The origin and destination, turned so that the team attacks
+            to the right.
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - from
+      - to
+      - value
+      - origin
+      - destination
+      - caught_ms
+      - kind
+      - canonical
+    Period:
+      title: Period
+      description: A period starts or ends.
+      type: object
+      properties:
+        type:
+          enum:
+          - period
+        match:
+          type: string
+        t_ms:
+          type: integer
+        number:
+          type: integer
+        phase:
+          enum:
+          - end
+          - start
+        by_scout:
+          type: boolean
+          default: false
+          description: Whether `t_ms` is a scout's, and so as late as the scout's
+            other events.
+        v:
+          const: 1
+      required:
+      - type
+      - match
+      - t_ms
+      - number
+      - phase
+    Player:
+      title: Player
+      description: A player under the id that the positions use.
+      type: object
+      properties:
+        id:
+          type: string
+        team:
+          type: string
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        number:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - id
+      - team
+    Possession:
+      title: Possession
+      description: One team's spell with the ball. `t_ms` is its end.
+      type: object
+      properties:
+        type:
+          enum:
+          - possession
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        start_ms:
+          type: integer
+        end_ms:
+          type: integer
+        ended:
+          enum:
+          - interrupted
+          - seven-metre won
+          - shot
+          - turnover
+        passes:
+          type: integer
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - start_ms
+      - end_ms
+      - ended
+      - passes
+    Receipt:
+      title: Receipt
+      description: All that one connection has sent so far has been analyzed or skipped.
+      type: object
+      properties:
+        type:
+          enum:
+          - receipt
+        records:
+          type: integer
+          default: 0
+        skipped:
+          type: integer
+          default: 0
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Why the first skipped record was skipped.
+      required:
+      - type
+      - records
+      - skipped
+      - reason
+    Recent:
+      title: Recent
+      description: The network of the passes that were caught after `start_ms`.
+      type: object
+      properties:
+        start_ms:
+          type: integer
+        nodes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Node'
+        edges:
+          type: array
+          items:
+            $ref: '#/components/schemas/Edge'
+        groups:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/Group'
+          description: Only of players who are still on court.
+      required:
+      - start_ms
+      - nodes
+      - edges
+      - groups
+    Recognition:
+      title: Recognition
+      description: The tactic behind one side of a shot, or noise with a reason. `t_ms`
+        is the shot's.
+      type: object
+      properties:
+        type:
+          enum:
+          - recognition
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        shot:
+          type: string
+        team:
+          type: string
+          description: 'The team that this side describes: for `defence`, the one
+            that was shot at.'
+        side:
+          enum:
+          - defence
+          - offence
+        tactic:
+          anyOf:
+          - type: string
+          - type: 'null'
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+        flank:
+          anyOf:
+          - enum:
+            - left
+            - right
+          - type: 'null'
+        formation:
+          anyOf:
+          - type: string
+          - type: 'null'
+        confidence:
+          type: number
+        model:
+          anyOf:
+          - type: string
+          - type: 'null'
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+        nearest:
+          type: array
+          items:
+            $ref: '#/components/schemas/Neighbour'
+        public_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: What a broadcast may call the tactic. `name` is the club's
+            own.
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - shot
+      - team
+      - side
+      - tactic
+      - name
+      - flank
+      - formation
+      - confidence
+      - model
+      - reason
+      - nearest
+      - public_name
+    Retraction:
+      title: Retraction
+      description: The message `of` no longer holds. A shot takes its recognitions
+        with it.
+      type: object
+      properties:
+        type:
+          enum:
+          - retraction
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        of:
+          type: string
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - of
+    ScoutEvent:
+      title: ScoutEvent
+      description: What a scout logged. A later event with the same id corrects or
+        deletes it.
+      type: object
+      properties:
+        type:
+          enum:
+          - event
+        match:
+          type: string
+        id:
+          type: string
+        t_ms:
+          type: integer
+          description: When the scout logged it, which may be half a minute off.
+        kind:
+          enum:
+          - other
+          - seven_metre_won
+          - shot
+          - timeout
+          - timeout_over
+          - turnover
+        team:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        player:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        outcome:
+          anyOf:
+          - enum:
+            - blocked
+            - goal
+            - saved
+            - wide
+          - type: 'null'
+          default: null
+        seven_metre:
+          type: boolean
+          default: false
+        clock_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: The match clock, counted from the first throw-off.
+        deleted:
+          type: boolean
+          default: false
+        v:
+          const: 1
+      required:
+      - type
+      - match
+      - id
+      - t_ms
+      - kind
+    Shot:
+      title: Shot
+      description: An attempt to score. `t_ms` is the release, and `x` and `y` are
+        the shooter's place.
+      type: object
+      properties:
+        type:
+          enum:
+          - shot
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        player:
+          type: string
+        x:
+          type: number
+        y:
+          type: number
+        speed:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The ball's highest speed up to the moment of the decision,
+            in m/s.
+        outcome:
+          anyOf:
+          - enum:
+            - blocked
+            - goal
+            - saved
+            - wide
+          - type: 'null'
+        situation:
+          type: string
+        clock_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: The match clock at the release, where it is known.
+        move:
+          anyOf:
+          - $ref: '#/components/schemas/Sketch'
+          - type: 'null'
+          default: null
+          description: For replays. None for a seven-metre, a throw from the own half,
+            or with poor tracking.
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - player
+      - x
+      - y
+      - speed
+      - outcome
+      - situation
+      - clock_ms
+      - move
+    Sketch:
+      title: Sketch
+      description: 'The 5.5 s before a shot, attacking to the right, at evenly spaced
+        instants.
+
+
+        A place is two bytes, x and y, each 6 * (metres + 1). An empty slot has 255
+        throughout.'
+      type: object
+      properties:
+        attackers:
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: 'null'
+          description: 'The player in each slot: left wing to right wing, then the
+            keeper.'
+        shooter:
+          type: integer
+          description: A slot.
+        players:
+          type: string
+          contentEncoding: base64
+          description: 23 places for each attacking slot, then for each defending
+            one.
+        ball:
+          type: string
+          contentEncoding: base64
+          description: 55 places.
+        holder:
+          type: string
+          contentEncoding: base64
+          description: For each of the ball's places, the attacking slot that has
+            it, or 255.
+      required:
+      - attackers
+      - shooter
+      - players
+      - ball
+      - holder
+    Snapshot:
+      title: Snapshot
+      description: 'A match so far, sent on connect: the latest revision of all that
+        still holds, in order.'
+      type: object
+      properties:
+        type:
+          enum:
+          - snapshot
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        messages:
+          type: array
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/Pass'
+            - $ref: '#/components/schemas/Shot'
+            - $ref: '#/components/schemas/Possession'
+            - $ref: '#/components/schemas/Recognition'
+            - $ref: '#/components/schemas/Network'
+            - $ref: '#/components/schemas/MatchState'
+            - $ref: '#/components/schemas/Retraction'
+            - $ref: '#/components/schemas/Frame'
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - messages
+    Team:
+      title: Team
+      description: A team under the id that the positions use.
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+      required:
+      - id
+      - name
