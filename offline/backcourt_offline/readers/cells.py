@@ -16,6 +16,8 @@ NO_NUMBER = ["", "-", "--", "–", "—", "na", "n/a", "#n/a", "#nv", "k.a.", "n
 LATEST_MS = 2**53
 """Beyond this, floats skip whole numbers."""
 OTHER_MARK = {".": ",", ",": "."}
+ROUNDED = r"^\s*\d([.,]\d{1,5})?[eE]\+?1\d\s*$"
+"""A spreadsheet saves a long number as it shows it, to six digits: 1.72547E+12."""
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 """1.234 and 1,234 are a little over one, or a little over a thousand."""
 
@@ -105,6 +107,9 @@ class Table:
         if unusable.any():
             line = self.rows["line"][unusable.arg_true()[0]]
             raise self.error(line, f"{column} is not a time in milliseconds")
+        if len(cells) and cells.dtype == pl.String and cells.str.contains(ROUNDED).all():
+            cause = "as a spreadsheet rounds it: format the original's column as a number"
+            raise self.error(self.rows["line"][0], f"{column} is {cells[0]!r}, {cause}")
         if len(values) and (values.abs() < 1000).all():
             doubtful = self.rows[column].cast(pl.String).str.contains(r"[.,](\d{3}|\d*[1-9])")
             self._refuse(column, doubtful, "may be seconds or thousands: write whole milliseconds")

@@ -28,6 +28,8 @@ AT_REST = 0.01
 """What someone at rest counts for, beside one who runs: a bench has more people than the court."""
 DECISIVE = 0.02
 """The least difference, as a share of all movement, that tells two readings apart."""
+TINY = 1.5
+"""Two teams do not fit within this many metres of the origin."""
 SUSPECT, MISFIT = 0.1, 0.5
 """Shares of movement beyond the apron: more than play explains, and more than half-time does."""
 
@@ -95,6 +97,8 @@ def from_corner(xy: Floats, start: MatchStart) -> Floats:
 
 
 def _check_scale(movement: _Movement, sport: Sport) -> None:
+    if abs(movement.xy).max() < TINY and len(np.unique(movement.xy, axis=0)) > 2 * sport.players:
+        raise InputError(f"x and y stay below {TINY:g}: write metres, not shares of the court")
     misfit = movement.misfit(sport)
     if misfit < SUSPECT:
         return

@@ -74,6 +74,8 @@ def read_events(path: Path, encoding: str = UTF8) -> dict[str | None, ScoutLog]:
     """Read a file of events, by match. One that names no match has the key None."""
     if not is_sportradar(path):
         if not json_head(path):
+            if path.suffix.lower() == ".json" and path.stat().st_size:
+                raise InputError(f"{path}: not JSON, which is UTF-8 and begins with {{ or [")
             header = require_header(path, *EVENT_READERS, encoding=encoding)
             return EVENT_READERS[header.layout](header.read(MAX_LOG_BYTES))
         if layout := json_layout(path, *EVENT_READERS):

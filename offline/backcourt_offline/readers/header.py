@@ -22,6 +22,10 @@ from backcourt_offline.readers.content import (
 
 MAX_BYTES = 4 << 30
 """Of one file, unpacked. A match's export with every column is about 0.2 GB."""
+SHEET_ROWS = 1 << 20
+"""All that Excel opens, which is a little less than a match."""
+TYPED_ROWS = 1000
+"""A longer table was written by a program, which leaves no row short."""
 PIECE_ROWS = 500_000
 """Of Parquet or a workbook, read at once."""
 
@@ -79,6 +83,7 @@ class Header:
             source = scan_parquet(self.path) if self.sheet is None else self.sheet.lazy()
             with naming_faults(self.path):
                 count = source.select(pl.len()).collect().item()
+                self._check_whole(self.line + count)
                 for first in range(0, max(count, 1), PIECE_ROWS):
                     yield self._table(source.slice(first, PIECE_ROWS), self.line + 1 + first)[0]
             return
@@ -94,6 +99,9 @@ class Header:
             if line > MAX_ROWS:
                 raise InputError(f"{self.path}: more rows than the limit of {MAX_ROWS:,}")
         needed = max((self.places[mark][-1] for mark in self.layout.marks), default=0)
+        if line > TYPED_ROWS:
+            needed = max(place for place, cell in enumerate(self.cells) if cell.strip())
+        self._check_whole(line - (not rest.strip()))
         last = rest.rpartition(newline)[2]
         if last.strip() and last.count(self.separator.encode()) < needed:
             raise InputError(f"{self.path}: the file is cut off in its last row")
@@ -102,6 +110,13 @@ class Header:
     def parse(self, lines: bytes, first_line: int) -> Table:
         """Read some whole lines from below the header of a CSV file."""
         return self._parse(first_line, b"".join(as_utf8(self.path, [lines], self.codec)))[0]
+
+    def _check_whole(self, last_line: int) -> None:
+        if self.line and last_line == SHEET_ROWS:
+            raise InputError(
+                f"{self.path}: it ends at line {SHEET_ROWS:,}, where a spreadsheet cuts off a "
+                "longer file: use the original export"
+            )
 
     def _body(self, limit: int) -> Iterator[bytes]:
         """What is below the header, as UTF-8."""

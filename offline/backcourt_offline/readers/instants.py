@@ -19,6 +19,10 @@ NEXT_SAMPLE = 1.6
 """Periods. A longer wait for a sensor's next sample is a dropout."""
 MAX_SPEED = 60.0
 """m/s, twice the hardest shot. A faster step is a sensor's jump, with no path in between."""
+PERIODS_MS = range(2, 2001)
+"""Between frames: 500 Hz to one every two seconds."""
+RATE_FRAMES = 20
+"""Fewer frames show no rate."""
 MAX_CONTRADICTIONS = 0.01
 """The share of rows that may put a track in a second place at once. They become gaps."""
 
@@ -57,6 +61,15 @@ def gather(t_ms: Ints, column: Ints, xy: Floats, tracks: Sequence[Track]) -> tup
         path = _place(times, sample, np.zeros_like(sample), xy[own], [track])[:, 0]
         places[:, index] = _interpolate(times, path, instants, period)
     return instants, places
+
+
+def check_rate(t_ms: Ints) -> None:
+    """Raise InputError if a match's instants cannot be milliseconds."""
+    if len(t_ms) >= RATE_FRAMES and (wait := int(np.median(np.diff(t_ms)))) not in PERIODS_MS:
+        raise InputError(
+            f"the frames are {wait} ms apart: the times must be milliseconds, not frame "
+            "numbers, seconds or microseconds"
+        )
 
 
 def _distinct(values: Ints) -> Ints:

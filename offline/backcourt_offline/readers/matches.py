@@ -18,6 +18,7 @@ from backcourt_offline.readers.court import METRES, ORIGINS, Origin, Units, find
 from backcourt_offline.readers.eigd import read_clip
 from backcourt_offline.readers.events import ScoutLog
 from backcourt_offline.readers.files import MatchFiles, find_matches, read_events, read_lineups
+from backcourt_offline.readers.instants import check_rate
 from backcourt_offline.readers.lineups import TeamSheet
 from backcourt_offline.readers.positions import Sightings, sightings
 from backcourt_offline.readers.squads import Squads, playing_teams
@@ -134,6 +135,7 @@ def _rows_by_match(files: MatchFiles, options: ReadOptions) -> dict[str, Sightin
 def _from_positions(match: str, rows: Sightings, options: ReadOptions) -> Recording:
     sport = sport_named(options.get("sport", "handball"))
     frames, people = rows.tracked(match)
+    check_rate(frames.t_ms)
     squads = Squads(playing_teams(frames, sport), people)
     plays = [track.team in squads.teams for track in frames.tracks]
     # Our own tables count from a corner. Kinexon's, which name sensors, have no habit.

@@ -46,7 +46,7 @@ class _Person(Struct):
 
 
 class _Competitor(Struct):
-    name: str = ""
+    name: str | None = None
     qualifier: str = ""
     players: list[_Person] = []
 

@@ -54,18 +54,16 @@ OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 def find_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header | None:
     """Return the header of the first layout that the file has, if any.
 
-    `encoding` is the value of `--encoding`. Of a workbook, the first sheet that fits is taken.
+    `encoding` is the value of `--encoding`. Raises InputError if several sheets fit.
     """
-    return next(filter(_is_complete, _candidates(path, layouts, encoding)), None)
+    return _first_complete(_candidates(path, layouts, encoding))
 
 
 def require_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header:
     """Return the file's header, or raise InputError saying what it lacks of the nearest layout."""
-    candidates = []
-    for header in _candidates(path, layouts, encoding):
-        if _is_complete(header):
-            return header
-        candidates.append(header)
+    if header := find_header(path, *layouts, encoding=encoding):
+        return header
+    candidates = list(_candidates(path, layouts, encoding))
     if not candidates:
         raise _no_rows(path)
     nearest = max(candidates, key=lambda header: len(header.places))
@@ -120,6 +118,20 @@ def _first_full_row(rows: Sequence[Header]) -> Header | None:
 
 def _is_wordy(row: Header) -> bool:
     return all(re.search(r"[^\W\d]", cell) for cell in row.cells if cell.strip())
+
+
+def _first_complete(candidates: Iterator[Header]) -> Header | None:
+    complete = filter(_is_complete, candidates)
+    first = next(complete, None)
+    if first is None or first.sheet is None:
+        return first
+    for other in complete:
+        if other.layout is first.layout and other.sheet_name != first.sheet_name:
+            raise InputError(
+                f"{first.path}: sheets {first.sheet_name!r} and {other.sheet_name!r} both hold "
+                f"{first.layout.name}: join them, or hide one"
+            )
+    return first
 
 
 def _is_complete(header: Header) -> bool:

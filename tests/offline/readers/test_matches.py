@@ -145,6 +145,7 @@ def test_line_ups(read_with, content):
 REFUSED = {
     "another match, clock or time zone": "t_ms,kind\n5000,shot\n",
     "line 2: t_ms is '41.000', which may be seconds or thousands": "t_ms;kind\n41.000;shot\n",
+    "line 2: t_ms is '1,7E.12', as a spreadsheet rounds": "t_ms;kind\n1,7E+12;shot\n",
     "line 3: kind is 'dunk'": f"t_ms,kind\n{T0},shot\n{T0},dunk\n",
     "line 2: the match clock": f"t_ms,kind,clock\n{T0},shot,12\n",
     "line 2: position is 'libero'": "player,position\n100,libero\n",

@@ -4,6 +4,7 @@ import io
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -26,6 +27,13 @@ def parquet(rows):
 
 def workbook(rows):
     rows.write_excel(file := io.BytesIO(), position="B3")
+    return file.getvalue()
+
+
+def halves(rows):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        for half in (1, 2):
+            rows.slice(15 * half, 15).write_excel(book, f"Half {half}")
     return file.getvalue()
 
 
@@ -108,6 +116,11 @@ REFUSED = {
     "not UTF-8": lambda rows: csv(rows).decode().encode("cp1252"),
     "CSV UTF-8": lambda rows: csv(rows).decode().encode("utf-16"),
     "spreadsheet rounds": lambda rows: csv(rows.with_columns(pl.lit("1,7E+12").alias("ts in ms"))),
+    "are 50000 ms apart": lambda rows: csv(rows.with_columns(T * 1000)),
+    "are 1 ms apart": lambda rows: csv(rows.with_columns(T // 50)),
+    "shares of the court": lambda rows: csv(rows.with_columns(X / 40, Y / 20)),
+    "is cut off in": lambda rows: csv(rows.with_columns(z=1.5))[:-7],
+    "sheets 'Half 1' and 'Half 2'": halves,
     "--units cm": lambda rows: csv(rows.with_columns(X * 100, Y * 100)),
     "--swap-axes": lambda rows: csv(rows.rename({"x in m": "y in m", "y in m": "x in m"})),
     "--origin": lambda rows: csv(rows.with_columns(X / 3, Y / 3)),
@@ -125,6 +138,13 @@ def test_a_file_that_unpacks_past_the_limit(export, read, monkeypatch):
     monkeypatch.setattr(header, "MAX_BYTES", 100_000)
     with pytest.raises(InputError, match="larger than the limit"):
         read(gzip.compress(csv(export)))
+
+
+def test_a_file_that_ends_where_a_sheet_does(export, read, monkeypatch):
+    monkeypatch.setattr(header, "SHEET_ROWS", 1 + len(export))
+    for saved in csv(export), csv(export).rstrip(), workbook(export.head(-2)):
+        with pytest.raises(InputError, match="where a spreadsheet cuts"):
+            read(saved)
 
 
 def test_a_file_that_is_all_air(export, read):
