@@ -1,12 +1,13 @@
 """From the bytes of a record to its match's analyzer, for `serve` and the worker alike."""
 
 import logging
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from backcourt_models.errors import BackcourtError, RecordError
 from backcourt_models.messages import Message
@@ -14,7 +15,15 @@ from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
 from backcourt_models.move_archive import ArchivedMove
 from backcourt_models.move_codec import pack_move
-from backcourt_models.records import Correction, Frames, MatchEnd, MatchStart, Record
+from backcourt_models.records import (
+    Correction,
+    Frames,
+    MatchEnd,
+    MatchStart,
+    Period,
+    Record,
+    ScoutEvent,
+)
 from backcourt_stream import wire
 from backcourt_stream.analyzer import MatchAnalyzer, Quality
 from backcourt_stream.metrics import RecordMetrics
@@ -24,6 +33,8 @@ MAX_OPEN_MATCHES = 1000
 """Far more than one process can follow live. Also how many closed matches are remembered."""
 MAX_EARLY_BYTES = 1_000_000
 """Records kept in case a start is yet to come: a minute or two of frames."""
+MAX_TIMELINE = 4096
+"""Events whose repeats are known: ten times what a scout logs in a match."""
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +56,9 @@ class Run(Struct):
     model: str | None
     """The hash of its model, which is not the router's once that is for another sport."""
     records: int = 0
-    early: list[bytes] = []
+    timeline: dict[str, int] = field(default_factory=dict)
+    """The CRC of each event and period mark as last sent, by which a repeat is known."""
+    early: list[bytes] = field(default_factory=list)
     """Until a start comes: every record so far, or none if they are too many."""
     early_bytes: int = 0
 
@@ -236,9 +249,16 @@ class Router:
         run = match.run
         if isinstance(record, MatchEnd):
             self._close(record.match)
+        key = _timeline_key(record)
+        if key and run.timeline.get(key) == zlib.crc32(data):
+            return []
         messages = match.analyzer.push(record)
         run.records += 1
-        if isinstance(record, Frames):
+        if key:
+            run.timeline[key] = zlib.crc32(data)
+            if len(run.timeline) > MAX_TIMELINE:
+                del run.timeline[next(iter(run.timeline))]
+        elif isinstance(record, Frames):
             self._moved[record.match] = match
         elif isinstance(record, MatchStart):
             run.start = record
@@ -262,6 +282,12 @@ class Router:
 
 def _posts(messages: list[Message], run: Run) -> list[Post]:
     return [Post.of(message, run.name) for message in messages]
+
+
+def _timeline_key(record: Record) -> str | None:
+    if isinstance(record, ScoutEvent):
+        return f"event {record.id}"
+    return f"{record.phase} {record.number}" if isinstance(record, Period) else None
 
 
 def _axes(start: MatchStart) -> tuple[str, str, str]:

@@ -33,11 +33,15 @@ class Server(NamedTuple):
         url = self.url.replace("http", "ws") + path
         return connect(url, proxy=None, max_size=None, max_queue=None, **options)
 
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
     def metric(self, name, **labels):
         with fetch(f"{self.url}/metrics", timeout=TIMEOUT) as response:
             families = text_string_to_metric_families(response.read().decode())
         samples = (sample for family in families for sample in family.samples)
-        wanted = (f"backcourt_{name}", labels)
+        wanted = (name if name.startswith("process_") else f"backcourt_{name}", labels)
         return sum(sample.value for sample in samples if (sample.name, sample.labels) == wanted)
 
 

@@ -2,37 +2,35 @@
 
 import asyncio
 import json
+import random
 import socket
-import uuid
+from base64 import b64decode
 from contextlib import closing
 from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.request import Request
 
-import msgspec
 import pytest
 from kafka import KafkaProducer
 from websockets.exceptions import InvalidStatus
 
 from backcourt_models.errors import RecordError, TransportError
 from backcourt_models.model_file import load_model, save_model
-from backcourt_models.records import Frames, MatchStart
+from backcourt_models.move_codec import pack_move
+from backcourt_models.records import MatchStart
 from backcourt_models.sport import HANDBALL
-from backcourt_offline.analysis import analyze
-from backcourt_offline.recording import Recording
+from backcourt_offline.analysis import analyze, cut_moves
+from backcourt_offline.moves_archive import is_archive, read_archive
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
 from backcourt_stream import topics, wire
 from backcourt_stream.replay import replay
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
-from tests.stream.processes import fetch, news, receive, run, running, until_ended
+from tests.stream.matchday import FULL, plain, read_topic, renamed, unique
+from tests.stream.processes import eventually, fetch, news, receive, run, running, until_ended
 
 CORRUPT = [b"{not json", b"\xbcF\x01\x00 cut short", b'{"type": "frames", "match": 7}', b""]
-
-
-def unique():
-    return f"test-{uuid.uuid4().hex[:12]}"
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +41,7 @@ def simulated():
 @pytest.fixture
 def match(simulated):
     """The simulated match under a new id, since the tests share their servers."""
-    id, frames = unique(), simulated.frames
-    start, *timeline = (
-        msgspec.structs.replace(record, match=id)
-        for record in (simulated.start, *simulated.timeline)
-    )
-    return Recording(start, Frames(id, frames.tracks, frames.t_ms, frames.xy), tuple(timeline))
+    return renamed(simulated)
 
 
 @pytest.fixture(scope="module")
@@ -59,15 +52,17 @@ def model_file(tmp_path_factory):
 
 
 def analyzed(match, model_file=None):
-    model = load_model(model_file) if model_file else None
-    return json.loads(msgspec.json.encode(list(analyze(match, model))))
+    return plain(analyze(match, load_model(model_file) if model_file else None))
 
 
-def live_path(feed, analyzer, to, send, prefix=topics.DEFAULT_PREFIX):
+def live_path(feed, analyzer, to, send, archive, dead_letters, prefix=topics.DEFAULT_PREFIX):
     return SimpleNamespace(
         feed=feed,
         analyzer=analyzer,
         send=send,
+        archive=archive,
+        dead_letters=dead_letters,
+        settings=topics.KafkaSettings(prefix),
         replay_options=["--to", to, "--topic-prefix", prefix, "--speed", "0"],
         replay=lambda records: asyncio.run(
             replay(records, to, speed=0, kafka=topics.KafkaSettings(prefix))
@@ -76,7 +71,7 @@ def live_path(feed, analyzer, to, send, prefix=topics.DEFAULT_PREFIX):
 
 
 @pytest.fixture(scope="module")
-def served(model_file):
+def served(model_file, tmp_path_factory):
     def send(_, records):
         with server.socket("/ingest") as vendor:
             for record in records:
@@ -84,8 +79,13 @@ def served(model_file):
             vendor.send("sync")
             assert receive(vendor)["records"] == len(records)
 
-    with running("serve", "--model", model_file) as server:
-        yield live_path(server, server, server.url.replace("http", "ws"), send)
+    def dead_letters():
+        lines = (data / "dead-letters.jsonl").read_bytes().splitlines()
+        return [(b64decode(each["base64"]), each["reason"]) for each in map(json.loads, lines)]
+
+    data = tmp_path_factory.mktemp("data")
+    with running("serve", "--model", model_file, "--data", data) as server:
+        yield live_path(server, server, server.url.replace("http", "ws"), send, data, dead_letters)
 
 
 @pytest.fixture(scope="module")
@@ -96,13 +96,18 @@ def over_kafka(kafka, model_file, tmp_path_factory):
                 vendor.send(f"{prefix}.input", record, match.encode())
             vendor.flush(TIMEOUT)
 
+    def dead_letters():
+        letters = read_topic(kafka, prefix, "dead-letters")
+        return [(each.value, dict(each.headers)["reason"].decode()) for each in letters]
+
     prefix, folder = unique(), tmp_path_factory.mktemp("cwd")
     options = ["--kafka", kafka, "--topic-prefix", prefix]
     with (
         running("feed", *options, cwd=folder) as feed,
         running("worker", *options, "--model", model_file, cwd=folder) as worker,
     ):
-        yield live_path(feed, worker, f"kafka://{kafka}", send, prefix)
+        url = f"kafka://{kafka}"
+        yield live_path(feed, worker, url, send, url, dead_letters, prefix)
     assert not any(folder.iterdir())
 
 
@@ -134,15 +139,87 @@ def test_the_feed_says_what_analyze_says(path, match, model_file):
         assert receive(late)["type"] == "frame"
 
 
-def test_corrupt_records_among_a_vendors_json_are_counted_and_skipped(path, match, model_file):
+def malformed(match, count):
+    """Records that are cut short, overlong, of the wrong shape or plain noise."""
+    rng = random.Random(0)
+    good = [wire.encode(match.frames[:2]), wire.encode_json(match.frames[:2])]
+    good.append(wire.encode(match.start))
+    kinds = [
+        lambda: (data := rng.choice(good))[: rng.randrange(len(data))],
+        lambda: rng.choice(good) + b"\x01" + rng.randbytes(4),
+        lambda: rng.randbytes(rng.randrange(200)),
+        lambda: rng.choice(CORRUPT),
+    ]
+    large = [b"[" * 100_000, b" " * (wire.MAX_RECORD_BYTES + 1)]
+    return large + [rng.choice(kinds)() for _ in range(count - len(large))]
+
+
+def test_malformed_records_become_dead_letters_and_the_match_goes_on(path, match, model_file):
     records = [wire.encode_json(record) for record in match.records(block=100)]
-    for index, corrupt in enumerate(CORRUPT, 1):
-        records.insert(index * 5, corrupt)
+    bad = malformed(match, 10_000 if FULL else 500)
+    mixed = [
+        each
+        for index, record in enumerate(records)
+        for each in (*bad[index :: len(records)], record)
+    ]
     before = path.analyzer.metric("records_skipped_total", cause="corrupt")
     with follow(path.feed, match) as client:
-        path.send(match.start.match, records)
+        for data in bad:
+            client.send(data)
+        path.send(match.start.match, mixed)
         assert news(until_ended(client)) == analyzed(match, model_file)
-    assert path.analyzer.metric("records_skipped_total", cause="corrupt") == before + len(CORRUPT)
+    assert path.analyzer.metric("records_skipped_total", cause="corrupt") == before + len(bad)
+    eventually(lambda: len(path.dead_letters()) >= len(bad))
+    reasons = {data[:100]: reason for data, reason in path.dead_letters()}
+    assert reasons.keys() >= {data[:100] for data in bad}
+    assert reasons[b" " * 100] == "a record of 1,000,001 bytes is over 1,000,000"
+
+
+def test_the_archive_has_each_move_once_with_its_outcome(path, match):
+    def archived():
+        moves = read_archive(path.archive, kafka=path.settings)
+        return [pack_move(move) for move in moves if move.match == match.start.match]
+
+    expected = [pack_move(move) for move in cut_moves(match)]
+    assert any(move.outcome for move in expected)
+    with follow(path.feed, match) as client:
+        for _ in range(2):
+            path.replay(match.records())
+            until_ended(client)
+    eventually(lambda: archived() == expected)
+    assert is_archive(path.archive)
+    assert read_archive(path.archive, sport="basketball", kafka=path.settings) == []
+
+
+def test_a_correction_posted_to_the_feed_revises_the_shot(path, match):
+    *playing, _ = match.records()
+    with follow(path.feed, match) as client:
+        path.replay(playing)
+        while (shot := receive(client))["type"] != "shot":
+            pass
+        body = {"type": "correction", "match": shot["match"], "shot": shot["id"], "side": "offence"}
+        with fetch(f"{path.feed.url}/corrections", json.dumps(body).encode(), TIMEOUT) as response:
+            assert response.status == 202
+        while (revised := receive(client)).get("reason") != "corrected":
+            pass
+    assert revised["shot"] == shot["id"]
+    with pytest.raises(HTTPError, match="400"):
+        fetch(f"{path.feed.url}/corrections", wire.encode(match.start), TIMEOUT)
+
+
+def test_memory_is_flat_from_match_to_match(path, simulated):
+    recording = simulate_match(3).recording if FULL else simulated
+    sizes = []
+    for _ in range(50 if FULL else 8):
+        match = renamed(recording)
+        with follow(path.feed, match) as client:
+            path.replay(match.records(block=200))
+            until_ended(client)
+        servers = path.analyzer, path.feed
+        sizes.append([each.metric("process_resident_memory_bytes") / 1e6 for each in servers])
+    for name, size in zip(("analyzer", "feed"), zip(*sizes, strict=True), strict=True):
+        print(f"{name}: {' '.join(f'{each:.0f}' for each in size)} MB")
+        assert size[-1] <= 1.1 * size[2]
 
 
 def test_a_match_is_seen_again_after_a_whole_replay_and_after_half_of_one(path, match, model_file):

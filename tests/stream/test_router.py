@@ -1,7 +1,10 @@
+import msgspec
 import pytest
 
 from backcourt_models.records import Lineup, MatchEnd, MatchStart
-from backcourt_stream import router, wire
+from backcourt_offline.analysis import analyze
+from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_stream import decisions, router, wire
 from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.metrics import RecordMetrics, new_registry
 
@@ -12,9 +15,18 @@ def registry():
 
 
 @pytest.fixture
-def route(registry):
-    matches = router.Router(None, RecordMetrics(registry))
-    return lambda record, place="1", **key: matches.route(wire.encode(record), place, **key)
+def matches(registry):
+    return router.Router(None, RecordMetrics(registry))
+
+
+@pytest.fixture(scope="module")
+def recording():
+    return simulate_match(3, Settings(minutes=3)).recording
+
+
+@pytest.fixture
+def route(matches):
+    return lambda record, place="1": matches.route(wire.encode(record), place)
 
 
 def lineup(match):
@@ -45,11 +57,6 @@ def test_a_refused_start_does_not_become_the_default_one(route):
     assert runs(route(MatchStart(match="m"), "3")) == {"3"}
 
 
-def test_a_record_under_another_key_is_refused(route):
-    assert "key" in route(MatchStart(match="m"), key=b"").refusal
-    assert runs(route(MatchStart(match="m"), key=b"m")) == {"1"}
-
-
 def test_open_matches_are_limited(route, monkeypatch):
     monkeypatch.setattr(router, "MAX_OPEN_MATCHES", 1)
     route(MatchStart(match="a"))
@@ -67,3 +74,56 @@ def test_a_fault_in_one_match_is_counted_and_stops_no_other(route, registry, mon
     assert "ZeroDivisionError" in route(MatchStart(match="bad")).refusal
     assert route(MatchEnd(match="good")).posts[-1].message.phase == "ended"
     assert registry.get_sample_value("backcourt_records_skipped_total", {"cause": "fault"}) == 1
+
+
+def said(route, records, run):
+    posts = [post for place, each in enumerate(records) for post in route(each, str(place)).posts]
+    return [post.message for post in posts if post.run == run]
+
+
+def test_a_late_start_gives_what_an_early_one_does(route, recording):
+    start, *rest = recording.records(block=100)
+    assert said(route, [*rest[:15], start, *rest[15:]], "15") == list(analyze(recording))
+
+
+def test_a_start_too_late_for_that_begins_afresh_only_for_other_axes(route, monkeypatch):
+    monkeypatch.setattr(router, "MAX_EARLY_BYTES", 0)
+    route(lineup("m"))
+    assert runs(route(MatchStart(match="m"), "2")) <= {""}
+    assert runs(route(MatchStart(match="m", origin="centre"), "3")) == {"3"}
+
+
+def test_records_that_come_twice_change_nothing(route, recording):
+    twice = [record for record in recording.records(block=100) for _ in range(2)]
+    assert said(route, twice, "0") == list(analyze(recording))
+
+
+def test_a_router_restored_before_every_record_says_the_same(recording):
+    metrics, saved = RecordMetrics(new_registry()), None
+
+    def route(record, place):
+        nonlocal saved
+        matches = router.Router(None, metrics)
+        if saved:
+            matches.restore(msgspec.msgpack.decode(saved, type=router.SavedRouter), {})
+        routed = matches.route(wire.encode(record), place)
+        saved = msgspec.msgpack.encode(matches.save())
+        return routed
+
+    start, first, *rest = recording.records(block=500)
+    assert said(route, [first, start, *rest], "1") == list(analyze(recording))
+
+
+def test_a_silent_match_is_released_and_may_come_back_as_it_began(matches, route, monkeypatch):
+    silences = decisions.Silences()
+    route(MatchStart(match="m", sport="basketball"))
+    assert silences.overdue(matches.progress()) == []
+    monkeypatch.setattr(decisions, "ABANDON_S", 0)
+    (stale,) = silences.overdue(matches.progress())
+    route(lineup("m"))
+    assert matches.abandon(stale.match, stale.records, "3") == []
+    (due,) = silences.overdue(matches.progress())
+    assert matches.abandon(due.match, due.records, "4")[-1].message.phase == "ended"
+    assert not matches
+    (post,) = route(lineup("m"), "5").posts
+    assert (post.run, post.message.sport) == ("5", "basketball")

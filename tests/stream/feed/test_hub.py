@@ -2,6 +2,8 @@ import asyncio
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from backcourt_models.messages import Frame, MatchState, Recognition, Retraction, Shot
@@ -20,9 +22,11 @@ def feed():
     return hub.Hub(FeedMetrics(new_registry()))
 
 
-def publish(feed, *messages, run="1"):
+def publish(feed, *messages, run="1", partition=0):
     for message in messages:
-        feed.publish(Post.of(message, run))
+        post = Post.of(message, run)
+        offset = feed.memory.numbers.get(partition, -1) // 2 + 1
+        feed.show(post) if post.is_picture else feed.publish(post, partition, offset, 1 + offset)
 
 
 def drain(box):
@@ -111,3 +115,69 @@ def test_memory_is_bounded(feed, monkeypatch):
         "y": [("y", 0)],
         "z": [("z", 0)],
     }
+
+
+def test_a_forgotten_match_does_not_come_back_when_a_worker_repeats_it(feed, monkeypatch):
+    monkeypatch.setattr(hub, "MAX_ENDED_MATCHES", 1)
+    ends = [make(MatchState, id, match=id, phase="ended") for id in "xy"]
+    publish(feed, *ends, *ends[::-1])
+    assert snapshots(feed) == {"y": [("y", 0)]}
+
+
+@given(st.randoms(use_true_random=False))
+def test_a_client_that_hops_between_replicas_gets_everything_once(rng):
+    def story(match):
+        shots = [make(Shot, f"{match}{n % 3}", match=match, revision=n // 3) for n in range(6)]
+        return [*shots, make(MatchState, match, match=match, phase="ended")]
+
+    # Each partition has a match that is played twice, and a stretch that a worker repeated.
+    logs = [
+        [Post.of(each, run) for run in "12" for each in story(match)[:4] + story(match)]
+        for match in "ab"
+    ]
+    replicas = [(hub.Hub(FeedMetrics(new_registry())), [0, 0]) for _ in range(2)]
+
+    def advance(replica, read, counts):
+        for partition, count in enumerate(counts):
+            for post in logs[partition][read[partition] :][:count]:
+                replica.publish(post, partition, read[partition], 1)
+                read[partition] += 1
+
+    for replica, read in replicas:
+        advance(replica, read, (11, 11))
+    with replicas[0][0].subscription(None, after="") as box:
+        position, heard = drain(box)[-1]["position"], []
+    for last in [False] * 8 + [True]:
+        replica, read = rng.choice(replicas)
+        with replica.subscription(None, after=position) as box:
+            advance(replica, read, [99 if last else rng.randrange(3) for _ in logs])
+            heard += drain(box)[: None if last else rng.randrange(4)]
+        position = heard[-1]["position"] if heard else position
+    for match in "ab":
+        expected = [(f"{match}:snapshot", 0), *((each.id, each.revision) for each in story(match))]
+        assert ids(each for each in heard if each["match"] == match) == expected
+
+
+@pytest.mark.parametrize("after", ["", "nonsense!", "other.0-1", "0.0-1"])
+def test_a_position_that_cannot_be_served_gets_snapshots(feed, monkeypatch, after):
+    monkeypatch.setattr(history, "MAX_JOURNAL", 1000)
+    publish(feed, *(make(Shot, str(index)) for index in range(20)))
+    with feed.subscription(None, after=after) as box:
+        (snapshot,) = drain(box)
+    assert (len(snapshot["messages"]), snapshot["position"]) == (20, "0.0-39")
+
+
+@pytest.mark.parametrize("public_name", ["Crossing", None])
+def test_broadcast_never_gets_the_clubs_name(feed, public_name):
+    def names(box):
+        messages = [inner for each in drain(box) for inner in each.get("messages", [each])]
+        return [each["name"] for each in messages if "name" in each]
+
+    with feed.subscription(None, public=True) as live, feed.subscription(None) as bench:
+        publish(feed, make(Recognition, "r", shot="s", name="Secret", public_name=public_name))
+        assert (names(live), names(bench)) == ([public_name], ["Secret"])
+    for phase in ("play", "ended"):
+        publish(feed, make(MatchState, phase, phase=phase))
+        for after in (None, "0"):
+            with feed.subscription(None, after=after, public=True) as late:
+                assert names(late) == [public_name]
