@@ -43,7 +43,7 @@ class Pattern:
     duels: int
     shot_rate: float | None
     typical: Attempt
-    """The duel nearest the pattern's centre."""
+    """The duel nearest the pattern's centre, among the clear ones if there are any."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,8 @@ def assess(
     found = []
     for label, description in enumerate(describe(values, clustering)):
         own = np.flatnonzero(clustering.labels == label)
-        typical = own[np.linalg.norm(scaled[own] - scaled[own].mean(axis=0), axis=1).argmin()]
+        off_centre = np.linalg.norm(scaled[own] - scaled[own].mean(axis=0), axis=1)
+        typical = own[np.lexsort([off_centre, [not attempts[i].clear for i in own]])[0]]
         weights = clustering.memberships[:, label] * ~np.isnan(shots)
         rate = float(np.nansum(weights * shots) / weights.sum()) if weights.any() else None
         found.append(

@@ -52,7 +52,10 @@ def shares_figure(index: ScoringIndex) -> go.Figure:
 
 def map_figure(assessment: Assessment) -> go.Figure:
     """The duels on two of the features that describe the patterns."""
-    x, y = (trait.feature for trait in (assessment.patterns[0].description.traits * 2)[:2])
+    x, *others = (trait.feature for trait in assessment.patterns[0].description.traits)
+    values = [[a.features[f.key] for a in assessment.attempts] for f in (x, *others)]
+    # The least alike spreads the duels most.
+    y = (x, *others)[np.abs(np.atleast_2d(np.corrcoef(values))[0]).argmin()]
     figure = _figure(f"{x.label} ({x.unit})", f"{y.label} ({y.unit})")
     shown = assessment.attempts[:: len(assessment.attempts) // MOST_POINTS + 1]
     for label, pattern in enumerate(assessment.patterns):

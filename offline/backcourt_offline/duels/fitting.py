@@ -23,6 +23,8 @@ ANCHOR = 0.5
 FOLDS = 4
 FEWEST_MARKED = 8
 """Fewer duels leave nothing to check a fit on."""
+MOST_MARKED = 400
+"""Three thresholds gain nothing from more duels, so an even sample of this many is used."""
 MODEL = "Model"
 
 
@@ -71,18 +73,20 @@ def swarm(cost: Callable[[Doubles], Doubles], start: Doubles) -> Doubles:
 def fit_thresholds(
     statements: Statements, marks: Sequence[Mark]
 ) -> tuple[Thresholds, tuple[Disagreement, ...]]:
-    """Fit to all marks by mean squared error. Raises InputError if there are too few.
+    """Fit to the marks by mean squared error. Raises InputError if there are too few.
 
     The model's disagreement is cross-validated: no duel is judged by thresholds that saw its marks.
     """
     duels = sorted({mark.duel for mark in marks})
     if len(duels) < FEWEST_MARKED:
         raise InputError(f"{len(duels)} duels are marked; fitting needs {FEWEST_MARKED} or more")
+    duels = duels[:: -(-len(duels) // MOST_MARKED)]
     markers = sorted({mark.marker for mark in marks})
     marked = np.full((len(markers), len(duels), 2), np.nan)
     row = {duel: index for index, duel in enumerate(duels)}
     for mark in marks:
-        marked[markers.index(mark.marker), row[mark.duel]] = mark.t2_s, mark.t3_s
+        if mark.duel in row:
+            marked[markers.index(mark.marker), row[mark.duel]] = mark.t2_s, mark.t3_s
     own = Statements([statements.truths[duel] for duel in duels])
     defaults = np.array(Thresholds())
 
@@ -91,8 +95,8 @@ def fit_thresholds(
 
     def fitted(known: Doubles) -> Doubles:
         def cost(trials: Doubles) -> Doubles:
-            squares: Doubles = np.nansum((seconds(trials)[:, None] - known) ** 2, axis=(1, 2, 3))
-            return squares + ANCHOR * ((trials - defaults) ** 2).sum(axis=1)
+            squares = np.nansum((seconds(trials)[:, None] - known) ** 2, axis=(1, 2, 3))
+            return np.asarray(squares + ANCHOR * ((trials - defaults) ** 2).sum(axis=1))
 
         return swarm(cost, defaults)
 

@@ -108,18 +108,18 @@ def _decisive(levels: Doubles) -> Doubles:
 def _fire(truths: Doubles, bounds: Ints, thresholds: Doubles) -> Ints:
     """Fire the rules in turn. One that never reaches its threshold fires where it comes closest."""
     moments = np.empty((len(thresholds), len(bounds) - 1, 3), np.int64)
-    for trial in range(len(thresholds)):
-        for duel in range(len(bounds) - 1):
-            at = bounds[duel]
+    for duel in range(len(bounds) - 1):
+        own = truths[:, bounds[duel] : bounds[duel + 1]]
+        for trial in range(len(thresholds)):
+            at = 0
             for rule in range(3):
+                best, truest, threshold = at, -1.0, thresholds[trial, rule]
                 # The first two rules leave room for the third.
-                stop = bounds[duel + 1] - (rule < 2) * SHORTEST_CONFRONTATION
-                best = at
-                for step in range(at, stop):
-                    if truths[rule, step] > truths[rule, best]:
-                        best = step
-                    if truths[rule, step] >= thresholds[trial, rule]:
-                        break
-                moments[trial, duel, rule] = best - bounds[duel]
+                for step in range(at, own.shape[1] - (rule < 2) * SHORTEST_CONFRONTATION):
+                    if own[rule, step] > truest:
+                        best, truest = step, own[rule, step]
+                        if truest >= threshold:
+                            break
+                moments[trial, duel, rule] = best
                 at = best + (rule == 1) * SHORTEST_CONFRONTATION
     return moments

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
-from sklearn.cluster import SpectralClustering
-from sklearn.metrics import silhouette_score
 
 from backcourt_models.arrays import Doubles, Ints
 from backcourt_models.errors import InputError
@@ -64,6 +62,10 @@ def select_features(values: Doubles, neighbours: int = NEIGHBOURS) -> Ints:
 
 def find_patterns(features: Doubles, count: int) -> Clustering:
     """Cluster duels, a row each. Raises InputError if too few differ to fill `count` patterns."""
+    # These take a second to import, which users of the index alone should not pay.
+    from sklearn.cluster import SpectralClustering
+    from sklearn.metrics import silhouette_score
+
     spread = features.std(axis=0)
     scaled = (features - features.mean(axis=0)) / np.where(spread > FLAT, spread, np.inf)
     scaled = scaled.clip(-OUTLIER, OUTLIER)

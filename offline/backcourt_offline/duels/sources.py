@@ -67,7 +67,7 @@ def read_marks(path: Path, duels: Sequence[Duel]) -> list[Mark]:
         named.setdefault(duel.id.casefold(), []).append(index)
     markers: dict[str, str] = {}
     marks: dict[tuple[int, str], Mark] = {}
-    rows = zip(table.texts(), table.numbers("t2_ms"), table.numbers("t3_ms"), strict=True)
+    rows = zip(table.texts(), table.amounts("t2_ms"), table.amounts("t3_ms"), strict=True)
     for (line, cells), t2_ms, t3_ms in rows:
         times = [t for t in (t2_ms, t3_ms) if t is not None]
         candidates = named.get(cells.get("drill", "").casefold())

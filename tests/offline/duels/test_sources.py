@@ -64,6 +64,7 @@ def test_feet_are_not_taken_for_metres(folder):
         ("x,2000,1000", "t3_ms is before t2_ms"),
         ("x,2000,7000", "outside 'x'"),
         ("x,1000,\nX,1000,2000", "line 3: 'Marker' has marked 'x' before"),
+        ('x,"1,000","2,000"', "decimals or thousands"),
         ("z,1000,2000", "no row marks"),
     ],
 )
