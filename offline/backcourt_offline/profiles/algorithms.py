@@ -140,7 +140,7 @@ def density_peaks(points: Doubles, bandwidth: float) -> Doubles:
     for _ in range(MAX_ROUNDS):
         near = cdist(seeds[climbing], points) <= bandwidth
         heights[climbing] = near.sum(axis=1)
-        means = csr_array(near) @ points / heights[climbing, None]
+        means = np.asarray(csr_array(near) @ points) / heights[climbing, None]
         moved = np.linalg.norm(means - seeds[climbing], axis=1) > 1e-3 * bandwidth
         seeds[climbing] = means
         if not len(climbing := climbing[moved]):

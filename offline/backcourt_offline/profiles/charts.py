@@ -146,7 +146,7 @@ def radar_chart(profile: Profile, assignment: Assignment) -> Chart:
     around = {"direction": "clockwise", "tickfont": {"size": 11}, "linecolor": MARKING}
     layout = {
         "polar": {"radialaxis": scale, "angularaxis": around},
-        "margin": {"l": 95, "r": 95, "t": 75, "b": 50},
+        "margin": {"l": 95, "r": 95, "t": 80, "b": 60},
         "legend": {"x": 0.5, "xanchor": "center", "y": 1, "yref": "container", "yanchor": "top"},
     }
     return {"data": data, "layout": layout}
@@ -183,7 +183,7 @@ def gauge_chart(profile: Profile, assignment: Assignment, feature: str) -> Chart
             "threshold": {"value": centre, "thickness": 1, "line": {"color": AWAY, "width": 4}},
         },
     }
-    return {"data": [gauge], "layout": {"margin": {"l": 45, "r": 45, "t": 8, "b": 12}}}
+    return {"data": [gauge], "layout": {"margin": {"l": 58, "r": 58, "t": 8, "b": 12}}}
 
 
 def _range(profile: Profile, assignment: Assignment, feature: str) -> tuple[float, float]:

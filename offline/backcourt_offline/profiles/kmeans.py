@@ -11,6 +11,8 @@ from backcourt_models.arrays import Doubles, Ints, kernel
 
 MAX_K = 12
 """Where the error curve ends: more types than this are no longer an overview."""
+LEAST_MEAN_SIZE = 3
+"""Of the clusters at an elbow. Beyond it, bends in the curve are chance."""
 START_BUDGET = 30_000
 """Starts × athletes. A small table has many local optima and can afford to try them all."""
 LEAST_STARTS, MOST_STARTS = 10, 200
@@ -52,7 +54,7 @@ def elbow(errors: Doubles, athletes: int) -> int:
         return len(errors)
     curve = np.log(errors / (athletes - np.arange(1, len(errors) + 1)))
     below = np.linspace(curve[0], curve[-1], len(curve)) - curve
-    return 2 + int(below[1:-1].argmax())
+    return 2 + int(below[1:-1][: max(1, athletes // LEAST_MEAN_SIZE - 1)].argmax())
 
 
 @kernel()

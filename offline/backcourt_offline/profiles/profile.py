@@ -86,9 +86,8 @@ class Profile:
                 raise InputError(f"{feature} cannot be {value}")
             row[athletes.column(feature)] = value
         known, features = ~np.isnan(row), np.array(athletes.features)
-        if not known[space.kept].any():
-            needed = listed(features[space.kept])
-            raise InputError(f"this clustering needs a value for at least one of {needed}")
+        if not known.any():
+            raise InputError(f"a new athlete needs a value for at least one of {listed(features)}")
         point = space.place(self._completed(row)[None])
         label = int(self.candidate.rule.assign(point)[0])
         nearest = np.linalg.norm(self.prepared.points - point, axis=1).argsort(kind="stable")

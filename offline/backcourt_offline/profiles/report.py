@@ -35,7 +35,9 @@ def add_overview(page: Report, profile: Profile) -> None:
             "Algorithm": profile.candidate.algorithm,
         }
     )
-    page.text(" ".join([profile.verdict, *tables.notes(profile)]), notice=True)
+    page.text(profile.verdict, notice=True)
+    if notes := tables.notes(profile):
+        page.table(("About the data",), [(note,) for note in notes])
 
 
 def add_types(page: Report, profile: Profile, assignment: Assignment | None = None) -> None:
@@ -50,8 +52,11 @@ def add_comparison(page: Report, profile: Profile) -> None:
     """All candidates, the elbow and the dendrogram."""
     page.section("Comparison", tables.HOW_TO_COMPARE)
     page.table(*tables.comparison_table(profile), digits=3)
-    steps = (f"{name}: {PREPARATIONS[name].steps}." for name in profile.comparison.prepared)
-    page.text(" ".join(steps))
+    steps = [
+        (name, PREPARATIONS[name].steps, prepared.points.shape[1], prepared.elbow)
+        for name, prepared in profile.comparison.prepared.items()
+    ]
+    page.table(("Preparation", "Steps", "Dimensions", "Elbow"), steps)
     page.section("How many clusters", f"After the preparation {profile.candidate.preparation}.")
     page.figure(charts.elbow_chart(profile), caption="Elbow", width="third", height=380)
     tree = charts.dendrogram_chart(profile)

@@ -6,6 +6,7 @@ from backcourt_models.errors import BackcourtError
 from backcourt_offline.workbench.duels import show_duels
 from backcourt_offline.workbench.profiles import show_profiles
 from backcourt_offline.workbench.screen import STYLE, as_written
+from backcourt_offline.workbench.teamwork import show_teamwork
 
 
 def show_workbench() -> None:
@@ -15,6 +16,7 @@ def show_workbench() -> None:
     pages = [
         st.Page(show_profiles, title="Profiles", url_path="profiles"),
         st.Page(show_duels, title="Duels", url_path="duels"),
+        st.Page(show_teamwork, title="Teamwork", url_path="teamwork"),
     ]
     try:
         st.navigation(pages, position="top").run()

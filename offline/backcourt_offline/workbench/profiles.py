@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from backcourt_models.errors import InputError
 from backcourt_offline.profiles import (
     Assignment,
     Athletes,
@@ -90,7 +89,7 @@ def _chosen(comparison: Comparison) -> Profile:
 
 
 def _entered(profile: Profile, source: str) -> Assignment | None:
-    """Ask for a new athlete's values. The form keeps them while the clustering changes."""
+    """Ask for a new athlete's values, and place him once there are any."""
     values = {}
     with st.form("athlete"):
         st.write("Enter what you know, in the table's units. The grey figures are its means.")
@@ -107,11 +106,7 @@ def _entered(profile: Profile, source: str) -> Assignment | None:
             if value is not None:
                 values[feature] = value
         st.form_submit_button("Find the cluster", type="primary")
-    try:
-        return profile.assign(values) if values else None
-    except InputError as error:
-        st.error(as_written(str(error)))
-        return None
+    return profile.assign(values) if values else None
 
 
 def _show_data(profile: Profile, assignment: Assignment | None) -> None:

@@ -42,6 +42,7 @@ def test_the_known_types_are_recommended(comparison):
 def test_mmash_gives_the_full_comparison_with_scikit_learns_indices(real_data):
     comparison = compare(read_athletes(real_data / "athletes" / "mmash.csv"))
     check_indices(comparison)
+    assert len(comparison.recommended.sizes) <= 7
     assert "overlap" in Profile(comparison).verdict
     assert any("A 0 lies far" in note and "Age" in note for note in comparison.notes)
 

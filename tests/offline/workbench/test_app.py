@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
+from backcourt_offline.simulator import Settings, simulate_match, write_match
 from backcourt_offline.simulator.drills import simulate_drills, write_drills
 from tests.browser import browser, page  # noqa: F401
 from tests.needs import TIMEOUT
@@ -82,7 +83,7 @@ def test_from_upload_to_gauges(app, tmp_path):
     expect(app.get_by_text("which each preparation fills: sprint (1)")).to_be_visible()
 
     app.get_by_role("tab", name="Comparison").click()
-    expect(app.get_by_role("tabpanel").locator("tr:visible")).to_have_count(1 + 18)
+    expect(app.get_by_role("tabpanel").locator("tr:visible")).to_have_count(1 + 18 + 1 + 3)
 
     app.get_by_role("tab", name="Your values").click()
     form = app.get_by_test_id("stForm")
@@ -118,6 +119,18 @@ def test_duels(app, tmp_path):
     report = app.frame_locator("iframe")
     expect(report.locator("body.drawn")).to_contain_text("Patterns")
     assert len(downloaded_rows(app, "Download duels")) == 1 + 30
+
+
+def test_teamwork(app, tmp_path):
+    match = simulate_match(1, Settings(minutes=2))
+    write_match(match, tmp_path / "match")
+    app.get_by_role("link", name="Teamwork").click()
+    expect(app.get_by_role("heading", name="Teamwork")).to_be_visible()
+    upload(app, *(path for path in (tmp_path / "match").iterdir() if path.name != "truth.json"))
+    report = app.frame_locator("iframe").locator("main")
+    expect(report).to_contain_text("Betweenness")
+    app.get_by_text("Line-up and results").click()
+    expect(report).to_contain_text("No result model")
 
 
 def test_another_sites_page_is_refused_without_a_look_up(server):
