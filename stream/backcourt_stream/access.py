@@ -18,7 +18,7 @@ MIN_TOKEN_CHARACTERS = 16
 """Beyond loopback, where others can guess for as long as they like."""
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
@@ -38,7 +38,7 @@ class Access:
         tokens = self._tokens
         if len(set(tokens)) < len(tokens):
             raise InputError("the bench, write and broadcast tokens must differ")
-        if not _is_loopback(self.host) and min(map(len, tokens), default=0) < MIN_TOKEN_CHARACTERS:
+        if not is_loopback(self.host) and min(map(len, tokens), default=0) < MIN_TOKEN_CHARACTERS:
             raise InputError(
                 f"listening on {self.host!r} needs --bench-token, --write-token or "
                 f"--broadcast-token, each of at least {MIN_TOKEN_CHARACTERS} characters"
@@ -62,7 +62,7 @@ class Access:
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return False
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        return bool(self._tokens) or _is_loopback(name)
+        return bool(self._tokens) or is_loopback(name)
 
 
 LOOPBACK = Access()

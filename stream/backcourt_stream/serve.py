@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from backcourt_models.model import TacticModel
 from backcourt_stream.access import LOOPBACK, WRITE, Access
 from backcourt_stream.analyzer import warm_up
+from backcourt_stream.desk.library import archive_in
+from backcourt_stream.desk.routes import desk_routes
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.folder import holding
@@ -60,7 +63,8 @@ async def serving(
             await asyncio.to_thread(warm_up, given)
         station = Station(hub, metrics, folder, file)
         await station.resume(given)
-        routes = [*routes, _ingest_route(station), *feed_routes(hub, station)]
+        desk = desk_routes(hub, station, access, partial(archive_in, data))
+        routes = [*routes, _ingest_route(station), *desk, *feed_routes(hub, station)]
         chores = first_of(station.keep_house(health, checkpoint_s), station.follow_file())
         async with running(chores) as work:
             try:

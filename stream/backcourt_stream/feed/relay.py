@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -14,6 +15,8 @@ from backcourt_models.records import Correction
 from backcourt_stream import wire
 from backcourt_stream.access import LOOPBACK, Access
 from backcourt_stream.cluster import Cluster, connected
+from backcourt_stream.desk.library import archive_at
+from backcourt_stream.desk.routes import desk_routes
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.health import Health
@@ -41,7 +44,9 @@ async def relaying(
     with listen(access, port) as listener:
         async with connected(topics) as cluster:
             hub.memory.epoch = cluster.layout.output_id
-            routes = feed_routes(hub, KafkaDesk(cluster))
+            desk = KafkaDesk(cluster)
+            archive = partial(archive_at, partial(cluster.read_all, topics.moves))
+            routes = [*desk_routes(hub, desk, access, archive), *feed_routes(hub, desk)]
             relay = first_of(_follow(cluster, hub, health, caught_up), cluster.keep_probing(health))
             async with (
                 running(relay, caught_up) as work,

@@ -1,0 +1,226 @@
+"""What is on air: the one place that applies the delay, the floor and an operator's takes.
+
+Overlays and vMix only draw its answers, so a reload changes nothing.
+"""
+
+from collections import defaultdict
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from backcourt_models.errors import InputError
+from backcourt_models.messages import Flank, MatchState, Network, Recognition, Shot, Side
+from backcourt_models.records import Team
+from backcourt_stream.desk.timeline import MAX_DELAY_S, Timeline
+from backcourt_stream.feed.hub import Hub
+
+FOLLOWED_MATCHES = 32
+"""Timelines that are kept. Another is read again from the feed when it is asked for."""
+COUNTED_TACTICS = 5
+"""Rows that a viewer can read while a graphic is up."""
+
+Graphic = Literal["tactic", "network", "counts"]
+
+
+class Channel(Struct, frozen=True):
+    """An overlay's settings, from its address. Times are seconds."""
+
+    graphic: Graphic = "tactic"
+    match: str | None = None
+    team: str | None = None
+    """An id, a name, `home` or `away`. Without it, both."""
+    side: Side = "offence"
+    delay: Annotated[float, Meta(ge=0, le=MAX_DELAY_S)] = 0
+    floor: Annotated[float, Meta(ge=0, le=1)] = 0.7
+    hold: Annotated[float, Meta(gt=0, le=3600)] = 12
+    """How long an automatic lower third stays: two runs of its replay."""
+    mode: Literal["auto", "manual"] = "auto"
+    preview: str | None = None
+    """A shot to show whatever is on air, once its delay has passed."""
+
+
+class Take(Struct, frozen=True, forbid_unknown_fields=True):
+    """An operator's word to put a graphic on air, or to take it off."""
+
+    match: str
+    graphic: Graphic
+    on: bool = True
+    shot: str | None = None
+
+
+class Cue(Struct):
+    """A recognition that is fit to air."""
+
+    shot: Shot
+    team: str
+    name: str
+    flank: Flank | None
+    formation: str | None
+    confidence: float
+    nth: int
+    """How often the team has run it, this time included."""
+    age_s: float
+    """Since it became due."""
+
+
+class Count(Struct):
+    name: str
+    shots: int
+    goals: int
+
+
+class Panel(Struct):
+    """One team's part of a graphic."""
+
+    team: Team
+    network: Network | None = None
+    counts: list[Count] = []
+
+
+class Air(Struct):
+    """One graphic at one moment. It is off air without a cue or a panel."""
+
+    state: MatchState | None = None
+    cue: Cue | None = None
+    panels: list[Panel] = []
+
+
+class Rundown(Struct):
+    """What an operator chooses from. A cue whose delay is still running has a negative age."""
+
+    state: MatchState | None
+    cues: list[Cue]
+    takes: list[Take]
+    matches: list[str]
+
+
+class _Followed(NamedTuple):
+    timeline: Timeline
+    takes: dict[Graphic, Take]
+
+
+class Studio:
+    """Answers for any number of overlays. `now` is always Unix time."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._followed: dict[str, _Followed] = {}
+        self._usual_match = ""
+
+    def air(self, channel: Channel, now: float) -> Air:
+        """Raises InputError for a team that is not in the match."""
+        followed, by = self._follow(self._match(channel, now)), now - channel.delay
+        state = followed and _state(followed.timeline, by)
+        if not followed or not state:
+            return Air()
+        take = followed.takes.get(channel.graphic)
+        if channel.mode == "manual" and take is None and not channel.preview:
+            return Air(state)
+        teams = _teams(state, channel.team)
+        if channel.graphic == "network":
+            networks = {each.then.team: each.then for each in followed.timeline.told(Network, by)}
+            return Air(state, panels=[Panel(t, networks[t.id]) for t in teams if t.id in networks])
+        cues = _cues(followed.timeline, channel, teams, by)
+        if channel.graphic == "counts":
+            panels = [Panel(team, counts=_counts(cues, team)) for team in teams]
+            return Air(state, panels=[panel for panel in panels if panel.counts])
+        if chosen := channel.preview or (channel.mode == "manual" and take and take.shot):
+            return Air(state, next((cue for cue in cues if cue.shot.id == chosen), None))
+        return Air(state, cues[-1] if cues and cues[-1].age_s < channel.hold else None)
+
+    def rundown(self, channel: Channel, now: float) -> Rundown:
+        matches = sorted(self._hub.memory.histories)
+        followed = self._follow(self._match(channel, now))
+        state = followed and _state(followed.timeline, now)
+        if not followed or not state:
+            return Rundown(None, [], [], matches)
+        cues = _cues(followed.timeline, channel, _teams(state, channel.team), now)
+        cues = [
+            replace(cue, shot=replace(cue.shot, move=None), age_s=cue.age_s - channel.delay)
+            for cue in reversed(cues)
+        ]
+        return Rundown(state, cues, list(followed.takes.values()), matches)
+
+    def take(self, take: Take) -> None:
+        """Raises InputError for an unknown match, or a lower third without a shot."""
+        followed = self._follow(take.match)
+        if followed is None:
+            raise InputError(f"there is no match {take.match[:80]!r} on the feed")
+        if not take.on:
+            followed.takes.pop(take.graphic, None)
+        elif take.graphic == "tactic" and not take.shot:
+            raise InputError("a lower third needs the id of a shot")
+        else:
+            followed.takes[take.graphic] = take
+
+    def _match(self, channel: Channel, now: float) -> str:
+        """Without a match in the address, stay with one until it has ended on air too."""
+        if channel.match:
+            return channel.match
+        histories = self._hub.memory.histories
+        usual = histories.get(self._usual_match)
+        if usual is None or usual.ended_at is not None:
+            running = [match for match, each in histories.items() if each.ended_at is None]
+            following = (running or list(histories) or [""])[-1]
+            if usual and usual.ended_at and now - usual.ended_at < MAX_DELAY_S:
+                return usual.match if now - usual.ended_at < channel.delay else following
+            self._usual_match = following
+        return self._usual_match
+
+    def _follow(self, match: str) -> _Followed | None:
+        history, followed = self._hub.memory.histories.get(match), self._followed.pop(match, None)
+        if history is None:
+            return None
+        if followed is None or followed.timeline.history is not history:
+            followed = _Followed(Timeline(history), {})
+        followed.timeline.catch_up()
+        self._followed[match] = followed
+        if len(self._followed) > FOLLOWED_MATCHES:
+            del self._followed[next(iter(self._followed))]
+        return followed
+
+
+def _state(timeline: Timeline, by: float) -> MatchState | None:
+    """The scoreboard as it was, less any goal that has been withdrawn since."""
+    for _, then, latest in timeline.told(MatchState, by):
+        score = {team: min(goals, latest.score.get(team, 0)) for team, goals in then.score.items()}
+        return replace(then, score=score)
+    return None
+
+
+def _teams(state: MatchState, asked: str | None) -> list[Team]:
+    if asked is None or not state.teams:
+        return list(state.teams)
+    for place, team in zip(("home", "away"), state.teams, strict=False):
+        if asked.casefold() in (team.id.casefold(), team.name.casefold(), place):
+            return [team]
+    known = ", ".join(repr(team.name) for team in state.teams)
+    raise InputError(f"there is no team {asked[:80]!r}: choose home, away, {known}")
+
+
+def _cues(timeline: Timeline, channel: Channel, teams: list[Team], by: float) -> list[Cue]:
+    """Oldest first. Corrections count at once, but an outcome waits for the picture."""
+    shots = {each.then.id: each for each in timeline.told(Shot, by)}
+    runs: dict[tuple[str, str], int] = defaultdict(int)
+    cues = []
+    for first_at, _, seen in sorted(timeline.told(Recognition, by), key=lambda r: r.then.t_ms):
+        name, told = seen.public_name, shots.get(seen.shot)
+        wanted = seen.side == channel.side and any(team.id == seen.team for team in teams)
+        if told and wanted and name and seen.tactic and seen.confidence >= channel.floor:
+            stands = told.then.outcome == told.latest.outcome
+            shot = told.latest if stands else replace(told.latest, outcome=None)
+            runs[seen.team, name] += 1
+            facts = seen.flank, seen.formation, seen.confidence, runs[seen.team, name]
+            cues.append(Cue(shot, seen.team, name, *facts, round(by - first_at, 1)))
+    return cues
+
+
+def _counts(cues: list[Cue], team: Team) -> list[Count]:
+    counts: dict[str, Count] = {}
+    for cue in cues:
+        if cue.team == team.id:
+            count = counts.setdefault(cue.name, Count(cue.name, 0, 0))
+            count.shots += 1
+            count.goals += cue.shot.outcome == "goal"
+    return sorted(counts.values(), key=lambda count: (-count.shots, -count.goals))[:COUNTED_TACTICS]
