@@ -44,4 +44,4 @@ def path_centralities(value: Doubles) -> tuple[Doubles, Doubles]:
 
 
 def _same(one: Doubles, other: Doubles) -> Flags:
-    return np.isfinite(one) & np.isclose(one, other, rtol=1e-12, atol=0)
+    return np.asarray(np.isfinite(one) & np.isclose(one, other, rtol=1e-12, atol=0))

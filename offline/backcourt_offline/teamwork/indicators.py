@@ -6,6 +6,8 @@ from backcourt_offline.teamwork.season import COMPLETED, Season
 
 BLOCKED_WITHIN_MIN = 3 / 60
 """A touch this soon after the opponents' shot stopped it."""
+PLAYED_ON_WITHIN_MIN = 15 / 60
+"""No kick-off comes this soon after a goal."""
 
 _type, _kind, _own = pl.col("type"), pl.col("kind"), pl.col("own")
 _shot = (_type == "shot") | _kind.is_in(["free kick shot", "penalty"])
@@ -44,7 +46,12 @@ FOOTBALL = _PASSING | {
     ),
     "interceptions": _count((_pass | (_kind == "touch")) & _after_theirs(_failed_pass)),
     "air duels": _count(_kind == "air duel"),
-    "save attempts": _count(_type == "save attempt"),
+    # An attempt is also logged for every goal conceded, so only those count that play outlives.
+    "saves": _count(
+        (_type == "save attempt")
+        & (pl.col("period").diff(-1) == 0)
+        & (-pl.col("minute").diff(-1) < PLAYED_ON_WITHIN_MIN)
+    ),
     "lost balls": ((_own & ~_shot).filter(_on_ball) & ~_own.filter(_on_ball).shift(-1)).sum(),
     "fouls": _count(_type == "foul"),
 }
@@ -70,7 +77,7 @@ def match_indicators(season: Season, team: str) -> pl.DataFrame:
 
     The opponent's strength is its share of the shots in its other matches, and a half without any.
     """
-    events = season.events.with_columns(own=pl.col("team") == team)
+    events = season.events.filter(_type != "substitution").with_columns(own=pl.col("team") == team)
     formulas = FOOTBALL if season.game.name == "football" else TRACKED
     figures = (
         events.filter(_own.any().over("match"))

@@ -72,8 +72,9 @@ def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> bytes:
     """The strongest groups of all these teams, and then everything of each."""
     groups = {}
     for size in map(str, SIZES):
-        every = [asdict(g) | {"team": team.team} for team in teams for g in team.groups[size]]
-        groups[size] = sorted(every, key=lambda group: -group["score"])[:top]
+        every = [(group, team.team) for team in teams for group in team.groups[size]]
+        every.sort(key=lambda each: -each[0].score)
+        groups[size] = [asdict(group) | {"team": team} for group, team in every[:top]]
     game = season.game
     document = {
         "version": VERSION,

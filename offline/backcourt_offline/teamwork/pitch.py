@@ -25,7 +25,7 @@ def players_figure(
     """Players, sized by `sizes`, and the links between them, drawn by their value."""
     xy = _spread(np.array(list(places.values())).reshape(-1, 2), game)
     at, data = dict(zip(places, xy.tolist(), strict=True)), []
-    links, sizes = links or {}, sizes or dict.fromkeys(places, 1)
+    links, sizes = links or {}, sizes or {}
     strongest, largest = max(links.values(), default=0) or 1, max(sizes.values(), default=1)
     for (one, other), value in sorted(links.items(), key=lambda link: link[1]):
         x, y = np.linspace(at[one], at[other], 3).T.tolist()
@@ -35,7 +35,7 @@ def players_figure(
             | {"line": {"color": HOME, "width": 0.5 + 9 * share}}
             | {"text": f"{labels[one]} and {labels[other]}: {value:.1f}"}
         )
-    diameters = [10 + 16 * (sizes[player] / largest) ** 0.5 for player in places]
+    diameters = [10 + 16 * (sizes.get(player, 0.1) / largest) ** 0.5 for player in places]
     data.append(
         {"x": xy[:, 0].tolist(), "y": xy[:, 1].tolist(), "mode": "markers+text"}
         | {"text": [_short(labels[player]) for player in places], "textposition": "bottom center"}
@@ -60,8 +60,14 @@ def heat_figure(game: Game, counts: Sequence[Sequence[int]]) -> Figure:
     heat = {
         "type": "heatmap",
         "z": shares.round(2).tolist(),
-        "x0": dx / 2, "dx": dx, "y0": dy / 2, "dy": dy,
-        "colorscale": SEQUENTIAL, "zmin": 0, "zsmooth": "best", "showscale": False,
+        "x0": dx / 2,
+        "dx": dx,
+        "y0": dy / 2,
+        "dy": dy,
+        "colorscale": SEQUENTIAL,
+        "zmin": 0,
+        "zsmooth": "best",
+        "showscale": False,
         "hovertemplate": "%{z:.1f}%<extra></extra>",
     }
     return {"data": [heat], "layout": _layout(game, "above")}

@@ -11,7 +11,7 @@ from backcourt_models.arrays import Doubles, Ints
 FOLDS, INNER_FOLDS = 5, 3
 GRID = {"max_depth": [2, None], "max_features": ["sqrt", 0.6]}
 TREES = 50
-"""More changed the Huskies' accuracy by less than its standard error, and take longer."""
+"""Few, because every run grows about two hundred forests."""
 FEWEST_MATCHES = 15
 """Three to test on in each fold."""
 SIGNIFICANCE = 0.05

@@ -29,6 +29,7 @@ MAX_TABLE_BYTES = 1 << 30
 HEAVIEST = 100
 NEUTRAL = 0.6
 """The distance at which pressure is 1, for a pass without any place."""
+FEEDS = (".json", ".json.gz", ".xml")
 TABLES = (".csv", ".tsv", ".gz", ".xlsx", ".parquet")
 
 
@@ -46,12 +47,14 @@ def read_season(
     parts: list[Season] = []
     for path in paths:
         inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
+        structured = [file for file in inside if file.name.lower().endswith(FEEDS)]
         candidates = [file for file in inside if file == path or file.suffix.lower() in TABLES]
+        candidates = [file for file in candidates if file not in structured]
         found = [header for file in candidates if (header := _table(file, encoding))]
         tables += found
         if any(header.layout is EVENT_TABLE or header.path == path for header in found):
             continue
-        if vendor or all(file.name.lower().endswith((".json", ".json.gz")) for file in inside):
+        if vendor or structured == inside:
             feeds += [file for file in inside if file.is_file() and file not in _paths(found)]
         else:
             parts += _tracked(path, reading)
@@ -74,16 +77,19 @@ def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
     for kind in own_weights:
         choose("kind of pass", kind, {each: each for each in sorted(known)})
     odd = {
-        "Passes left out for having no passer": is_pass & pl.col("player").is_null(),
-        "Passes from a player to himself, left out": is_pass
+        "Passes in the input without a passer, left out": is_pass & pl.col("player").is_null(),
+        "Passes in the input from a player to himself, left out": is_pass
         & pl.col("player").eq(pl.col("receiver")).fill_null(False),
     }
     counts = season.events.select(**{words: rows.sum() for words, rows in odd.items()}).row(
         0, named=True
     )
-    events = season.events.filter(~pl.any_horizontal(*odd.values()))
+    # They stay as events, since a position score counts what a player did with the ball.
+    events = season.events.with_columns(
+        type=pl.when(pl.any_horizontal(*odd.values())).then(pl.lit("kept ball")).otherwise("type")
+    )
     made = events.with_row_index().filter(COMPLETED)
-    counts["Passes that lack a place, valued without it"] = len(made) - len(
+    counts["Passes in the input that lack a place, valued without it"] = len(made) - len(
         made.drop_nulls(["x", "to_x"])
     )
     ends = made.select(

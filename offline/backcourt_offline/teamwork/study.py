@@ -108,7 +108,7 @@ def study_teamwork(season: Season, team: str, wishes: Wishes, *, repeats: int = 
     own, sport = season.events.filter(team=team), season.game.name
     if own.is_empty():
         raise InputError(f"{team!r} plays in none of the chosen matches")
-    if sport == "football" and (own["type"] == "pass").all():
+    if sport == "football" and own["type"].is_in(["pass", "kept ball"]).all():
         raise InputError(
             f"{season.files[0]}: it has only passes, and teamwork needs shots and duels too, "
             "with an EventType column"

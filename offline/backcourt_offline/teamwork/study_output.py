@@ -31,14 +31,18 @@ def squad_table(study: Teamwork) -> Table:
     """Each player's position scores."""
     outfield_first = sorted(study.squad, key=lambda member: -len(member.scores))
     positions = list(dict.fromkeys(at for member in outfield_first for at in member.scores))
-    rows = [[m.name, m.matches, *map(m.scores.get, positions)] for m in study.squad]
+    rows: list[list[object]] = [
+        [m.name, m.matches, *map(m.scores.get, positions)] for m in study.squad
+    ]
     return ["Player", "Matches", *positions], rows
 
 
 def lineup_table(study: Teamwork, lineup: Lineup) -> Table:
     """A line-up's picks."""
     names = {member.player: member.name for member in study.squad}
-    rows = [[pick.position, names[pick.player], pick.score] for pick in lineup.picks]
+    rows: list[list[object]] = [
+        [pick.position, names[pick.player], pick.score] for pick in lineup.picks
+    ]
     return ["Position", "Player", "Score"], rows
 
 

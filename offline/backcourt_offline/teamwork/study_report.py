@@ -84,9 +84,17 @@ def _correlations(study: Teamwork) -> Figure:
     names = list(study.correlations)
     cells = {
         "type": "heatmap",
-        "x": names, "y": names, "z": [list(r.values()) for r in study.correlations.values()],
-        "colorscale": DIVERGING, "zmin": -1, "zmax": 1, "showscale": False,
-        "xgap": 1, "ygap": 1, "texttemplate": "%{z:.1f}", "textfont": {"size": 11},
+        "x": names,
+        "y": names,
+        "z": [list(r.values()) for r in study.correlations.values()],
+        "colorscale": DIVERGING,
+        "zmin": -1,
+        "zmax": 1,
+        "showscale": False,
+        "xgap": 1,
+        "ygap": 1,
+        "texttemplate": "%{z:.1f}",
+        "textfont": {"size": 11},
         "hovertemplate": "%{x} and %{y}: %{z:.2f}<extra></extra>",
     }
     axes = {"xaxis": {"tickangle": -40}, "yaxis": {"autorange": "reversed"}}

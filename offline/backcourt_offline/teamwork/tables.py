@@ -138,7 +138,7 @@ def with_results(season: Season, table: Table) -> Season:
             raise table.error(line, cause)
         team, side = teams[min(owners)], cells.get("side", "").casefold() or None
         if side not in (None, *OTHER_SIDE):
-            raise table.error(line, f"Side is {side[:40]!r}: write home or away")
+            raise table.error(line, f"Side is {cells['side'][:40]!r}: write home or away")
         if (match, team) in rows:
             raise table.error(line, f"a second result for match {match!r}")
         scored, conceded = (_goals(table, line, cells.get(c)) for c in ("scored", "conceded"))

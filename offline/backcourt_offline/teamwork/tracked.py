@@ -20,6 +20,8 @@ SAMPLE_MS = 1000
 """Between two places of a player. A heat map's cells take about as long to cross."""
 ON_COURT_M = 0.5
 """Outside the lines. Wings stand just outside, and the bench is farther off."""
+CLOCK_SLACK_MS = 60_000
+"""A late scout sets the clock back by less than this."""
 
 
 def tracked_season(recording: Recording, files: tuple[Path, ...] = ()) -> Season:
@@ -100,6 +102,10 @@ class _Clock:
             # A late scout opens a period after its first passes, so it reaches back to the break.
             since_ms = state.t_ms if since_ms is None else since_ms
             if state.phase == "play" and state.clock_ms is not None:
+                # Until the scout first reads the clock, it is only assumed.
+                while self.states and _overturns(state, self.states[-1]):
+                    self.states.pop()
+                    since_ms = self.times.pop()
                 self.times.append(since_ms)
                 self.states.append(state)
                 since_ms = None
@@ -108,8 +114,14 @@ class _Clock:
         if not self.states:
             return 1, max(t_ms - self.start_ms, 0) / 60_000
         state = self.states[max(bisect_right(self.times, t_ms) - 1, 0)]
-        clock_ms = (state.clock_ms or 0) + (t_ms - state.t_ms) * state.running
+        running = state.running or t_ms < state.t_ms
+        clock_ms = (state.clock_ms or 0) + (t_ms - state.t_ms) * running
         return state.period or 1, max(clock_ms, 0) / 60_000
+
+
+def _overturns(later: MatchState, earlier: MatchState) -> bool:
+    set_back_ms = (earlier.clock_ms or 0) - (later.clock_ms or 0)
+    return later.period == earlier.period and set_back_ms > CLOCK_SLACK_MS
 
 
 class _Court:

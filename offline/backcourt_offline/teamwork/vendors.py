@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import math
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -35,6 +36,7 @@ MAX_BYTES = 64 << 20
 """Of one file. The largest feeds have about 5 MB a match."""
 RECEIVED_WITHIN_S = 15
 """Where no receiver is named, he is the team-mate who is next on the ball within this time."""
+WYSCOUT_OWN_GOAL = {"id": 102}
 PASS_KINDS = {
     "CROSS": "cross",
     "SMART_PASS": "smart pass",
@@ -84,7 +86,8 @@ def read_vendor(vendor: str, paths: Sequence[Path]) -> Iterator[Season]:
         contents = [io.BytesIO(read_bytes(path, MAX_BYTES)) for path in files]
         try:
             with warnings.catch_warnings(action="ignore"):
-                dataset = load(*contents).transform(to_orientation="ACTION_EXECUTING_TEAM")
+                dataset = load(*contents).filter(lambda event: event.team is not None)
+                dataset = dataset.transform(to_orientation="ACTION_EXECUTING_TEAM")
         except Exception as error:  # its parsers let through whatever a foreign file causes
             raise InputError(
                 f"{' and '.join(map(str, files))}: not {vendor}'s {' and '.join(needed)} "
@@ -96,8 +99,8 @@ def read_vendor(vendor: str, paths: Sequence[Path]) -> Iterator[Season]:
 def _season(dataset: Any, files: tuple[Path, ...]) -> Season:
     metadata = dataset.metadata
     match = str(metadata.game_id or files[0].stem)
-    teams = {team: _unescaped(team.name) for team in metadata.teams}
-    played = [e for e in dataset.events if e.team and e.period and 1 <= e.period.id <= 4]
+    teams = {team: _unescaped(team.name) or str(team.team_id) for team in metadata.teams}
+    played = [e for e in dataset.events if e.period and 1 <= e.period.id <= 4]
     rows, goals, attacking = [], dict.fromkeys(teams, 0), None
     for index, event in enumerate(played):
         result = event.result.name if getattr(event, "result", None) else None
@@ -124,6 +127,9 @@ def _season(dataset: Any, files: tuple[Path, ...]) -> Season:
         if terms[0] == "pass" and result == "COMPLETE":
             row["receiver"] = _receiver(event, played[index + 1 : index + 9])
             row["to_x"], row["to_y"] = _metres(event.receiver_coordinates)
+    for scorers in _unseen_own_goals(played):
+        for team in goals:
+            goals[team] += team != scorers
     if score := metadata.score:
         goals = {team: getattr(score, team.ground.value) for team in teams}
     fixtures = [
@@ -146,9 +152,19 @@ def _season(dataset: Any, files: tuple[Path, ...]) -> Season:
     )
 
 
+def _unseen_own_goals(events: Sequence[Any]) -> list[Any]:
+    """Who put the ball in their own net. kloppy misses the tag for it in Wyscout's older feed."""
+    scorers = {
+        event.raw_event["id"]: event.team
+        for event in events
+        if isinstance(event.raw_event, dict) and WYSCOUT_OWN_GOAL in event.raw_event.get("tags", ())
+    }
+    return list(scorers.values())
+
+
 def _terms(event: Any, attacking: Any) -> tuple[str, str] | None:
     """An event's type and kind. As in the Huskies' files, a set piece is no pass."""
-    marks = {getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or ()}
+    marks = {getattr(qualifier.value, "name", "") for qualifier in event.qualifiers or ()}
     match event.event_type.name:
         case "PASS" | "SHOT" as action if piece := marks & SET_PIECES.keys():
             kind = SET_PIECES[piece.pop()]
@@ -182,7 +198,7 @@ def _receiver(event: Any, following: Sequence[Any]) -> str | None:
 
 def _metres(point: Any) -> tuple[float | None, float | None]:
     """kloppy's places are shares of the pitch, with y pointing down."""
-    if point is None or point.x is None or point.y is None:
+    if point is None or point.x is None or point.y is None or math.isnan(point.x + point.y):
         return None, None
     return point.x * FOOTBALL.length, (1 - point.y) * FOOTBALL.width
 

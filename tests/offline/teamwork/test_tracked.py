@@ -1,0 +1,61 @@
+"""A simulated match, live and offline."""
+
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from backcourt_models.messages import Network
+from backcourt_offline.printout import standing
+from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_offline.teamwork.indicators import match_indicators
+from backcourt_offline.teamwork.passes import study_passes
+from backcourt_offline.teamwork.sources import valued
+from backcourt_offline.teamwork.study import Wishes, study_teamwork
+from backcourt_offline.teamwork.study_report import teamwork_report
+from backcourt_offline.teamwork.tracked import tracked_season
+from backcourt_stream.analyzer import MatchAnalyzer
+
+
+@pytest.fixture(scope="module")
+def recording():
+    return simulate_match(1, Settings(minutes=8)).recording
+
+
+@pytest.fixture(scope="module")
+def season(recording):
+    return valued(tracked_season(recording), {})
+
+
+def test_the_final_live_network_equals_the_offline_one(recording, season):
+    analyzer = MatchAnalyzer(recording.start)
+    messages = standing(m for record in recording.records(block=7) for m in analyzer.push(record))
+    live = {m.team: (m.nodes, m.edges, m.groups) for m in messages if isinstance(m, Network)}
+    assert len(live) == 2
+    assert live == {
+        team.team: (team.nodes, team.edges, {size: team.groups[size] for size in "23"})
+        for team in study_passes(season, season.teams, top=3)
+    }
+
+
+def test_minutes_follow_the_scouts_clock(season):
+    minute = pl.col("minute")
+    spans = season.events.group_by("period").agg(first=minute.min(), last=minute.max())
+    assert spans.sort("period").to_numpy().ravel() == pytest.approx([1, 0, 4, 2, 4, 8], abs=0.6)
+
+
+@pytest.mark.parametrize("lineup", [True, False])
+def test_the_best_seven_play_their_own_positions(season, lineup):
+    for team in season.teams:
+        known = season if lineup else replace(season, positions={})
+        study = study_teamwork(known, team, Wishes())
+        positions = [pick.position for pick in study.lineup.picks]
+        assert [season.positions[team, pick.player] for pick in study.lineup.picks] == positions
+    assert "simulated play" in teamwork_report(season.game, study).render()
+
+
+def test_outcomes_do_not_reach_the_indicators(season):
+    blind = replace(season, events=season.events.filter(~pl.col("type").is_in(["goal", "save"])))
+    assert len(blind.events) < len(season.events)
+    team = season.teams[0]
+    assert match_indicators(season, team).equals(match_indicators(blind, team))
