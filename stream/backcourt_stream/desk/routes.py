@@ -61,9 +61,11 @@ def _playbook_routes(desk: Desk, library: Library) -> list[BaseRoute]:
             return model
         raise InputError("no model is loaded")
 
-    async def book(_: Request) -> object:
+    async def book(request: Request) -> object:
         model = await desk.model()
-        return model and await asyncio.to_thread(book_of, model)
+        if model is None or model.hash == request.query_params.get("unless"):
+            return None
+        return await asyncio.to_thread(book_of, model)
 
     async def edit(request: Request) -> object:
         change = await body(request, Edit)

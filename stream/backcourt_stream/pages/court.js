@@ -18,7 +18,8 @@ const COURTS = {
   handball: {
     length: 40,
     width: 20,
-    attackDepth: 18,
+    depths: { attack: 16, move: 15 },
+    targetInset: 0,
     centreRadius: 2,
     end: () => [
       line(aroundGoal(6), "line area"),
@@ -31,7 +32,8 @@ const COURTS = {
   basketball: {
     length: 28.65,
     width: 15.24,
-    attackDepth: 13.4,
+    depths: { attack: 13.4, move: 12 },
+    targetInset: 1.6,
     centreRadius: 1.83,
     end: () => [
       line("M0 -2.44 H5.79 V2.44 H0", "line area"),
@@ -48,15 +50,18 @@ const MARGIN = 1.2; // metres around the lines: room for a goal, or a player on 
 
 /**
  * An SVG court. The view "full" shows it as the feed describes it. The view "attack" shows the
- * end that canonical attacks run at, with its target on top, as a coach draws it.
+ * end that canonical attacks run at, with its target on top, as a coach draws it. The view "move"
+ * is the same end, cut closer.
  */
 export class Court {
   constructor(sport, view = "full") {
-    const { length, width, attackDepth, centreRadius, end } = COURTS[sport];
-    const attack = view === "attack";
-    this.sport = sport;
+    const { length, width, depths, targetInset, centreRadius, end } = COURTS[sport];
+    const attack = view !== "full";
+    Object.assign(this, { sport, length, width });
+    /** What canonical attacks run at, in the feed's metres. */
+    this.target = [length - targetInset, width / 2];
     /** The size of the part that is shown, across and down the screen. */
-    this.size = attack ? [width, attackDepth] : [length, width];
+    this.size = attack ? [width, depths[view]] : [length, width];
     /** From the feed's metres, with y up, to the drawing's. */
     this.place = attack ? (x, y) => [width - y, length - x] : (x, y) => [x, width - y];
     /** Markers scale with the court, so they look the same in every sport. */
@@ -78,7 +83,8 @@ export class Court {
           svg("g", { transform: `translate(${length} ${width / 2}) scale(-1 1)` }, end()),
           line(`M0 0 H${length} V${width} H0 Z M${length / 2} 0 V${width}`),
         ];
-    const viewBox = [-MARGIN, -MARGIN, across + 2 * MARGIN, down + 2 * MARGIN].join(" ");
+    const [beside, below] = view === "move" ? [MARGIN / 2, 0] : [MARGIN, MARGIN];
+    const viewBox = [-beside, -MARGIN, across + 2 * beside, down + MARGIN + below].join(" ");
     this.element = svg(
       "svg",
       { viewBox, class: `court ${sport}`, role: "img", "aria-label": `A ${sport} court` },
@@ -99,7 +105,7 @@ export function marker(kit, { name, shirt }, radius) {
     "g",
     { transform: `scale(${radius / 10})` },
     svg("rect", box),
-    svg("text", { dy: "0.36em", "font-size": shirt.length > 2 ? 8.5 : 11.5 }, shirt),
+    svg("text", { dy: "0.36em", "font-size": /^\d{0,2}$/.test(shirt) ? 11.5 : 9 }, shirt),
   );
   return svg("g", { class: `marker ${kit}` }, svg("title", {}, name), body);
 }

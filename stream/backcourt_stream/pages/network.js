@@ -1,7 +1,7 @@
 // A team's pass network on the end that it attacks, with its strongest groups.
 
 import { Court, marker, moveTo } from "./court.js";
-import { html, svg } from "./dom.js";
+import { bar, html, svg, teamTitle } from "./dom.js";
 import { count } from "./words.js";
 
 const NODE_RADIUS = [0.8, 1.2]; // metres, from no touches to the most
@@ -83,23 +83,24 @@ function groupRow(match, team, { players, score }, best) {
     const { name, shirt } = match.player(team.id, id);
     return html("span", { class: "shirt", title: name }, shirt);
   });
-  const bar = html("span", { class: "bar" });
-  bar.style.setProperty("--share", score / best || 0);
+  const names = players.map((id) => match.player(team.id, id).name);
+  const named = html("span", { class: "names clip" }, names.join(", "));
   const value = html(
     "span",
     { class: "value", title: "The value of their passes" },
     score.toFixed(1),
   );
-  return html("li", {}, shirts, bar, value);
+  return html("li", {}, shirts, named, bar(score / best), value);
 }
 
-export function networkPanel(match, team) {
-  const network = match.network(team.id) ?? { nodes: [], edges: [], groups: {} };
+/** `shown` is a `network` message, or its `recent` part. */
+export function networkPanel(match, team, shown) {
+  const network = shown ?? { nodes: [], edges: [], groups: {} };
   const passes = network.edges.reduce((sum, edge) => sum + edge.passes, 0);
-  const groups = GROUPS.flatMap(([size, title, shown]) => {
-    const best = network.groups[size]?.slice(0, shown) ?? [];
+  const groups = GROUPS.flatMap(([size, title, length]) => {
+    const best = network.groups[size]?.slice(0, length) ?? [];
     const rows = best.map((group) => groupRow(match, team, group, best[0].score));
-    return rows.length ? [html("h3", {}, title), html("ol", {}, rows)] : [];
+    return rows.length ? [html("div", {}, html("h3", {}, title), html("ol", {}, rows))] : [];
   });
   return html(
     "section",
@@ -107,7 +108,7 @@ export function networkPanel(match, team) {
     html(
       "header",
       {},
-      html("h2", {}, html("span", { class: "kit" }), html("span", { class: "clip" }, team.name)),
+      teamTitle(team),
       html("span", { class: "tally" }, count(passes, "pass", "passes")),
     ),
     graph(match, team, network),

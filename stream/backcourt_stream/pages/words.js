@@ -1,6 +1,9 @@
 // The feed's codes and numbers, in a coach's words.
 
 const REASONS = {
+  corrected: "Set by the analyst",
+  dismissed: "Dismissed in the playbook",
+  fast_break: "A fast break",
   low_silhouette: "Not a clear match",
   missing_players: "Players were missing from the tracking",
   no_ball: "The ball was not tracked",
@@ -12,15 +15,32 @@ const REASONS = {
   too_short: "Too little play before the shot",
 };
 
-const OUTCOMES = { goal: "Goal", saved: "Saved", blocked: "Blocked", wide: "Wide" };
+export const OUTCOMES = { goal: "Goal", saved: "Saved", blocked: "Blocked", wide: "Wide" };
 
-const sentence = (code) => code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+export const NOISE = "No known tactic";
+
+export const SIDES = [
+  ["offence", "Offence"],
+  ["defence", "Defence"],
+];
+
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const list = (parts) => parts.filter(Boolean).join(" · ");
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export function ordinal(n) {
+  const endings = { one: "st", two: "nd", few: "rd", other: "th" };
+  return n + endings[new Intl.PluralRules("en", { type: "ordinal" }).select(n)];
+}
 
 export const count = (n, one, many) => `${n} ${n === 1 ? one : many}`;
 
 export const outcome = (code) => OUTCOMES[code] ?? "Shot";
 
-export const reason = (code) => (Object.hasOwn(REASONS, code) ? REASONS[code] : sentence(code));
+export const reason = (code) =>
+  Object.hasOwn(REASONS, code) ? REASONS[code] : sentence(code.replaceAll("_", " "));
 
 export const situation = (code) => sentence(code.replace(/^(\d+)v(\d+)$/, "$1 v $2"));
 
@@ -44,5 +64,5 @@ export function phase({ sport, phase, period }) {
   if (phase === "break") return period === (halves ? 1 : 2) ? "Half-time" : "Break";
   if (period === null) return "In play";
   if (period > (halves ? 2 : 4)) return "Extra time";
-  return `${["1st", "2nd", "3rd", "4th"][period - 1]} ${halves ? "half" : "quarter"}`;
+  return `${ordinal(period)} ${halves ? "half" : "quarter"}`;
 }

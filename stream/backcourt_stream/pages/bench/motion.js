@@ -1,6 +1,6 @@
 // Frames arrive unevenly, and at any replay speed. This turns them into motion for every repaint.
 
-import { playerKey } from "./store.js";
+import { playerKey } from "../store.js";
 
 const LAG_MS = 140; // how far the picture trails the feed: enough to hide a late frame or two
 const CUT_MS = 1500; // frames further apart are a cut, and nobody glides across one

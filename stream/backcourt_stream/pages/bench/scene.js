@@ -1,7 +1,7 @@
 // Players and ball on a court, at one instant after another.
 
-import { marker, moveTo } from "./court.js";
-import { svg } from "./dom.js";
+import { marker, moveTo } from "../court.js";
+import { svg } from "../dom.js";
 
 const PLAYER_RADIUS = 0.56; // metres: larger than life, so that a number reads from the bench
 const BALL_RADIUS = 0.25;

@@ -1,5 +1,7 @@
 // The connection to the feed, kept open for as long as the page lives.
 
+import { address, socketAddress } from "../server.js";
+
 const RETRY_MS = [250, 500, 1000, 2000]; // the last repeats: a bench cannot wait longer
 const QUIET_MS = 3000; // far longer than any gap between frames
 const ANSWER_MS = 5000; // what a busy server on an arena's network may take
@@ -8,14 +10,11 @@ const ANSWER_MS = 5000; // what a busy server on an arena's network may take
  * Call `onMessage` with each message, and `onStatus` with "open" or "lost".
  * After each "open", the feed sends every match again as a snapshot.
  */
-export function connect({ match = null, onMessage, onStatus }) {
-  const address = new URL("feed", location.href);
-  address.protocol = address.protocol.replace("http", "ws");
-  if (match !== null) address.searchParams.set("match", match);
+export function connect({ onMessage, onStatus }) {
   let failures = 0;
 
   function open() {
-    const socket = new WebSocket(address);
+    const socket = new WebSocket(socketAddress("feed"));
     let watchdog = setTimeout(giveUp, ANSWER_MS);
     let abandoned = false;
 
@@ -35,7 +34,7 @@ export function connect({ match = null, onMessage, onStatus }) {
       if (abandoned) return;
       watchdog = setTimeout(() => {
         const options = { cache: "no-store", signal: AbortSignal.timeout(ANSWER_MS) };
-        fetch("healthz", options).then(watch, giveUp);
+        fetch(address("healthz"), options).then(watch, giveUp);
       }, QUIET_MS);
     }
 

@@ -1,0 +1,167 @@
+// The bench screen: one match from the feed, in the view that the address names.
+
+import { Court } from "../court.js";
+import { part, write } from "../dom.js";
+import { networkPanel } from "../network.js";
+import { address, get } from "../server.js";
+import { markPlace, openShell } from "../shell.js";
+import { Match, Store } from "../store.js";
+import * as words from "../words.js";
+import { AttackList } from "./attacks.js";
+import { Condition } from "./condition.js";
+import { connect } from "./feed.js";
+import { Motion } from "./motion.js";
+import { drawPasses } from "./passes.js";
+import { Review } from "./review.js";
+import { Scene } from "./scene.js";
+import { drawPicker, drawScoreboard, sides } from "./scoreboard.js";
+import { drawShotMap } from "./shotmap.js";
+import { drawTimeout } from "./timeout.js";
+
+const RETRY_MS = 500;
+const STUDIES = { timeout: drawTimeout, passes: drawPasses, shots: drawShotMap };
+
+const changed = new Set(); // the types of message that came since the last repaint
+const condition = new Condition();
+
+/** What every view draws from. */
+const bench = {
+  match: null,
+  scopes: [],
+  playbook: null,
+  filter: { recent: false, situation: null, side: "offence" },
+  narrow(change) {
+    Object.assign(bench.filter, change);
+    changed.add("all");
+  },
+  review: (shot) => review.open(shot),
+};
+const review = new Review(bench);
+const attacks = new AttackList(part("attacks"), bench);
+
+let store, motion, scene, view, playbookOf;
+let chosen = new URLSearchParams(location.search).get("match");
+let paintedAt = 0;
+
+function show(match) {
+  bench.match = match;
+  motion = new Motion();
+  condition.startAfresh();
+  if (match.frame) motion.add(match.frame);
+  scene = null;
+  changed.add("all");
+}
+
+/** Stay with a match until it ends, or stands still outside a break while another one moves. */
+function takesOver(other, message) {
+  const { id, state } = bench.match;
+  if (chosen !== null) return other.id === chosen;
+  if (id === null || id === other.id) return true;
+  if (state?.phase === "ended") return message.type === "snapshot" || other.state?.phase !== "ended";
+  return message.type === "frame" && state?.phase !== "break" && condition.still;
+}
+
+function receive(message) {
+  const about = store.apply(message);
+  if (["snapshot", "match_state"].includes(message.type)) changed.add("matches");
+  if (about !== bench.match) {
+    if (takesOver(about, message)) show(about);
+  } else if (message.type === "frame") {
+    motion.add(message);
+    condition.see(message, about.sport);
+  } else changed.add(message.type);
+}
+
+function choose(id) {
+  chosen = id;
+  history.replaceState(null, "", address(location.hash, { match: id }));
+  markPlace();
+  show(store.matches.get(id) ?? new Match(null));
+}
+
+function turn() {
+  view = Object.hasOwn(STUDIES, location.hash.slice(1)) ? location.hash.slice(1) : "live";
+  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== `view-${view}`;
+  changed.add("all");
+}
+
+/** Fetch the playbook whenever the match tells of another model. */
+async function followModel() {
+  const hash = bench.match.state?.model?.hash;
+  if (hash === playbookOf || !bench.scopes.includes("bench")) return;
+  playbookOf = hash;
+  const playbook = await get("api/playbook").catch(() => undefined);
+  if (hash !== playbookOf) return;
+  if (playbook === undefined) return setTimeout(() => followModel((playbookOf = null)), RETRY_MS);
+  bench.playbook = playbook?.sport === bench.match.sport ? playbook : null;
+  changed.add("all");
+}
+
+function paintLive(match, due) {
+  if (scene?.court.sport !== match.sport) {
+    scene = new Scene(new Court(match.sport));
+    part("court").replaceChildren(scene.court.element);
+  }
+  if (due()) scene.relabel();
+  if (due("shot", "recognition")) {
+    attacks.draw();
+    write(part("shot-count"), words.count(match.all("shot").length, "shot", "shots"));
+  }
+  if (due("network")) {
+    const panels = sides(match).map((team) => networkPanel(match, team, match.network(team.id)));
+    part("networks").replaceChildren(...panels);
+  }
+}
+
+function paint(now) {
+  requestAnimationFrame(paint);
+  const { match } = bench;
+  const due = (...types) =>
+    ["all", "match_state", "retraction", ...types].some((type) => changed.has(type));
+  if (due()) {
+    drawScoreboard(match);
+    followModel();
+  }
+  if (due("matches")) drawPicker(store, match);
+  if (due("shot", "recognition")) review.draw();
+  if (view === "live") paintLive(match, due);
+  else if (view === "passes" ? due("network") : due("shot", "recognition", "possession")) {
+    STUDIES[view](part(`view-${view}`), bench);
+  }
+  changed.clear();
+
+  const instant = motion.advance(now - paintedAt);
+  paintedAt = now;
+  if (instant && view === "live") scene.draw(match, instant);
+  write(part("clock"), match.clockMs === null ? "––:––" : words.clock(match.clockMs));
+  condition.draw(match);
+}
+
+/** A server that has work to do before its first match, as the demo has, says what it is. */
+async function followActivity() {
+  const answer = await fetch(address("activity"), { cache: "no-store" }).catch(() => null);
+  condition.activity = answer?.ok ? await answer.text() : null;
+  if (condition.activity !== null && bench.match.id === null) setTimeout(followActivity, RETRY_MS);
+}
+
+function reset() {
+  store = new Store();
+  show(new Match(null));
+}
+
+const admitted = openShell();
+reset();
+turn();
+addEventListener("hashchange", turn);
+part("picker").addEventListener("change", (event) => choose(event.target.value));
+requestAnimationFrame(paint);
+bench.scopes = await admitted;
+connect({
+  onMessage: receive,
+  onStatus(status) {
+    condition.feed = status;
+    if (status !== "open") return;
+    reset();
+    followActivity();
+  },
+});

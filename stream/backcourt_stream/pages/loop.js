@@ -1,0 +1,64 @@
+// Plays replays over and over, at real speed, while they are on the screen.
+
+const MOVE_MS = 5450;
+const END = 1.05; // of a replay's time: the ball has reached the goal
+const REST_MS = 1400; // on the finished diagram, before it starts again
+
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** Replays that keep the same time. It stops by itself when they have left the page. */
+export class Loop {
+  #visible = new Set();
+  #replays = new Map();
+  #elapsedMs = 0;
+  #paintedAt = null;
+  #watcher = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      this.#visible[isIntersecting ? "add" : "delete"](target);
+    }
+  });
+
+  playing = !calm.matches;
+  /** Called with the share of the replay that has been shown. */
+  onTick = () => {};
+
+  constructor(startMs = 0) {
+    this.#elapsedMs = this.playing ? startMs : END * MOVE_MS;
+  }
+
+  /** Return the replay's element, to be put on the page before the next repaint. */
+  add(replay) {
+    if (!this.#replays.size) requestAnimationFrame((now) => this.#paint(now));
+    this.#replays.set(replay.element, replay);
+    this.#watcher.observe(replay.element);
+    replay.show(this.#time);
+    return replay.element;
+  }
+
+  /** Stop at a share of the replay. */
+  seek(share) {
+    this.playing = false;
+    this.#elapsedMs = share * END * MOVE_MS;
+  }
+
+  get #time() {
+    return Math.min((this.#elapsedMs % (END * MOVE_MS + REST_MS)) / MOVE_MS, END);
+  }
+
+  #paint(now) {
+    if (this.playing) this.#elapsedMs += now - (this.#paintedAt ?? now);
+    const sheet = [...document.querySelectorAll("dialog[open]")].at(-1);
+    for (const [element, replay] of this.#replays) {
+      if (!element.isConnected) {
+        this.#replays.delete(element);
+        this.#visible.delete(element);
+        this.#watcher.unobserve(element);
+      } else if (this.#visible.has(element) && (sheet?.contains(element) ?? true)) {
+        replay.show(this.#time);
+      }
+    }
+    this.onTick(this.#time / END);
+    this.#paintedAt = this.#replays.size ? now : null;
+    if (this.#replays.size) requestAnimationFrame((next) => this.#paint(next));
+  }
+}

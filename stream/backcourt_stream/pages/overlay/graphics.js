@@ -1,0 +1,63 @@
+// The three graphics.
+
+import { html, outcomeTag, teamTitle } from "../dom.js";
+import { Loop } from "../loop.js";
+import { networkPanel } from "../network.js";
+import { Replay } from "../replay.js";
+import * as words from "../words.js";
+
+const LONG_NAME = 26; // characters that fit on one line at full size
+
+export function lowerThird(match, { shot, team, name, formation, nth, age_s }) {
+  const { kit, name: teamName } = match.team(team);
+  const side = team === shot.team ? "offence" : "defence";
+  const player = (id) => match.player(shot.team, id);
+  const shooter = player(shot.player);
+  // The loop counts from the cue, so a reload or a late outcome does not start it again.
+  const replay = shot.move && new Loop(age_s * 1000).add(new Replay(match.sport, shot.move, { kit, side, player }));
+  const facts = [formation && side === "offence" && `against ${formation}`, nth > 1 && `${words.ordinal(nth)} time today`];
+  return html(
+    "section",
+    { class: `third ${kit}` },
+    replay && html("div", { class: "picture" }, replay),
+    html(
+      "div",
+      { class: "words" },
+      html("h2", { class: "clip" }, teamName),
+      html("h1", { class: name.length > LONG_NAME ? "long" : "" }, name),
+      html(
+        "p",
+        { class: match.team(shot.team).kit },
+        html("span", { class: "shirt" }, shooter.shirt),
+        html("b", { class: "clip" }, shooter.name),
+        html("span", { class: "facts" }, words.list(facts)),
+        shot.outcome && outcomeTag(shot.outcome),
+      ),
+    ),
+  );
+}
+
+export function passesPanel(match, { team, network }) {
+  const panel = networkPanel(match, match.team(team.id), network);
+  panel.classList.add("board");
+  return panel;
+}
+
+export function countsPanel(match, { team, counts }) {
+  const rows = counts.map(({ name, shots, goals }) => {
+    const marks = Array.from({ length: shots }, (_, i) => html("i", { "data-outcome": i < goals ? "goal" : "" }));
+    return html(
+      "li",
+      {},
+      html("strong", { class: "clip" }, name),
+      html("span", { class: "marks" }, marks),
+      html("span", { class: "value" }, html("b", {}, goals), `/${shots}`),
+    );
+  });
+  return html(
+    "section",
+    { class: `panel board counts ${match.team(team.id).kit}` },
+    html("header", {}, teamTitle(team), html("span", { class: "tally" }, "Goals / shots")),
+    html("ol", {}, rows),
+  );
+}
