@@ -1,5 +1,7 @@
 """Synthetic moves: a few plays repeated with jitter, among free play."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from backcourt_models.move import MOVE_FRAMES, Move
@@ -37,3 +39,14 @@ def synthetic_moves(count, *, plays=4, free=0.3, seed=0, sport=HANDBALL):
             )
         )
     return moves
+
+
+def mirror_image(move, sport=HANDBALL):
+    """The same move on the other flank, with every player left in his slot."""
+
+    def flipped(places):
+        return (places * (1, -1) + (0, sport.width)).round(1).astype(np.float32)
+
+    return replace(
+        move, attack=flipped(move.attack), defence=flipped(move.defence), ball=flipped(move.ball)
+    )

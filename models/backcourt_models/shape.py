@@ -55,7 +55,7 @@ class Emphasis(Struct, frozen=True):
     weight: float
     """The metres that one unit of the feature is worth."""
     memory_s: float
-    """Going back this far from the release, an instant counts 1/e as much."""
+    """Going back this far from the release, an instant counts 1/e as much, along a bell curve."""
 
 
 class ShapeDistance(Struct, frozen=True, dict=True, tag="shape"):
@@ -81,7 +81,7 @@ class ShapeDistance(Struct, frozen=True, dict=True, tag="shape"):
         """What a view multiplies by, as (instants, channels). A view is that table, flattened."""
         columns = []
         for each in self.emphases:
-            fading = np.exp(-INSTANTS_AGO_S / each.memory_s)
+            fading = np.exp(-((INSTANTS_AGO_S / each.memory_s) ** 2))
             scale = each.weight * np.sqrt(fading / fading.sum())
             columns += [scale] * len(np.r_[CHANNELS[each.feature]])
         return np.stack(columns, axis=1).astype(np.float32)

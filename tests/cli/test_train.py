@@ -54,3 +54,20 @@ def test_failure_leaves_the_old_model(tmp_path):
     with pytest.raises(BackcourtError, match="no such match"):
         train(tmp_path / "no such match", "--out", tmp_path / "m")
     assert (tmp_path / "m").read_bytes() == MAGIC + b"old"
+
+
+def test_naming_survives_retraining(match, tmp_path):
+    def name(*arguments):
+        return CliRunner().invoke(app, ["name", *map(str, arguments)], catch_exceptions=False)
+
+    out = tmp_path / "m"
+    train(match, "--out", out, "--method", "paper")
+    assert "[red]Kiel" in name(out, "O1", "[red]Kiel", "--public", "Crossing").stdout
+    name(out, "D1", "--dismiss")
+    train(match, "--out", out, "--method", "paper", "--previous", out)
+    listed = json.loads(name(out, "--json").stdout)
+    first = listed["offence"]["tactics"][0]
+    assert (first["id"], first["name"], first["public_name"]) == ("O1", "[red]Kiel", "Crossing")
+    assert listed["defence"]["tactics"][-1]["dismissed"]
+    with pytest.raises(BackcourtError, match="together with a name"):
+        name(out, "O1")

@@ -15,6 +15,8 @@ from backcourt_models.shape import INSTANTS_AGO_S, TRACE_AGO_S, ShapeDistance, g
 
 PIECES = 4
 """Moves in a splice. Each gives an equal share of what the distance weighs."""
+OWN_PIECES = 1
+"""A splice with more pieces from a group's own moves is a copy of it, and no coincidence."""
 ALIKE = 0.05
 """A splice changes to one of this share of the moves, the most alike at that instant."""
 FEWEST_ALIKE = 8
@@ -38,10 +40,12 @@ class Splices(NamedTuple):
     """Shape (splices, PIECES): the real moves that each was made of."""
     moves: int
     """How many real moves there are."""
+    widest: float
+    """No group is tested against a wider radius: where moves are rare, any few would pass."""
 
     def foreign_to(self, members: Ints) -> Ints:
         """The splices that are not mostly a group's own moves, and so may testify against it."""
-        return np.flatnonzero(2 * np.isin(self.donors, members).sum(axis=1) <= PIECES)
+        return np.flatnonzero(np.isin(self.donors, members).sum(axis=1) <= OWN_PIECES)
 
     def radii(self, centres: Floats, memberships: Sequence[Ints]) -> list[float]:
         """For each group, the distance from its centre at which coincidences begin."""
@@ -53,8 +57,11 @@ class Splices(NamedTuple):
         return [max(radius, LEAST_DISTANCE) for radius in radii]
 
 
-def splice(traces: Floats, distance: ShapeDistance) -> Splices:
-    """Make splices of the moves. The same moves always give the same splices."""
+def splice(traces: Floats, distance: ShapeDistance, widest: float) -> Splices:
+    """Make splices of the moves. The same moves always give the same splices.
+
+    `widest` is a share of the scatter: all moves' root-mean-square distance from their mean.
+    """
     rng = np.random.default_rng(0)
     pool = np.concatenate([traces, mirrored(traces)])
     count = min(SPLICES_PER_MOVE * len(traces), MAX_SPLICES)
@@ -74,7 +81,9 @@ def splice(traces: Floats, distance: ShapeDistance) -> Splices:
             following[part] = closest[rows, order[rows, ranks[part]]]
         donors.append(following)
         made[:, :row] = pool[following, :row]
-    return Splices(distance.views(made), np.stack(donors, axis=1) % len(traces), len(traces))
+    scatter = float(np.sqrt(distance.plain_views(pool).var(axis=0).sum()))
+    sources = np.stack(donors, axis=1) % len(traces)
+    return Splices(distance.views(made), sources, len(traces), widest * scatter)
 
 
 def _joints(traces: Floats, distance: ShapeDistance) -> list[float]:

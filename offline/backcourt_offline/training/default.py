@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from backcourt_models.arrays import Floats, Ints
+from backcourt_models.arrays import Flags, Floats, Ints
 from backcourt_models.catalogue import ChanceTest, Sweep, Trial
 from backcourt_models.messages import Side
 from backcourt_models.move import Move
@@ -31,6 +31,8 @@ ALGORITHM = "average linkage against chance"
 MAX_SEARCHED = 6000
 """Moves among which groups are sought, as time and memory grow with their square. In a league
 season a play that is run 40 times still appears nine times. The other moves join afterwards."""
+MAX_STRETCH = 1.45
+"""Further out a tactic's moves are no more alike than others, whatever coverage is wanted."""
 BATCH = 1000
 """Of those other moves, how many have their views in memory at once."""
 
@@ -79,17 +81,18 @@ def _attempt(traces: Floats, distance: ShapeDistance, recipe: Recipe) -> _Result
     distances = gaps(views, views[:, 0])
     distances = (distances + distances.T) / 2
     np.fill_diagonal(distances, 0)
-    splices = splice(traces, distance)
-    passed, failed = search(views, distances, splices, distance, recipe)
+    splices = splice(traces, distance, recipe.loosest)
+    passed, failed = search(views, distances, splices, recipe)
 
     groups = _gathered(passed, views, splices, recipe)
     clustering = _filtered(groups, distances, fewest_moves(len(views), recipe))
     seeds = [views[members[0], 0] for members in clustering.members]
     groups = groups_of(clustering.members, seeds, views, splices)
+    stretch = _stretch(groups, views, recipe.coverage)
     regions = tuple(
         Region(
             distance.finishing_left(group.centre).astype("<f4").tobytes(),
-            _reach(group, recipe),
+            stretch * _reach(group),
             group.spread,
             group.chance,
         )
@@ -103,19 +106,28 @@ def _attempt(traces: Floats, distance: ShapeDistance, recipe: Recipe) -> _Result
         clustering.kept,
         clustering.silhouette,
         clustering.weighted_silhouette,
-        evidence=sum((group.evidence(recipe) for group in groups), 0.0),
+        evidence=sum((max(group.evidence(recipe), 0) for group in groups), 0.0),
     )
     tests = tuple(
-        ChanceTest(len(group.members), group.spread, group.chance, passed=index < len(passed))
+        ChanceTest(len(group.members), group.spread, group.bar, passed=index < len(passed))
         for index, group in enumerate(passed + failed)
     )
     return _Result(distance, trial, groups, clustering, rule, tests)
 
 
-def _reach(group: Group, recipe: Recipe) -> float:
+def _reach(group: Group) -> float:
     """Half-way, as a ratio, from the group's outer members to where coincidences begin."""
     outer = float(np.quantile(group.distances, 0.9))
-    return float(outer ** (1 - recipe.reach) * group.chance**recipe.reach)
+    return float(np.sqrt(outer * group.chance))
+
+
+def _stretch(groups: list[Group], views: Floats, coverage: float) -> float:
+    """The factor on every reach at which the groups would take this share of the moves."""
+    if not groups:
+        return 1.0
+    apart = gaps(views, np.stack([group.centre for group in groups]))
+    depths = (apart / [_reach(group) for group in groups]).min(axis=1)
+    return float(np.clip(np.quantile(depths, coverage), 1, MAX_STRETCH))
 
 
 def _claims(apart: Floats, reaches: Sequence[float]) -> Ints:
@@ -130,7 +142,7 @@ def _gathered(groups: list[Group], views: Floats, splices: Splices, recipe: Reci
         if not groups:
             break
         apart = gaps(views, np.stack([group.centre for group in groups]))
-        labels = _claims(apart, [_reach(group, recipe) for group in groups])
+        labels = _claims(apart, [_reach(group) for group in groups])
         large = [label for label in range(len(groups)) if (labels == label).sum() >= recipe.fewest]
         memberships = [np.flatnonzero(labels == label) for label in large]
         groups = groups_of(memberships, [groups[label].centre for label in large], views, splices)
@@ -138,21 +150,33 @@ def _gathered(groups: list[Group], views: Floats, splices: Splices, recipe: Reci
 
 
 def _filtered(groups: list[Group], distances: Floats, fewest: int) -> Clustering:
-    """The paper's filter. A group with no other beside it is told from the remaining moves."""
+    """The paper's filter, over groups that come strongest first.
+
+    Two that lie too close would both fail it, so the weakest that fails goes, and it is run again.
+    """
     labels = np.full(len(distances), NOISE)
     for label, group in enumerate(groups):
         labels[group.members] = label
-    if len(groups) == 1:
-        own = labels == 0
-        scores = silhouettes(distances, (~own).astype(np.int64)) if (~own).sum() > 1 else own * 0.0
-        own &= scores >= MIN_MOVE_SILHOUETTE
-        own &= own.sum() >= fewest and scores[own].mean() >= MIN_CLUSTER_SILHOUETTE
-        return Clustering(np.where(own, 0, NOISE), scores * own)
-    clustering = silhouette_filter(distances, labels)
-    while small := [members for members in clustering.members if len(members) < fewest]:
-        clustering.labels[np.concatenate(small)] = NOISE
-        clustering = silhouette_filter(distances, clustering.labels)
-    return clustering
+    left = list(range(len(groups)))
+    while len(left) > 1:
+        clustering = silhouette_filter(distances, labels)
+        sizes = np.bincount(labels[clustering.labels != NOISE], minlength=len(groups))
+        failing = [label for label in left if sizes[label] < fewest]
+        if not failing:
+            return clustering
+        left.remove(failing[-1])
+        labels[labels == failing[-1]] = NOISE
+    return _filtered_alone(labels != NOISE, distances, fewest)
+
+
+def _filtered_alone(own: Flags, distances: Floats, fewest: int) -> Clustering:
+    """The same thresholds for a group with no other beside it: it is told from the other moves."""
+    scores = np.zeros(len(own))
+    if 1 < own.sum() < len(own) - 1:
+        scores = silhouettes(distances, own.astype(np.int64))
+    own = own & (scores >= MIN_MOVE_SILHOUETTE)
+    own &= own.sum() >= fewest and scores[own].mean() >= MIN_CLUSTER_SILHOUETTE
+    return Clustering(np.where(own, 0, NOISE), np.where(own, scores, 0))
 
 
 def _with_the_rest(result: _Result, traces: Floats, searched: Ints) -> Clustering:

@@ -13,12 +13,17 @@ from scipy.spatial.distance import squareform
 
 from backcourt_models.arrays import Flags, Floats, Ints, kernel
 from backcourt_models.neighbours import squared_gap
-from backcourt_models.shape import ShapeDistance, gaps
+from backcourt_models.shape import gaps
 from backcourt_offline.training.chance import LEAST_DISTANCE, Splices
 from backcourt_offline.training.recipes import Recipe
 
 DISTINCT = 1.44
 """Spreads between the centres of two round groups when their silhouette is the filter's 0.3."""
+LEAST_EVIDENCE = 0.08
+"""For each member. Otherwise size alone would pass a loose habit, such as all wing shots."""
+OVERALL_PROOF = 1.0
+"""The evidence that all groups need together, for each e-fold of the moves. Among hundreds of
+candidates one or two scrape through by luck, and a model with nothing better has no tactics."""
 GROWTH = 1.08
 """A branch is a new candidate once it is this much larger than the last one within it."""
 
@@ -32,6 +37,8 @@ class Group:
     distances: Floats
     """Each member's distance from the centre of the others."""
     chance: float
+    bar: float
+    """The chance radius that it has to beat, which is limited."""
 
     @cached_property
     def spread(self) -> float:
@@ -39,38 +46,44 @@ class Group:
 
     def evidence(self, recipe: Recipe) -> float:
         """How much nearer than chance the members are, as a sum of logarithms."""
-        return float(np.log(recipe.tightness * self.chance / self.distances).sum())
+        return float(np.log(recipe.tightness * self.bar / self.distances).sum())
+
+    def beats_chance(self, recipe: Recipe, moves: int) -> bool:
+        """Whether there is evidence enough for a group that was picked from this many moves."""
+        needed = max(recipe.proof * np.log(moves), LEAST_EVIDENCE * len(self.members))
+        return bool(self.evidence(recipe) >= needed)
 
 
 def groups_of(
     memberships: list[Ints], seeds: list[Floats], views: Floats, splices: Splices
 ) -> list[Group]:
-    """Centre each set of moves, starting from a seed that settles its flank and tempo."""
+    """Centre each set of moves, starting from a seed that settles its flank."""
     if not memberships:
         return []
     fits = [_centre(views, *each) for each in zip(memberships, seeds, strict=True)]
     chances = splices.radii(np.stack([centre for centre, _ in fits]), memberships)
     return [
-        Group(members, centre, distances.clip(min=LEAST_DISTANCE), chance)
+        Group(
+            members, centre, distances.clip(min=LEAST_DISTANCE), chance, min(chance, splices.widest)
+        )
         for members, (centre, distances), chance in zip(memberships, fits, chances, strict=True)
     ]
 
 
 def search(
-    views: Floats, distances: Floats, splices: Splices, distance: ShapeDistance, recipe: Recipe
+    views: Floats, distances: Floats, splices: Splices, recipe: Recipe
 ) -> tuple[list[Group], list[Group]]:
     """The groups that beat chance, strongest first, and the best of the rest that did not."""
     memberships = _branches(distances, fewest_moves(len(views), recipe))
     seeds = [views[_medoid(distances, members), 0] for members in memberships]
     candidates = groups_of(memberships, seeds, views, splices)
     candidates.sort(key=lambda group: -group.evidence(recipe))
-    needed = recipe.proof * np.log(len(views))
-    proven = [group for group in candidates if group.evidence(recipe) >= needed]
+    proven = [group for group in candidates if group.beats_chance(recipe, len(views))]
 
     kept: list[Group] = []
     taken = np.zeros(len(views), bool)
     if proven:
-        distinct = _distinct(proven, distance)
+        distinct = _distinct(proven, views)
         chosen: list[int] = []
         for index in _simple(proven, distinct):
             if distinct[index, chosen].all() and not taken[proven[index].members].any():
@@ -78,8 +91,10 @@ def search(
                 taken[proven[index].members] = True
         kept = [proven[index] for index in chosen]
     failed = []
-    for group in candidates[len(proven) :]:
-        if not taken[group.members].any():
+    if sum(group.evidence(recipe) for group in kept) < OVERALL_PROOF * np.log(len(views)):
+        kept, failed = [], kept
+    for group in candidates:
+        if not (taken[group.members].any() or group.beats_chance(recipe, len(views))):
             failed.append(group)
             taken[group.members] = True
     return kept, failed
@@ -110,15 +125,15 @@ def _medoid(distances: Floats, members: Ints) -> int:
     return int(some[distances[np.ix_(some, some)].sum(axis=1).argmin()])
 
 
-def _distinct(groups: list[Group], distance: ShapeDistance) -> Flags:
+def _distinct(groups: list[Group], views: Floats) -> Flags:
     """For each two groups, whether the silhouette filter could tell them apart."""
-    centres = np.stack([group.centre for group in groups])
-    apart = gaps(np.stack([centres, distance.flipped(centres)], axis=1), centres) ** 2
+    squares = gaps(views, np.stack([group.centre for group in groups])) ** 2
+    across = np.stack([np.median(squares[group.members], axis=0) for group in groups])
     variances = np.array([group.spread**2 for group in groups])
-    errors = variances / [len(group.members) for group in groups]
-    return np.asarray(
-        apart - errors - errors[:, None] > DISTINCT**2 * (variances + variances[:, None]) / 2
-    )
+    # What is left, once the members' own scatter and the other centre's error are taken off.
+    apart = across - variances[:, None] - variances / [len(group.members) for group in groups]
+    needed = DISTINCT**2 * (variances + variances[:, None]) / 2
+    return np.asarray(np.minimum(apart, apart.T) > needed)
 
 
 def _simple(groups: list[Group], distinct: Flags) -> list[int]:
@@ -137,11 +152,12 @@ def _simple(groups: list[Group], distinct: Flags) -> list[int]:
 def _centre(views: Floats, members: Ints, seed: Floats) -> tuple[Floats, Floats]:
     """The mean of the members' best-fitting views, and each one's distance from the others'."""
     centre, best = seed.copy(), np.zeros(len(members), np.int64)
-    for _ in range(2):
+    # The first round only settles flanks, so that the centre starts at the members' mean tempo.
+    for step in (views.shape[1] // 2, 1, 1):
         total = np.zeros_like(centre)
         for index, member in enumerate(members):
-            squares = np.array([squared_gap(view, centre) for view in views[member]])
-            best[index] = squares.argmin()
+            squares = np.array([squared_gap(view, centre) for view in views[member, ::step]])
+            best[index] = squares.argmin() * step
             total += views[member, best[index]]
         centre = total / np.float32(len(members))
     distances = np.empty(len(members), np.float32)

@@ -7,49 +7,71 @@ from backcourt_models.shape import Emphasis, Feature, ShapeDistance
 
 
 class Recipe(NamedTuple):
-    """Every threshold is a ratio or a count, so none depends on how precise the play is."""
+    """Every threshold is a ratio or a count, so none depends on how widely a team plays."""
 
     distances: tuple[ShapeDistance, ...]
     """Each is tried, and the one whose tactics beat chance by most is kept."""
     tightness: float
-    """A member counts for its group when nearer the centre than this share of the chance radius."""
+    """A member speaks for its group when nearer the centre than this many chance radii."""
+    loosest: float
+    """The widest chance radius that a group is tested against, over the scatter of all moves."""
     proof: float
-    """The evidence that a group needs, per e-fold of the number of moves that were searched."""
+    """The evidence that a group needs, for each e-fold of the moves that were searched."""
     fewest: int
     """Moves in a tactic."""
     least_share: float
     """The same as a share of all moves."""
-    reach: float = 0.5
+    coverage: float
+    """Where tactics shade into other play with no gap between, nothing marks the end of their
+    reach. It is then stretched until they take this share of the training moves."""
 
 
 def _set_play(team: Feature, weight: float, memory_s: float) -> ShapeDistance:
+    """A rehearsed play is told by the ball's whole way and the team around it."""
     emphases = Emphasis("ball", 1.0, memory_s), Emphasis(team, weight, memory_s)
     return ShapeDistance(emphases, tempos=(1.0, 0.8, 0.86, 0.93, 1.08, 1.16, 1.25))
 
 
 def _finish(*emphases: Emphasis) -> ShapeDistance:
-    return ShapeDistance((Emphasis("ball", 1.0, 0.8), *emphases), tempos=(1.0, 0.85, 1.18))
+    """What repeats in basketball is the ball's way to the shooter, and his last second."""
+    return ShapeDistance((Emphasis("ball", 1.0, 4.5), *emphases), tempos=(1.0, 0.85, 1.18))
 
 
-_HANDBALL = Recipe((), tightness=0.86, proof=0.35, fewest=4, least_share=0.0)
-_BASKETBALL = Recipe((), tightness=1.1, proof=0.15, fewest=5, least_share=0.012)
+_HANDBALL = Recipe(
+    distances=(
+        _set_play("runs", 3.0, 8.0),
+        _set_play("runs", 3.0, 3.5),
+        _set_play("runs", 3.0, 2.2),
+    ),
+    tightness=0.86,
+    loosest=0.48,
+    proof=0.3,
+    fewest=4,
+    least_share=0.0,
+    coverage=0.0,
+)
+_BASKETBALL = Recipe(
+    distances=(
+        _finish(
+            Emphasis("shooter", 0.7, 0.8),
+            Emphasis("range", 1.5, 1.1),
+            Emphasis("pace", 2.3, 1.1),
+            Emphasis("possession", 5.75, 3.0),
+        ),
+    ),
+    tightness=1.15,
+    loosest=0.55,
+    proof=0.15,
+    fewest=5,
+    least_share=0.008,
+    coverage=0.39,
+)
 
 RECIPES: dict[tuple[str, Side], Recipe] = {
-    ("handball", "offence"): _HANDBALL._replace(
-        distances=(_set_play("runs", 3.0, 8.0), _set_play("runs", 3.0, 2.5))
-    ),
-    ("handball", "defence"): _HANDBALL._replace(distances=(_set_play("places", 3.0, 6.0),)),
-    ("basketball", "offence"): _BASKETBALL._replace(
-        distances=(
-            _finish(
-                Emphasis("shooter", 0.6, 0.5),
-                Emphasis("range", 1.3, 0.7),
-                Emphasis("pace", 2.0, 0.7),
-                Emphasis("possession", 5.0, 2.5),
-            ),
-        )
-    ),
+    ("handball", "offence"): _HANDBALL,
+    ("handball", "defence"): _HANDBALL._replace(distances=(_set_play("places", 2.5, 6.0),)),
+    ("basketball", "offence"): _BASKETBALL,
     ("basketball", "defence"): _BASKETBALL._replace(
-        distances=(_finish(Emphasis("places", 3.0, 1.0)),)
+        distances=(_finish(Emphasis("places", 3.0, 1.5)),), tightness=1.0
     ),
 }
