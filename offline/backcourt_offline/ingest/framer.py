@@ -98,6 +98,7 @@ class Framer:
         try:
             tracks, column = self._columns(rows)
             xy = np.column_stack([rows["x"].to_numpy(), rows["y"].to_numpy()])
+            xy[np.isinf(xy)] = np.nan  # too large for float32, and refused by the servers
             instants, places = gather(t_ms, column, xy, tracks)
         except InputError:
             self._rows = self._rows.filter(pl.col("t_ms") >= before_ms)

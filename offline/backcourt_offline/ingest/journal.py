@@ -3,6 +3,7 @@
 A record is written here before it is sent, so neither a crash nor an outage loses one.
 """
 
+import logging
 import sqlite3
 import time
 from collections.abc import Sequence
@@ -10,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from backcourt_models.errors import InputError
-from backcourt_models.records import Frames, MatchEnd, MatchStart, Record
+from backcourt_models.errors import InputError, RecordError
+from backcourt_models.records import Frames, MatchEnd, MatchStart, Record, ScoutEvent
 from backcourt_stream import wire
 
 VERSION = 1
@@ -28,6 +29,8 @@ CREATE TABLE IF NOT EXISTS progress AS SELECT 0 AS confirmed, 0.0 AS written_s;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+
+log = logging.getLogger(__name__)
 
 
 class Journal:
@@ -80,11 +83,20 @@ class Journal:
         return self.ended or time.time() - written_s > STALE_S
 
     def append(self, records: Sequence[Record]) -> None:
-        """Add all of the records or, in a crash, none."""
-        rows = [
-            (int(record.t_ms[-1]) if isinstance(record, Frames) else None, wire.encode(record))
-            for record in records
-        ]
+        """Add all of the records or, in a crash, none.
+
+        Raises RecordError for one that is past a server's limits, unless the match can do without.
+        """
+        rows = []
+        for record in records:
+            try:
+                wire.decode(data := wire.encode(record))
+            except RecordError as error:
+                if not isinstance(record, ScoutEvent):
+                    raise
+                log.warning("the event at %d ms is left out: %s", record.t_ms, error)
+            else:
+                rows.append((int(record.t_ms[-1]) if isinstance(record, Frames) else None, data))
         with self._db:
             self._db.executemany("INSERT INTO records (last_ms, data) VALUES (?, ?)", rows)
             self._db.execute("UPDATE progress SET written_s = ?", [time.time()])

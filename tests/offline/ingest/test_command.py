@@ -1,11 +1,13 @@
 """`backcourt ingest` as a real process, with real servers, a real broker and real crashes."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
 import uuid
 from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import msgspec
@@ -29,8 +31,20 @@ def expected(played):
 
 
 @pytest.fixture
-def scouted(played):
-    return ["--events", played.folder / "events.json", "--lineup", played.folder / "lineup.csv"]
+def scout(played, tmp_path):
+    """Saves the timeline as far as a part of the positions reaches, and returns that part."""
+    document = json.loads((played.folder / "events.json").read_text())
+    file = tmp_path / "derby" / "events.json"
+
+    def save(part, *, last=False):
+        now = datetime.fromtimestamp(end_of(part) / 1000, UTC)
+        known = [e for e in document["timeline"] if last or datetime.fromisoformat(e["time"]) < now]
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(json.dumps(document | {"timeline": known}))
+        return part
+
+    save.options = ["--events", file, "--lineup", played.folder / "lineup.csv"]
+    return save
 
 
 @contextmanager
@@ -45,9 +59,11 @@ def ingesting(*arguments):
 
 
 def thirds(played):
-    """The positions in three parts, each cut in the middle of a row."""
+    """The positions in three parts, each cut within a row and between two whole seconds."""
     data = played.header + b"".join(played.rows)
-    cuts = [data.index(b"\n", len(data) * part // 3) - 2 for part in (1, 2)]
+    cuts = [
+        re.compile(rb"\n\d+500;...").search(data, len(data) * part // 3).end() for part in (1, 2)
+    ]
     return data[: cuts[0]], data[cuts[0] : cuts[1]], data[cuts[1] :]
 
 
@@ -56,9 +72,13 @@ def append(file, data):
         opened.write(data)
 
 
+def end_of(part):
+    return int(part.splitlines()[-2].split(b";")[0])
+
+
 def until_shown(client, part):
     """All that a client receives until the picture nears the end of that part of the file."""
-    t_ms, messages = int(part.splitlines()[-2].split(b";")[0]) - 500, [receive(client)]
+    t_ms, messages = end_of(part) - 500, [receive(client)]
     while messages[-1]["type"] != "frame" or messages[-1]["t_ms"] < t_ms:
         messages.append(receive(client))
     return messages
@@ -73,7 +93,7 @@ def assert_once(heard, expected):
     assert sum(message["type"] == "snapshot" for message in heard) <= 1
 
 
-def test_a_folder_that_fills_up_across_kills(played, expected, tmp_path):
+def test_a_folder_that_fills_up_across_kills(played, expected, scout, tmp_path):
     folder, (first, second, third) = tmp_path / "derby", thirds(played)
     with running("serve") as server, server.socket("/feed?match=derby") as client:
         command = [folder, "--to", server.url]
@@ -82,17 +102,18 @@ def test_a_folder_that_fills_up_across_kills(played, expected, tmp_path):
             again = run("ingest", *command)
             assert again.returncode == 1
             assert "another `ingest`" in again.stderr
-            shutil.copytree(played.folder, folder, ignore=lambda *_: ["positions.csv"])
+            scout(first)
+            shutil.copy(played.folder / "lineup.csv", folder)
             append(folder / "first half.csv", first)
             heard = until_shown(client, first)
-            append(folder / "first half.csv", second)
+            append(folder / "first half.csv", scout(second))
             heard.append(receive(client))  # so that it dies in the middle of sending
         with ingesting(*command) as process:
             heard += until_shown(client, second)
             process.terminate()
             assert b"stays open" in process.communicate(timeout=TIMEOUT)[0]
             assert process.returncode == 0
-        rest, _, third = third.partition(b"\n")
+        rest, _, third = scout(third, last=True).partition(b"\n")
         append(folder / "first half.csv", rest + b"\n")
         append(folder / "second half.csv", played.header + third)
         assert run("ingest", *command, "--end-after", "0").returncode == 0
@@ -105,20 +126,21 @@ def test_a_folder_that_fills_up_across_kills(played, expected, tmp_path):
         assert news(until_ended(client)) == expected
 
 
-def test_standard_input_across_a_kill_and_a_servers_crash(played, expected, scouted, tmp_path):
+def test_standard_input_across_a_kill_and_a_servers_crash(played, expected, scout, tmp_path):
     first, second, third = thirds(played)
     serve = ["serve", "--data", tmp_path / "data"]
     with ExitStack() as stack:
         server = stack.enter_context(running(*serve))
-        command = ["-", "--match", "derby", "--to", server.url, *scouted]
+        command = ["-", "--match", "derby", "--to", server.url, *scout.options]
         with server.socket("/feed?match=derby") as client, ingesting(*command) as process:
-            process.stdin.write(first)
+            process.stdin.write(scout(first))
             heard = until_shown(client, first)
         assert news(heard) == expected[: len(news(heard))]
         server.process.kill()
         server.process.wait()
 
         # This source begins again from its top, and nobody is there to send it to.
+        scout(second)
         process = stack.enter_context(ingesting(*command))
         process.stdin.write(first + second)
         until_said(process, b"trying again")
@@ -129,7 +151,7 @@ def test_standard_input_across_a_kill_and_a_servers_crash(played, expected, scou
         assert b"Ready" in again.stdout.readline()
         with server.socket("/feed?match=derby") as client:
             later = until_shown(client, second)
-            process.communicate(third, TIMEOUT)
+            process.communicate(scout(third, last=True), TIMEOUT)
             later += until_ended(client)
         assert process.returncode == 0
 
@@ -139,7 +161,7 @@ def test_standard_input_across_a_kill_and_a_servers_crash(played, expected, scou
     assert_once(later, expected[-len(news(later)) :])
 
 
-def test_over_kafka_across_a_kill_and_a_brokers_restart(played, expected, scouted, tmp_path):
+def test_over_kafka_across_a_kill_and_a_brokers_restart(played, expected, scout, tmp_path):
     file, (first, second, third) = tmp_path / "derby.csv", thirds(played)
     prefix = ["--topic-prefix", f"test-{uuid.uuid4().hex[:12]}"]
     try:
@@ -147,7 +169,7 @@ def test_over_kafka_across_a_kill_and_a_brokers_restart(played, expected, scoute
     except BrokerError as error:
         unavailable(str(error))
     with broker:
-        command = [file, "--to", f"kafka://{broker.address}", *prefix, *scouted]
+        command = [file, "--to", f"kafka://{broker.address}", *prefix, *scout.options]
         options = ["--kafka", broker.address, *prefix]
         with (
             running("feed", *options) as feed,
@@ -155,13 +177,13 @@ def test_over_kafka_across_a_kill_and_a_brokers_restart(played, expected, scoute
             feed.socket("/feed?match=derby") as client,
         ):
             with ingesting(*command):
-                append(file, first)
+                append(file, scout(first))
                 heard = until_shown(client, first)
                 broker.stop()
-                append(file, second)
+                append(file, scout(second))
                 broker.start()
                 heard += until_shown(client, second)
-            append(file, third)
+            append(file, scout(third, last=True))
             assert run("ingest", *command, "--end-after", "0").returncode == 0
             assert_once(heard + until_ended(client), expected)
 

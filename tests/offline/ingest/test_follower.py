@@ -181,6 +181,15 @@ def test_bad_rows_and_a_wild_stamp_cost_only_themselves(live, tmp_path, caplog):
     assert "line 502: x is 'left'" in caplog.text
 
 
+def test_values_that_a_server_would_refuse_do_not_stop_the_match(live, caplog):
+    live.write(b"t_ms,kind,id\n100,timeout,%b\n200,timeout_over,ok\n" % (b"x" * 300), "events.csv")
+    live.write(text(drill(0, 3000)))
+    live.write(b"3000,ball,B,1e39,1,b\n" + b"".join(drill(3000, 4000)))
+    assert len(live.finished()) == 80
+    assert [event.id for event in live.records(ScoutEvent)] == ["ok"]
+    assert "event at 100 ms is left out" in caplog.text
+
+
 def test_frames_with_a_stray_clock_do_not_shut_out_the_rest(live):
     live.write(text(drill(0, 3000)))
     live.write(b"".join(drill(9_000_000, 9_000_200)))
