@@ -35,7 +35,7 @@ from tests.stream.matchday import (
 )
 from tests.stream.processes import eventually, running
 
-KILLS, BLOCK, CHECKPOINT_S = (10, 1, "20") if FULL else (1, 10, "1")
+KILLS, BLOCK, CHECKPOINT_S = (10, 1, "20") if FULL else (1, 10, "3")
 HEAD = (40 if FULL else 1) * 60 * 20
 """Frames that have been played when the trouble starts."""
 RESUME_S = 15

@@ -51,6 +51,7 @@ async def working(
     """Work while the context lasts, which begins once the worker has joined its group."""
     registry, health = new_registry(), Health()
     metrics = RecordMetrics(registry)
+    file = ModelWatch(model, metrics) if model else None
     with (
         listen(access, port) as listener,
         tempfile.TemporaryDirectory(prefix="backcourt-") as scratch,
@@ -59,7 +60,7 @@ async def working(
             await asyncio.to_thread(warm_up)
             worker = _Worker(cluster, metrics, health, checkpoint_s, scratch)
             async with (
-                running(worker.run(model and ModelWatch(model, metrics)), worker.joined) as work,
+                running(worker.run(file), worker.joined) as work,
                 hosting(listener, access, registry, health) as web,
             ):
                 yield Service(web.url, work)
