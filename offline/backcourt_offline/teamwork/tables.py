@@ -63,6 +63,8 @@ def read_event_table(table: Table, kinds: Collection[str]) -> Season:
     if table.rows.is_empty():
         raise InputError(f"{table.path}: no rows below the header")
     cells = table.rows if "type" in table.rows else table.rows.with_columns(type=pl.lit("pass"))
+    titles = {column: _COLUMNS[column][0] for column in ("second", "x", "y", "to_x", "to_y")}
+    titled = replace(table, rows=cells.rename(titles))  # so that errors name the file's columns
     names = _respelled(pl.concat([cells["player"], cells["receiver"]]))
     rows = cells.select(
         "line",
@@ -70,7 +72,7 @@ def read_event_table(table: Table, kinds: Collection[str]) -> Season:
         *(_known(cells[column], kinds) for column in ("type", "kind", "period")),
         names.head(len(cells)),
         names.tail(len(cells)).alias("receiver"),
-        *(table.numbers(column).alias(column) for column in ("second", "x", "y", "to_x", "to_y")),
+        *(titled.numbers(title).alias(column) for column, title in titles.items()),
     )
     is_pass = pl.col("type") == "pass"
     faults = {

@@ -130,8 +130,9 @@ def _season(dataset: Any, files: tuple[Path, ...]) -> Season:
     for scorers in _unseen_own_goals(played):
         for team in goals:
             goals[team] += team != scorers
-    if score := metadata.score:
-        goals = {team: getattr(score, team.ground.value) for team in teams}
+    stated = {team: str(getattr(metadata.score, team.ground.value, "")) for team in teams}
+    if all(map(str.isdecimal, stated.values())):
+        goals = {team: int(score) for team, score in stated.items()}
     fixtures = [
         {"match": match, "team": name, "side": team.ground.value}
         | {"scored": goals[team], "conceded": goals[other]}
@@ -203,7 +204,7 @@ def _metres(point: Any) -> tuple[float | None, float | None]:
     return point.x * FOOTBALL.length, (1 - point.y) * FOOTBALL.width
 
 
-def _unescaped(name: str | None) -> str:
+def _unescaped(name: object) -> str:
     """Wyscout's public data escapes its accents twice."""
-    text = re.sub(r"\\u([0-9a-c][0-9a-f]{3})", lambda code: chr(int(code[1], 16)), name or "")
+    text = re.sub(r"\\u([0-9a-c][0-9a-f]{3})", lambda code: chr(int(code[1], 16)), str(name or ""))
     return " ".join(text.split())
