@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import zipfile
 import zlib
@@ -76,10 +77,11 @@ def read_head(path: Path) -> bytes:
 def read_chunks(path: Path, limit: int, offset: int = 0) -> Iterator[bytes]:
     """Yield a file from `offset` on, unpacked. Raises InputError past `limit` bytes."""
     with _opened(path) as file:
-        stored = size = path.stat().st_size
+        size = path.stat().st_size
         file.seek(offset)
         while size <= limit and (chunk := file.read(CHUNK_BYTES)):
-            if (size := file.tell()) > max(MAX_PACKING * stored, 1 << 20):
+            size, stored = file.tell(), os.lseek(file.fileno(), 0, os.SEEK_CUR)
+            if size > max(MAX_PACKING * stored, 1 << 20):
                 raise InputError(
                     f"{path}: it unpacks to over {MAX_PACKING} times its size, the limit"
                 )

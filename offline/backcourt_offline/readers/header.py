@@ -87,7 +87,7 @@ class Header:
                 for first in range(0, max(count, 1), PIECE_ROWS):
                     yield self._table(source.slice(first, PIECE_ROWS), self.line + 1 + first)[0]
             return
-        newline, rest, line = self.newline.encode(), b"", self.line + 1
+        newline, rest, line, counted = self.newline.encode(), b"", self.line + 1, 0
         for chunk in self._body(limit or MAX_BYTES):
             cut = _end_of_rows(rest, chunk, newline)
             if cut:
@@ -96,8 +96,10 @@ class Header:
             rest = chunk[cut:] if cut else rest + chunk
             if len(rest) > CHUNK_BYTES:
                 raise InputError(f"{self.path}, line {line}: no end to the row, or a stray quote")
-            if line > MAX_ROWS:
-                raise InputError(f"{self.path}: more rows than the limit of {MAX_ROWS:,}")
+            if line > MAX_ROWS // 10 and not counted:  # count the rest before memory goes on it
+                counted = sum(each.count(newline) for each in self._body(limit or MAX_BYTES))
+                if counted > MAX_ROWS:
+                    raise InputError(f"{self.path}: more rows than the limit of {MAX_ROWS:,}")
         needed = max((self.places[mark][-1] for mark in self.layout.marks), default=0)
         if line > TYPED_ROWS:
             needed = max(place for place, cell in enumerate(self.cells) if cell.strip())
@@ -147,8 +149,8 @@ class Header:
         used = {names[place] for found in places.values() for place in found}
         spill = names[len(self.cells) :]
         cells = source.select(*used, *spill).collect().with_row_index("line", first_line)
-        for name in spill:
-            over = cells.filter(pl.col(name).str.strip_chars() != "")["line"]
+        if spill and cells[spill[0]].count():
+            over = cells.filter(pl.col(spill[0]).str.strip_chars() != "")["line"]
             if len(over):
                 raise InputError(
                     f"{self.path}, line {over[0]}: more cells than the header has; a cell that "
@@ -163,16 +165,15 @@ class Header:
         )
         # Empty rows, and the header again where two files were joined, have no real first mark.
         mark = (*self.layout.marks, *places)[0]
-        if rows[mark].dtype == pl.String:
-            title = self.cells[places[mark][0]]
-            text = pl.exclude("line").cast(pl.String)
-            blank = pl.all_horizontal(text.str.strip_chars().fill_null("") == "")
+        if rows[mark].dtype != pl.String:
+            rows = rows.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
+        elif rows[mark].cast(pl.Int64, strict=False).has_nulls():  # a column of times has neither
+            text = pl.exclude("line").cast(pl.String).str.strip_chars().fill_null("")
             suspects = rows.filter(pl.col(mark).is_null() | (pl.col(mark) < "!"))
-            empty = suspects.filter(blank)["line"].implode()
-            unwanted = pl.col(mark).eq_missing(title) | pl.col("line").is_in(empty)
-        else:
-            unwanted = pl.all_horizontal(pl.exclude("line").is_null())
-        return Table(self.path, rows.filter(~unwanted), self.separator), first_line + len(cells)
+            empty = suspects.filter(pl.all_horizontal(text == ""))["line"].implode()
+            title = pl.col(mark).eq_missing(self.cells[places[mark][0]])
+            rows = rows.filter(~(title | pl.col("line").is_in(empty)))
+        return Table(self.path, rows, self.separator), first_line + len(cells)
 
     def _blocks(self) -> list[dict[str, int]]:
         """Split a wide table into one set of columns per sensor. Single columns are in all."""

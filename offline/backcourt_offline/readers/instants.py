@@ -19,6 +19,7 @@ NEXT_SAMPLE = 1.6
 """Periods. A longer wait for a sensor's next sample is a dropout."""
 MAX_SPEED = 60.0
 """m/s, twice the hardest shot. A faster step is a sensor's jump, with no path in between."""
+BLOCK_ROWS = 1 << 14
 PERIODS_MS = range(2, 2001)
 """Between frames: 500 Hz to one every two seconds."""
 RATE_FRAMES = 20
@@ -33,7 +34,8 @@ def gather(t_ms: Ints, column: Ints, xy: Floats, tracks: Sequence[Track]) -> tup
     Rows on a shared clock keep their times and places. Jittered stamps are gathered at their
     mean. Only sensors that share no instants at all are interpolated, to their own rate.
     """
-    xy = np.where(np.isnan(xy[:, :1] + xy[:, 1:]), np.float32("nan"), xy)
+    xy = np.array(xy, np.float32, order="C")
+    xy[np.flatnonzero(np.isnan(xy.view(np.complex64)))] = np.nan
     stamps = _distinct(t_ms)
     stamp = np.searchsorted(stamps, t_ms)
     typical = _distinct(stamp[column == _typical_track(column)])
@@ -51,7 +53,8 @@ def gather(t_ms: Ints, column: Ints, xy: Floats, tracks: Sequence[Track]) -> tup
             instants = first + np.rint(np.bincount(instant, late) / np.bincount(instant)).astype(
                 int
             )
-            return instants, _place(instants, instant[stamp], column, xy, tracks)
+            frame = instant[stamp] if late.any() else stamp
+            return instants, _place(instants, frame, column, xy, tracks)
     ticks = _distinct(np.rint((stamps - stamps[0]) / period).astype(np.int64))
     instants = stamps[0] + np.rint(ticks * period).astype(np.int64)
     places = _unseen(len(instants), len(tracks))
@@ -96,10 +99,16 @@ def _place(
     # As complex numbers, x and y move in one step, which is several times as fast.
     slots, points = places.view(np.complex64).ravel(), xy.view(np.complex64).ravel()
     seen = ~np.isnan(xy[:, 0])
-    slot, points = (frame * len(tracks) + column)[seen], points[seen]
-    slots[slot] = points
-    contested = slot[slots[slot] != points]
-    if len(contested) > max(1, MAX_CONTRADICTIONS * len(slot)):
+    slot = frame * len(tracks)
+    slot += column
+    # In blocks, the copies that a mask makes stay in the cache.
+    blocks = [slice(first, first + BLOCK_ROWS) for first in range(0, len(slot), BLOCK_ROWS)]
+    for rows in blocks:
+        slots[slot[rows][seen[rows]]] = points[rows][seen[rows]]
+    contested = np.concatenate(
+        [slot[:0], *(slot[at][(slots[slot[at]] != points[at]) & seen[at]] for at in blocks)]
+    )
+    if len(contested) > max(1, MAX_CONTRADICTIONS * np.count_nonzero(seen)):
         at, index = divmod(int(contested.min()), len(tracks))
         raise InputError(
             f"{tracks[index].player!r} of {tracks[index].team!r} is in several places at "

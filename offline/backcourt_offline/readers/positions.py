@@ -67,7 +67,9 @@ def sightings(table: Table) -> pl.DataFrame:
         if rows["match"].has_nulls():
             raise table.error(rows.filter(pl.col("match").is_null())["line"][0], "match is empty")
     # A wide table leaves a sensor's cells empty while it is away.
-    return rows.filter(pl.any_horizontal(pl.col(*present, "x").is_not_null())).drop("line")
+    if rows["team"].has_nulls():
+        rows = rows.filter(pl.any_horizontal(pl.col(*present, "x").is_not_null()))
+    return rows.drop("line")
 
 
 class Sightings:

@@ -140,6 +140,13 @@ def test_a_file_that_unpacks_past_the_limit(export, read, monkeypatch):
         read(gzip.compress(csv(export)))
 
 
+def test_too_many_rows(export, read, monkeypatch):
+    monkeypatch.setattr(header, "MAX_ROWS", 2000)
+    monkeypatch.setattr(content, "CHUNK_BYTES", 20_000)
+    with pytest.raises(InputError, match="more rows than the limit of 2,000"):
+        read(export)
+
+
 def test_a_file_that_ends_where_a_sheet_does(export, read, monkeypatch):
     monkeypatch.setattr(header, "SHEET_ROWS", 1 + len(export))
     for saved in csv(export), csv(export).rstrip(), workbook(export.head(-2)):
