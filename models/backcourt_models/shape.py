@@ -96,7 +96,8 @@ class ShapeDistance(Struct, frozen=True, dict=True, tag="shape"):
     def plain_views(self, traces: Floats) -> Floats:
         """Shape (moves, numbers): each move's first view alone."""
         read = self._readers[: len(INSTANTS_AGO_S)] @ traces[..., self.channels]
-        return np.asarray(read * self.scales).reshape(len(traces), -1)
+        read *= self.scales
+        return np.asarray(read.reshape(len(traces), -1), np.float32)
 
     def flipped(self, views: Floats) -> Floats:
         """Views or centres on the other flank."""

@@ -63,7 +63,7 @@ def test_describes_the_kempa(model, held_out):
     kempa = next(move for move, shot in held_out if shot.play == "Kempa")
     text = model.offence.counted_as(model.recognise(kempa, "offence").tactic).description
     near, far = ("left", "right") if "left wing" in text else ("right", "left")
-    assert f"to the centre back, to the {far} back, to the {near} wing, who shoots from" in text
+    assert f"passes to the {far} back, who passes to the {near} wing, who shoots from" in text
 
 
 def test_flank_order_and_an_idle_track_do_not_change_the_tactic(model):

@@ -51,24 +51,25 @@ def describe(central: Move, members: Sequence[Move], sport: Sport, side: Side) -
     metres = math.dist(track[-1], sport.target)
     driven = math.dist(track[touches[-1].caught], sport.target) - metres > DRIVE_M
     finish = _finish(track[-1], sport, driven)
-    whence = f"from {metres:.0f} m, {_bearing(track[-1], sport)}"
+    whence = f"{metres:.0f} m, {_bearing(track[-1], sport)}"
     if side == "defence":
         formation = Counter(move.formation for move in members).most_common(1)[0][0]
         headline = f"{formation or 'Defence'} against a {finish}"
-        chain = ", ".join(_who(central, touch, sport) for touch in touches)
-        return Words(headline, f"{headline} {whence} (ball: {chain}){_answer(central, sport)}.")
+        chain = " to ".join(_who(central, touch, sport) for touch in touches)
+        way = f"The ball goes from {chain}" if len(touches) > 1 else "No pass comes first"
+        return Words(headline, f"{headline} ({whence}). {way}{_answer(central, sport)}.")
 
     steps: list[str] = []
     crossings = 0
     for before, touch in pairwise(touches):
         origin, target = central.attack[before.slot], central.attack[touch.slot]
         handed = math.dist(origin[before.released], target[touch.caught]) < HAND_OFF_M
-        verb = ("hand-off" if steps else "hands off") if handed else ("" if steps else "passes")
-        steps.append(f"{verb} to {_who(central, touch, sport)}".strip())
+        verb = "hands off" if handed else "passes"
+        steps.append(f"{verb} to {_who(central, touch, sport)}, who")
         crossings += handed
-    passing = ", ".join(steps) + ", who" if steps else "keeps the ball and"
+    passing = " ".join(steps) or "keeps the ball and"
     shot = "drives and shoots" if driven else "shoots"
-    sentence = f"{_who(central, touches[0], sport)} {passing} {shot} {whence}."
+    sentence = f"{_who(central, touches[0], sport)} {passing} {shot} from {whence}."
     crossing = "crossing" if sport.keeper else "hand-off"
     opening = ("", f"{crossing}, ", f"double {crossing}, ")[min(crossings, 2)]
     return Words((opening + finish).capitalize(), sentence[0].upper() + sentence[1:])
