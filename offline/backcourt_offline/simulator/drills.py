@@ -162,8 +162,8 @@ def _play(rng: Generator, style: Style) -> tuple[list[tracking.Path], tuple[floa
 
 def _tracked(rng: Generator, path: tracking.Path, noise: float) -> tracking.Path:
     """Add the sway, the position error and the dropouts of a simulated match."""
-    seen = path + tracking._wander(rng, len(path), tracking.SWAY_M, 20)
-    seen += tracking._wander(rng, len(path), noise * tracking.PLAYER_ERROR_M, 8)
+    seen = path + tracking.wander(rng, len(path), tracking.SWAY_M, 20)
+    seen += tracking.wander(rng, len(path), noise * tracking.PLAYER_ERROR_M, 8)
     reported = seen.astype(np.complex64)
-    tracking._drop_out(rng, reported, noise * tracking.PLAYER_GAPS_PER_MINUTE, 10)
+    tracking.drop_out(rng, reported, noise * tracking.PLAYER_GAPS_PER_MINUTE, 10)
     return reported.astype(np.complex128)

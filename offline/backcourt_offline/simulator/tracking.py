@@ -34,20 +34,20 @@ def track(stage: Stage, rng: Generator, noise: float) -> Floats:
     t: Doubles = np.arange(int(stage.now / FRAME_S) + 1, dtype=np.float64) * FRAME_S
     players = np.stack(
         [
-            _smooth(np.interp(t, times, places), STRIDE_FRAMES) + _wander(rng, len(t), SWAY_M, 20)
+            _smooth(np.interp(t, times, places), STRIDE_FRAMES) + wander(rng, len(t), SWAY_M, 20)
             for times, places in zip(stage.times, stage.places, strict=True)
         ]
     )
     seen = np.empty((len(players) + len(stage.knots), len(t)), np.complex64)
     for index, path in enumerate(players):
-        seen[index] = path + _wander(rng, len(t), noise * PLAYER_ERROR_M, 8)
-        _drop_out(rng, seen[index], noise * PLAYER_GAPS_PER_MINUTE, 10)
+        seen[index] = path + wander(rng, len(t), noise * PLAYER_ERROR_M, 8)
+        drop_out(rng, seen[index], noise * PLAYER_GAPS_PER_MINUTE, 10)
     for index, knots in enumerate(stage.knots, len(players)):
         path = _ball(knots, players, t, rng)
         seen[index] = 0.35 * path + 0.65 * _smooth(path, 3)
-        seen[index] += _wander(rng, len(t), noise * BALL_ERROR_M * 0.95, 5)
-        seen[index] += _wander(rng, len(t), noise * BALL_ERROR_M * 0.3, 1)
-        _drop_out(rng, seen[index], noise * BALL_GAPS_PER_MINUTE, 4)
+        seen[index] += wander(rng, len(t), noise * BALL_ERROR_M * 0.95, 5)
+        seen[index] += wander(rng, len(t), noise * BALL_ERROR_M * 0.3, 1)
+        drop_out(rng, seen[index], noise * BALL_GAPS_PER_MINUTE, 4)
     return np.ascontiguousarray(seen.T).view(np.float32).reshape(len(t), -1, 2)
 
 
@@ -57,14 +57,14 @@ def _ball(knots: list[Knot], players: Path, t: Doubles, rng: Generator) -> Path:
     frame = np.minimum(np.rint(when / FRAME_S).astype(np.int64), len(t) - 1)
     anchors = np.where(who == NOBODY, fixed, players[who, frame])
 
-    felt = np.maximum(t + _wander(rng, len(t), TIMING_ERROR_S * np.sqrt(2), 3).real, 0)
+    felt = np.maximum(t + wander(rng, len(t), TIMING_ERROR_S * np.sqrt(2), 3).real, 0)
     leg = np.searchsorted(when, felt, side="right") - 1
     frames = np.arange(len(t))
     body = players[who[leg], frames]
     stride = players[who[leg], np.minimum(frames + 1, len(t) - 1)] - body
     ahead = stride / (np.abs(stride) + FRAME_S)
     bounce = _smooth(dribbled[leg + 1] * np.abs(np.sin(np.pi * t / 0.6)) + 0j, 3)
-    hand = _wander(rng, len(t), ARM_M * 0.85, 8) + _smooth(ahead, 5) * (0.35 + 0.7 * bounce)
+    hand = wander(rng, len(t), ARM_M * 0.85, 8) + _smooth(ahead, 5) * (0.35 + 0.7 * bounce)
 
     # The arm goes back against the direction of the throw, and comes through at the release.
     swing = -0.55 * np.sin(np.linspace(0, 1.15 * np.pi, WIND_UP_FRAMES))
@@ -94,14 +94,14 @@ def _smooth(path: Path, frames: int) -> Path:
     return smoothed
 
 
-def _wander(rng: Generator, length: int, metres: float, frames: int) -> Path:
+def wander(rng: Generator, length: int, metres: float, frames: int) -> Path:
     """Smooth noise that is `metres` off, root mean square, and forgets itself in `frames`."""
     path = _smooth((rng.random(2 * length) - 0.5).view(np.complex128), frames)
     scaled: Path = path * (metres / np.std(path))
     return scaled
 
 
-def _drop_out(
+def drop_out(
     rng: Generator, path: NDArray[np.complex64], per_minute: float, mean_frames: int
 ) -> None:
     for start in rng.integers(1, len(path), rng.poisson(per_minute * len(path) * FRAME_S / 60)):
