@@ -24,7 +24,9 @@ def indicator_table(study: Teamwork) -> Table:
     for name in names:
         mean = sum(match.indicators[name] for match in study.matches) / len(study.matches)
         rows.append([name, mean, with_result.get(name), importance.get(name)])
-    return ["Indicator", "Mean", "Correlation with result", "Importance"], rows
+    shown = 4 if importance else 3 if with_result else 2
+    columns = ["Indicator", "Mean", "Correlation with result", "Importance"]
+    return columns[:shown], [row[:shown] for row in rows]
 
 
 def squad_table(study: Teamwork) -> Table:
