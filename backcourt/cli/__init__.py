@@ -14,6 +14,7 @@ from backcourt.cli import (
     live,
     passes,
     profiles,
+    review,
     simulate,
     teamwork,
     train,
@@ -39,6 +40,7 @@ for module in (
     teamwork,
     duels,
     profiles,
+    review,
 ):
     app.add_typer(module.commands)
 

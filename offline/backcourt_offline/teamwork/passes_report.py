@@ -1,10 +1,7 @@
 """The HTML report of `backcourt passes`."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 
-from backcourt_models.pass_values import Place
 from backcourt_offline.reports.look import HOME, RULE
 from backcourt_offline.reports.page import Report
 from backcourt_offline.teamwork.density import BAND, STEP_MIN, Step
@@ -16,7 +13,7 @@ from backcourt_offline.teamwork.passes_output import (
     names_of,
     player_rows,
 )
-from backcourt_offline.teamwork.pitch import Figure, heat_figure, players_figure
+from backcourt_offline.teamwork.pitch import Figure, heat_figure, network_figure, players_figure
 from backcourt_offline.teamwork.season import Game, Season
 
 DETAILED_TEAMS = 2
@@ -50,7 +47,8 @@ def _team(
     report.facts(
         facts | {"Players": len(team.players), "Most central": team.players[0].name}, digits=1
     )
-    report.figure(_network(game, team, threshold), height=round(1000 * shape))
+    network = network_figure(game, team.nodes, team.edges, names, threshold, team.formation)
+    report.figure(network, height=round(1000 * shape))
     report.table(GROUP_COLUMNS, group_rows(team), caption="Strongest groups", width="two-thirds")
     report.table(("Kind", "Passes"), team.kinds.items(), caption="Kinds of pass", width="third")
     report.table(PLAYER_COLUMNS, player_rows(team), caption="Centrality")
@@ -78,20 +76,6 @@ def _team(
     for player in team.formation if detailed else ():
         heat = heat_figure(game, team.player_heat[player])
         report.figure(heat, caption=names[player], height=round(245 * shape), width="quarter")
-
-
-def _network(game: Game, team: TeamPasses, threshold: float) -> Figure:
-    places: dict[str, Place] = {n.player: (n.x, n.y) for n in team.nodes if not math.isnan(n.x)}
-    pairs: dict[tuple[str, str], float] = defaultdict(float)
-    for edge in team.edges:
-        if edge.passer in places and edge.receiver in places:
-            pairs[min(edge.passer, edge.receiver), max(edge.passer, edge.receiver)] += edge.value
-    least = threshold * max(pairs.values(), default=0)
-    links = {pair: value for pair, value in pairs.items() if value >= least}
-    shown = {player for pair in links for player in pair} | set(team.formation)
-    places = {player: place for player, place in places.items() if player in shown}
-    touches = {node.player: node.touches for node in team.nodes}
-    return players_figure(game, places, names_of(team), touches, links)
 
 
 def _density(steps: Sequence[Step]) -> Figure:

@@ -1,11 +1,14 @@
 """Plots on a pitch or a court, for a team that attacks to the right."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from backcourt_models.arrays import Doubles
+from backcourt_models.messages import Edge, Node
 from backcourt_models.pass_values import Place
 from backcourt_offline.reports.look import FLOOR, HOME, INK, MARKING, SEQUENTIAL
 from backcourt_offline.teamwork.season import Game
@@ -50,7 +53,28 @@ def players_figure(
             }
         }
     )
-    return {"data": data, "layout": _layout(game, "below")}
+    return {"data": data, "layout": court_layout(game, "below")}
+
+
+def network_figure(
+    game: Game,
+    nodes: Sequence[Node],
+    edges: Sequence[Edge],
+    labels: Mapping[str, str],
+    threshold: float,
+    always: Iterable[str] = (),
+) -> Figure:
+    """The links with at least `threshold` of the strongest one's value, and their players."""
+    places: dict[str, Place] = {n.player: (n.x, n.y) for n in nodes if not math.isnan(n.x)}
+    pairs: dict[tuple[str, str], float] = defaultdict(float)
+    for edge in edges:
+        if edge.passer in places and edge.receiver in places:
+            pairs[min(edge.passer, edge.receiver), max(edge.passer, edge.receiver)] += edge.value
+    least = threshold * max(pairs.values(), default=0)
+    links = {pair: value for pair, value in pairs.items() if value >= least}
+    shown = {player for pair in links for player in pair}.union(always)
+    places = {player: place for player, place in places.items() if player in shown}
+    return players_figure(game, places, labels, {n.player: n.touches for n in nodes}, links)
 
 
 def heat_figure(game: Game, counts: Sequence[Sequence[int]]) -> Figure:
@@ -70,7 +94,7 @@ def heat_figure(game: Game, counts: Sequence[Sequence[int]]) -> Figure:
         "showscale": False,
         "hovertemplate": "%{z:.1f}%<extra></extra>",
     }
-    return {"data": [heat], "layout": _layout(game, "above")}
+    return {"data": [heat], "layout": court_layout(game, "above")}
 
 
 def _short(name: str) -> str:
@@ -111,7 +135,8 @@ def _markings(sport: str) -> list[list[Place]]:
     return [_box(16.5, 20.16), _box(5.5, 9.16), _box(-1.5, 3.66), _arc(52.5, 0, 9.15, 90, 270)]
 
 
-def _layout(game: Game, layer: str) -> Figure:
+def court_layout(game: Game, layer: str) -> Figure:
+    """The whole court, with its markings `above` or `below` the data."""
     length, middle = game.length, game.width / 2
     path = " ".join(
         "M" + " L".join(f"{end + way * x:.2f},{middle + y:.2f}" for x, y in line)

@@ -26,7 +26,7 @@ from backcourt_models.records import (
 )
 from backcourt_models.sport import sport_named
 from backcourt_stream.analyzer.amendments import correct, rename
-from backcourt_stream.analyzer.memory import BREAK, CATCH, NEVER, NOBODY
+from backcourt_stream.analyzer.memory import BREAK, CATCH, MASK, NEVER, NOBODY
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.recognition import recognise
 from backcourt_stream.analyzer.recovery import recover_overdue
@@ -236,7 +236,8 @@ class MatchAnalyzer:
         if found.kind == CATCH:
             if not state.scoreboard.in_play(found.given_ms):
                 found = found._replace(giver=NOBODY)
-            return state.passing.catch(found, state.tracker.tracks, self._sport)
+            playing = state.tracker.memory.playing[found.frame & MASK]
+            return state.passing.catch(found, state.tracker.tracks, self._sport, playing)
         if found.kind == BREAK:
             return state.passing.end(found.t_ms, "interrupted")
         if found.t_ms in state.book.attempts:

@@ -43,7 +43,7 @@ class Passing:
     networks: dict[str, LiveNetwork] = field(default_factory=dict)
 
     def catch(
-        self, catch: Finding, tracks: list[Track], sport: Sport, playing: Flags | None = None
+        self, catch: Finding, tracks: list[Track], sport: Sport, playing: Flags
     ) -> list[Message]:
         """Take note that a player has the ball. `playing` says, by slot, who is on court."""
         team, player = tracks[catch.slot]
@@ -66,8 +66,7 @@ class Passing:
                 self.networks[team] = LiveNetwork(self.match, team)
             network = self.networks[team]
             network.add(made)
-            if playing is not None:
-                network.watch(tracks, playing)
+            network.watch(tracks, playing)
             messages += [made, *network.revise()] if network.due else [made]
         return messages
 

@@ -1,0 +1,106 @@
+"""A match as it stands at the end: each attack with its tactic, its defence and how it ended."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple, Unpack
+
+from backcourt_models.errors import ModelError
+from backcourt_models.messages import MatchState, Message, Recognition, Shot
+from backcourt_models.model import TacticModel
+from backcourt_models.records import Period, Player
+from backcourt_offline.analysis import analyze_to_end
+from backcourt_offline.duels.tactics import FREE_PLAY, OWN_KIND
+from backcourt_offline.inspection import DataQuality, measure_quality
+from backcourt_offline.readers import iter_matches
+from backcourt_offline.readers.matches import ReadOptions
+from backcourt_offline.recording import Recording
+
+FIRST_EVENTS = 7
+"""Shots at the start of a period whose lag is taken as that of the scout's whistle."""
+
+
+class Attack(NamedTuple):
+    """A shot and its two recognitions."""
+
+    shot: Shot
+    offence: Recognition
+    defence: Recognition
+
+    @property
+    def play(self) -> str:
+        """The tactic's name, or else the kind of attack."""
+        return self.offence.name or OWN_KIND.get(self.shot.situation, FREE_PLAY)
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    """What is kept of a match once its positions are gone."""
+
+    state: MatchState
+    messages: list[Message]
+    """All that still holds, in order of time."""
+    attacks: list[Attack]
+    start_ms: int
+    throw_offs: dict[int, int]
+    """Each period's start on the positions' clock. Without periods: the first frame."""
+    quality: DataQuality
+    simulated: bool
+
+    def period_at(self, t_ms: int) -> int:
+        """The period that an instant is in, or after."""
+        begun = (number for number, start_ms in self.throw_offs.items() if start_ms <= t_ms)
+        return max(begun, default=min(self.throw_offs))
+
+    def team_name(self, team: str) -> str:
+        """A team's name, or else its id."""
+        return next((each.name for each in self.state.teams if each.id == team), team)
+
+    def player(self, team: str, player: str) -> Player:
+        """A player's entry in the roster, or else a bare one."""
+        known = (each for each in self.state.players if (each.team, each.id) == (team, player))
+        return next(known, Player(player, team))
+
+
+def play_back(recording: Recording, model: TacticModel | None) -> Played:
+    """Run the analyzer over a match."""
+    if model is not None and model.sport.name != recording.start.sport:
+        raise ModelError(f"the model is for {model.sport.name}: add --sport {model.sport.name}")
+    messages, counts = analyze_to_end(recording, model)
+    quality = measure_quality(recording, counts, messages)
+    sides = {(m.shot, m.side): m for m in messages if isinstance(m, Recognition)}
+    lags = quality.scout.lags_ms if quality.scout else ()
+
+    def on_positions_clock(period: Period) -> int:
+        first = [lag for t_ms, lag in lags if t_ms + lag >= period.t_ms][:FIRST_EVENTS]
+        return period.t_ms - (round(median(first)) if first and period.by_scout else 0)
+
+    start_ms = int(recording.frames.t_ms[0])
+    starts = (e for e in recording.timeline if isinstance(e, Period) and e.phase == "start")
+    return Played(
+        state=next(message for message in messages if isinstance(message, MatchState)),
+        messages=messages,
+        attacks=[
+            Attack(m, sides[m.id, "offence"], sides[m.id, "defence"])
+            for m in messages
+            if isinstance(m, Shot)
+        ],
+        start_ms=start_ms,
+        throw_offs={period.number: on_positions_clock(period) for period in starts}
+        or {1: start_ms},
+        quality=quality,
+        simulated=recording.start.simulated,
+    )
+
+
+def play_all(
+    paths: Sequence[Path], model: TacticModel | None, **reading: Unpack[ReadOptions]
+) -> Iterator[Played]:
+    """Read and analyze one match at a time. One that is given twice counts once."""
+    seen = set()
+    for path in paths:
+        for recording in iter_matches(path, **reading):
+            if (key := (recording.start.match, int(recording.frames.t_ms[0]))) not in seen:
+                seen.add(key)
+                yield play_back(recording, model)
