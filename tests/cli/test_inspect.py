@@ -99,6 +99,18 @@ def test_bad_input_is_one_line_and_leaves_outputs_untouched(match, damage, cause
     assert out.read_bytes() == before
 
 
+@pytest.mark.parametrize(("at", "cause"), [(16, "newer Backcourt"), (-9, "damaged")])
+def test_a_bad_model_is_one_line_and_leaves_outputs_untouched(match, at, cause):
+    model = train(synthetic_moves(10, plays=2), sport=HANDBALL, method="paper")
+    content, path = bytearray(encode_model(model)), match / "club.model"
+    content[at] ^= 0x40
+    path.write_bytes(content)
+    for command in ("analyze", "--model"), ("train", "--out", path, "--previous"):
+        with pytest.raises(BackcourtError, match=rf"\A.*club\.model.*{cause}.*\Z"):
+            run(*command, path, match)
+    assert path.read_bytes() == content
+
+
 def test_scoring_on_a_clip_shaped_like_eigd(tmp_path):
     drill = Drill().attack_once()
     frames = drill.recording().frames
