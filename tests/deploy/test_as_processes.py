@@ -183,3 +183,15 @@ def test_alerts_and_dashboard_name_only_series_that_prometheus_gets(up):
         selected = re.findall(r"\b(?:backcourt_\w+|process_\w+|up)\b(?:{.*?})?", expression)
         for series in selected + [f'{name}{{{label}!=""}}' for label, name in grouped]:
             assert host.query(series.replace('hash="none"', 'hash!=""')), series
+
+
+def test_retraining_finds_the_archive_and_leaves_a_whole_model(up):
+    host = up.host
+    loop = host.start("retrain")
+    eventually(
+        lambda: re.search(r"^backcourt: |club\.model|Usage|Traceback", host.log("retrain"), re.M)
+    )
+    assert loop.poll() is None
+    host.stop(loop)
+    assert not re.search("Usage|Traceback|No such file|cannot use Kafka", host.log("retrain"))
+    assert load_model(up.model).simulated
