@@ -91,7 +91,7 @@ class ShapeDistance(Struct, frozen=True, dict=True, tag="shape"):
         both = np.stack([traces, mirrored(traces)], axis=1)[..., self.channels]
         read = (self._readers @ both).reshape(len(traces), -1, self.scales.size)
         read *= self.scales.ravel()
-        return read
+        return np.asarray(read, np.float32)
 
     def plain_views(self, traces: Floats) -> Floats:
         """Shape (moves, numbers): each move's first view alone."""

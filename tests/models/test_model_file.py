@@ -27,7 +27,7 @@ from tests.moves import synthetic_moves
 
 @pytest.fixture(scope="module")
 def model():
-    return train(synthetic_moves(20), sport=HANDBALL)
+    return train(synthetic_moves(30, plays=2), sport=HANDBALL)
 
 
 def framed(content, version=1):
