@@ -83,6 +83,8 @@ class ScoutEvent(_Record, frozen=True, kw_only=True, tag="event"):
     team: str | None = None
     player: str | None = None
     outcome: Outcome | None = None
+    missed: bool = False
+    """Whether it is known to be no goal, though not how. The ball's flight then decides."""
     seven_metre: bool = False
     clock_ms: int | None = None
     """The match clock, counted from the first throw-off."""

@@ -94,7 +94,7 @@ def against_truth(recording: Recording, truth: Truth) -> Tally:
         tally["formations"] += true.formation is not None
         tally["right_formations"] += true.formation is not None and formation == true.formation
 
-    told = {e.id for e in recording.timeline if isinstance(e, ScoutEvent) and e.outcome}
+    told = {e.id for e in recording.timeline if isinstance(e, ScoutEvent) and e.kind == "shot"}
     if told:
         scouted, retracted = _standing_shots(list(analyze(recording)))
         pairs = paired(truth.shots, scouted, _shooter)
@@ -108,7 +108,7 @@ def against_truth(recording: Recording, truth: Truth) -> Tally:
 def against_scout(recording: Recording) -> Tally:
     """Count how far the positions alone and the scout agree, where there is no other truth."""
     events = {e.id: e for e in recording.timeline if isinstance(e, ScoutEvent)}
-    logged = sum(e.outcome is not None and not e.deleted for e in events.values())
+    logged = sum((e.outcome is not None or e.missed) and not e.deleted for e in events.values())
     if not logged:
         return Counter()
     alone = {message.t_ms for message, _ in _from_positions(recording) if isinstance(message, Shot)}

@@ -125,6 +125,7 @@ def _event(name: str, t_ms: int, row: Row) -> ScoutEvent:
     return replace(
         event,
         outcome="goal" if flag(row, "success") else MISSES.get(_key(row, "failureReason")),
+        missed=not flag(row, "success") and _key(row, "failureReason") not in MISSES,
         seven_metre=_key(row, "subType").startswith("sevenmet"),
     )
 

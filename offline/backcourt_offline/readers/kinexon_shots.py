@@ -37,6 +37,7 @@ def read_kinexon_shots(table: Table) -> dict[str | None, ScoutLog]:
                 t_ms=t_ms,
                 kind="shot",
                 outcome="goal" if flag(row, "success") else None,
+                missed="success" in row and not flag(row, "success"),
                 seven_metre=spelling_key(row.get("shot_category", "")) == "penalty",
                 clock_ms=clock_ms(row.get("game_clock")),
             )

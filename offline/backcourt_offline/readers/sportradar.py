@@ -110,6 +110,7 @@ def _log(path: Path, document: _Document) -> ScoutLog | None:
             t_ms=t_ms,
             kind="shot" if entry.type in SHOTS else KINDS.get(entry.type, "other"),
             outcome=_outcome(entry),
+            missed=entry.type == "seven_m_missed" and _outcome(entry) is None,
             seven_metre=entry.type == "seven_m_missed" or entry.method == "penalty",
             clock_ms=clock_ms(entry.match_clock),
         )

@@ -26,7 +26,7 @@ DRAWN_PLAYS = 4
 """A team's commonest tactics that are drawn: one row of the page."""
 WEAKEST_LINK = 0.15
 """The share of the strongest link's value from which one is drawn."""
-NOT_SET = "Not set, or not six"
+NOT_SET = "no set six"
 
 
 @dataclass(frozen=True)
@@ -167,8 +167,9 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
 
     report.section(f"{team.name}: shots")
     report.figure(shot_map(game, attacks), height=460, width="half")
-    report.table(*_returns("Against", attacks, _formation), width="half")
-    report.table(*_returns("Situation", attacks, lambda a: a.shot.situation), width="half")
+    met = _returns("Situation", attacks, lambda attack: attack.shot.situation.capitalize())
+    against = _returns("", attacks, lambda attack: f"Against {_formation(attack)}")
+    report.table(met.columns, [*met.rows, *against.rows], width="half")
     report.section(
         f"{team.name}: finishers",
         "An index above 1 means that a player finishes from plays that yield more than the "
@@ -180,7 +181,9 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
 def _defence(report: Report, team: _Team) -> None:
     if faced := team.attacks(own=False):
         report.section(f"{team.name} in defence", "The shots and goals are the opponents'.")
-        report.table(*_returns("Formation", faced, _formation), width="half")
+        report.table(
+            *_returns("Formation", faced, lambda a: _formation(a).capitalize()), width="half"
+        )
         if any(attack.defence.name for attack in faced):
             patterns = _returns("Pattern", faced, lambda a: a.defence.name or "No known pattern")
             report.table(*patterns, width="half")

@@ -52,6 +52,7 @@ def as_record(incident: Incident, match: str) -> Period | ScoutEvent:
         player=incident.player,
         # The timeline does not say whether a missed seven-metre was saved or went wide.
         outcome=None if incident.type == "seven_m_missed" else incident.outcome,
+        missed=incident.type == "seven_m_missed",
         seven_metre=incident.seven_metre,
         clock_ms=1000 * incident.clock_s,
     )

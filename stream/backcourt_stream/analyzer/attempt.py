@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from backcourt_models.messages import Message, Recognition, Retraction, Shot
 from backcourt_models.move import Move
-from backcourt_models.records import ScoutEvent
+from backcourt_models.records import Outcome, ScoutEvent
 
 Revisable = TypeVar("Revisable", Shot, Recognition)
 
@@ -44,6 +44,8 @@ class Attempt:
     """Whether it counts without a scout's event: detected, in play, and not deleted."""
     recovered: bool = False
     """Whether it was found by searching for a scout's event."""
+    miss: Outcome | None = None
+    """How it missed by its flight, if a scout has said no more than that it did."""
     shown: Shot | None = None
     """What clients have."""
     shown_recognitions: tuple[Recognition, ...] = ()
@@ -86,7 +88,7 @@ class Attempt:
         return replace(
             shot,
             player=event.player if believed else shot.player,
-            outcome=shot.outcome or event.outcome,
+            outcome=shot.outcome or event.outcome or (self.miss if event.missed else None),
             situation="seven-metre" if event.seven_metre else shot.situation,
         )
 

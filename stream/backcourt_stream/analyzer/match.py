@@ -27,6 +27,7 @@ from backcourt_models.records import (
 from backcourt_models.sport import sport_named
 from backcourt_stream.analyzer.amendments import correct, rename
 from backcourt_stream.analyzer.memory import BREAK, CATCH, MASK, NEVER, NOBODY
+from backcourt_stream.analyzer.misses import judge_misses
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.recognition import recognise
 from backcourt_stream.analyzer.recovery import recover_overdue
@@ -253,7 +254,7 @@ class MatchAnalyzer:
         state, book, now_ms = self._state, self._state.book, self._state.now_ms
         book.pair(now_ms)
         messages, due_ms = recover_overdue(state, self._model)
-        state.wake_ms = min(due_ms, now_ms + ARCHIVE_EVERY_MS)
+        state.wake_ms = min(due_ms, judge_misses(state), now_ms + ARCHIVE_EVERY_MS)
         messages += book.publish(now_ms)
         for move in book.release_moves(FOREVER if state.ended else now_ms - OPEN_MS):
             if self._archive is not None:

@@ -67,8 +67,7 @@ class ShotBook:
         else:
             entry.corrected_player |= event.player != entry.event.player
             # A correction is stamped when it is made, which says nothing of when the shot was.
-            keep_time = entry.shot_ms is not None
-            entry.event = structs.replace(event, t_ms=entry.event.t_ms) if keep_time else event
+            entry.event = structs.replace(event, t_ms=entry.event.t_ms)
 
     def shown_as(self, shot_id: str) -> Attempt:
         """The attempt that clients have under an id, to be changed. Raises RecordError if none."""

@@ -86,6 +86,16 @@ def test_a_missed_shot_is_recovered_with_its_move(lag_ms, missed):
     assert (len(moves), len(standing(messages, Recognition))) == (4, 8)
 
 
+@pytest.mark.parametrize("lag_ms", [-5000, 3000])
+@pytest.mark.parametrize(
+    ("at", "expected"), [((41.5, 12.5), "wide"), ((39.0, 10.2), "saved"), ((33.0, 12.0), "blocked")]
+)
+def test_the_flight_tells_how_a_shot_missed(at, expected, lag_ms):
+    drill = Drill().hold("LB", 8).shoot(at=at).rest(60)
+    event = scouted("1", drill.shots[0] + lag_ms, outcome=None, missed=True)
+    assert outcomes(drill.recording(event)) == [expected]
+
+
 def test_a_correction_is_a_revision_however_late():
     drill = Drill().attack_once().rest(400)
     events = scouted("1", drill.shots[0] + 3000), scouted("1", 390_000, "RB", "saved")
