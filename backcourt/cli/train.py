@@ -2,22 +2,33 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from backcourt.cli import options
+from backcourt.cli.connection import reaches_kafka
 from backcourt.cli.options import option
+
+if TYPE_CHECKING:
+    from backcourt_stream.topics import KafkaSettings
 
 commands = typer.Typer()
 
 
 @commands.command()
 @options.reads_matches
+@reaches_kafka
 def train(
-    matches: options.Matches,
+    matches: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Matches, the data folder of a `serve`, kafka://ADDRESS, or model files."
+        ),
+    ],
     out: Annotated[Path, option("out", "The model file to write.")],
     reading: options.Reading,
+    settings: "KafkaSettings",
     method: Annotated[str, option("method", "default, or paper: as published.")] = "default",
     previous: Annotated[
         Path | None, option("previous", "A model whose ids and names are to be kept.")
@@ -26,42 +37,32 @@ def train(
     aliases: Annotated[
         Path | None, option("aliases", "A table of alias and name, for clubs and players.")
     ] = None,
+    force: Annotated[
+        bool, option("force", "Replace the model in use, even by a worse one.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Find the tactics in recorded matches, and write them as one model file."""
-    from backcourt_models.model_file import check_writable, load_model, save_model
-    from backcourt_models.sport import sport_named
-    from backcourt_offline import training
-    from backcourt_offline.training.inheritance import check_previous, lost_names
-    from backcourt_offline.training.matches import read_moves
+    import msgspec
+
+    from backcourt_offline.training.job import Job, run
     from backcourt_offline.training.progress import progress_on_stderr
     from backcourt_offline.training.summary import summary, training_report
-    from backcourt_offline.training.teams import read_aliases
 
-    played = sport_named(reading["sport"])
-    training.check_method(method)
-    check_writable(out)
-    old = load_model(previous) if previous else None
-    if old:
-        check_previous(old, played)
-    other_ids = read_aliases(aliases) if aliases else None
+    job = Job(matches, out, method, previous, team, aliases, force, settings)
     with progress_on_stderr() as progress:
-        model = training.train(
-            read_moves(matches, progress, **reading),
-            sport=played,
-            method=method,
-            team=team,
-            aliases=other_ids,
-            previous=old,
-            progress=progress,
-        )
-    save_model(model, out)
+        model, written, lost, contest = run(job, progress, **reading)
 
-    lost = lost_names(model, old) if old else []
-    origin = ", trained on simulated play" if model.simulated else ""
     notes = [f"These matches do not show {name!r} often enough to keep it." for name in lost]
-    notes.append(f"Wrote {out} (model {model.hash}{origin}).")
-    _print({**summary(model), "lost_names": lost} if json else None, training_report(model), notes)
+    origin = ", trained on simulated play" if model.simulated else ""
+    why = f": {contest.reason}" if contest else ""
+    if written:
+        notes.append(f"Wrote {out} (model {model.hash}{origin}){why}.")
+    else:
+        notes.append(f"Kept model {model.hash} and did not write {out}{why}. --force overrides.")
+    outcome = {"written": written, "lost_names": lost, "contest": msgspec.to_builtins(contest)}
+    report = training_report(model) if written else ()
+    _print(summary(model) | outcome if json else None, report, notes)
 
 
 @commands.command()

@@ -108,6 +108,7 @@ def test_one_tactic_a_play_however_few(plays, free):
 
 def test_moves_beyond_the_search_join_afterwards(monkeypatch):
     monkeypatch.setattr(default, "MAX_SEARCHED", 90)
+    monkeypatch.setattr(default, "MAX_COMPARED", 50)
     moves = synthetic_moves(200)
     model = train(moves, sport=HANDBALL)
     members = [index for entry in playbook(model, "offence") for index in entry.members]

@@ -31,6 +31,8 @@ ALGORITHM = "average linkage against chance"
 MAX_SEARCHED = 6000
 """Moves among which groups are sought, as time and memory grow with their square. In a league
 season a play that is run 40 times still appears nine times. The other moves join afterwards."""
+MAX_COMPARED = 2000
+"""Moves on which the distances are compared, at a fraction of the cost of the whole search."""
 MAX_STRETCH = 1.45
 """Further out a tactic's moves are no more alike than others, whatever coverage is wanted."""
 BATCH = 1000
@@ -52,13 +54,18 @@ def default_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Pr
     """Cluster one side. Of equally good distances, the first is kept."""
     recipe = RECIPES[sport.name, side]
     traces = traces_of(moves, sport, side)
-    searched = np.sort(np.random.default_rng(0).permutation(len(moves))[:MAX_SEARCHED])
+    shuffled = np.random.default_rng(0).permutation(len(moves))
+    searched = np.sort(shuffled[:MAX_SEARCHED])
+    compared = np.sort(shuffled[:MAX_COMPARED]) if len(recipe.distances) > 1 else searched
     results = []
     progress(ALGORITHM, 0, len(recipe.distances))
     for distance in recipe.distances:
-        results.append(_attempt(traces[searched], distance, recipe))
+        results.append(_attempt(traces[compared], distance, recipe))
         progress(ALGORITHM, len(results), len(recipe.distances))
     best = max(results, key=lambda result: result.trial.score)
+    if len(compared) < len(searched):
+        place = [result.distance for result in results].index(best.distance)
+        best = results[place] = _attempt(traces[searched], best.distance, recipe)
 
     found = _with_the_rest(best, traces, searched)
     clustering = found.largest_first()

@@ -19,9 +19,9 @@ Aliases = Mapping[tuple[str | None, str], str]
 """The id to use, by the match (None for all) and the spelling key of the id in the files."""
 
 
-def read_aliases(path: Path) -> Aliases:
+def read_aliases(path: Path, encoding: str = "utf-8") -> Aliases:
     """Read a table of `alias`, `name` and optionally `match`. Raises InputError if unclear."""
-    table = require_header(path, ALIASES).read()
+    table = require_header(path, ALIASES, encoding=encoding).read()
     aliases: dict[tuple[str | None, str], str] = {}
     for line, row in table.texts():
         if "alias" not in row or "name" not in row:
