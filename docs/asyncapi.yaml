@@ -1287,6 +1287,11 @@ components:
             - wide
           - type: 'null'
           default: null
+        missed:
+          type: boolean
+          default: false
+          description: Whether it is known to be no goal, though not how. The ball's
+            flight then decides.
         seven_metre:
           type: boolean
           default: false

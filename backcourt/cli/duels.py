@@ -41,7 +41,7 @@ def duels(
     found = read_duels(recordings, drills, **reading)
     assessment = assess(
         found.duels,
-        marks=read_marks(marks, found.duels) if marks else (),
+        marks=read_marks(marks, found.duels, reading["encoding"]) if marks else (),
         thresholds=given,
         patterns=patterns,
         left_out=found.left_out,

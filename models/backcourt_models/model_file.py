@@ -57,6 +57,14 @@ def decode_model(data: bytes, source: str = "the model") -> TacticModel:
     return model
 
 
+def is_model(path: Path) -> bool:
+    """Whether a file begins as a model does."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
 def load_model(path: str | os.PathLike[str]) -> TacticModel:
     """Read a model file. Raises ModelError if it is missing, foreign, damaged or too new."""
     path = Path(path)

@@ -24,10 +24,15 @@ log = logging.getLogger(__name__)
 _KAFKA = re.compile(r"kafka://?(.*)", re.IGNORECASE)  # a Path keeps one of the two slashes
 
 
+def is_kafka(source: Source) -> bool:
+    """Whether this is `kafka://ADDRESS`."""
+    return bool(_KAFKA.match(os.fspath(source)))
+
+
 def is_archive(source: Source) -> bool:
     """Whether this is `kafka://ADDRESS`, the data folder of a `serve`, or its `moves` folder."""
     path = Path(source)
-    return bool(_KAFKA.match(str(path)) or (path / FOLDER).is_dir() or any(path.glob(PATTERN)))
+    return is_kafka(source) or (path / FOLDER).is_dir() or any(path.glob(PATTERN))
 
 
 def read_archive(
@@ -69,7 +74,7 @@ def read_active_model(
 
 
 def _stored(source: Source, kafka: "KafkaSettings | None") -> Iterator[tuple[bytes, str]]:
-    if not _KAFKA.match(os.fspath(source)):
+    if not is_kafka(source):
         folder = Path(source, FOLDER) if Path(source, FOLDER).is_dir() else Path(source)
         return ((file.read_bytes(), str(file)) for file in sorted(folder.glob(PATTERN)))
 

@@ -59,13 +59,15 @@ def find_sheet(folder: Path) -> Path | None:
     return next(iter(sheets or [path for path in files if path.name.lower() == "drills.csv"]), None)
 
 
-def read_drills(positions: Path, sheet: Path, units: Units = "m") -> Collection:
+def read_drills(
+    positions: Path, sheet: Path, units: Units = "m", encoding: str = "utf-8"
+) -> Collection:
     """Cut a session's drills from its positions. Raises InputError for a fault in either file."""
-    table = require_header(sheet, DRILLS).read()
+    table = require_header(sheet, DRILLS, encoding=encoding).read()
     if table.rows.is_empty():
         raise InputError(f"{sheet}: no rows below the header")
     spans = zip(table.times("start_ms"), table.times("end_ms"), strict=True)
-    files, *others = find_matches(positions)
+    files, *others = find_matches(positions, encoding)
     if others:
         raise InputError(f"{positions}: a drill sheet belongs to one session, but here are several")
     rows = pl.concat([sightings(header.read()) for header in files.positions], how="diagonal")

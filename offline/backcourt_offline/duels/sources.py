@@ -40,7 +40,9 @@ def read_duels(
     sources = [(paths[0], drills)] if drills else [s for p in paths for s in _sessions(p)]
     for path, sheet in {path.resolve(): (path, sheet) for path, sheet in sources}.values():
         if sheet:
-            session = read_drills(path, sheet, reading.get("units", "m"))
+            session = read_drills(
+                path, sheet, reading.get("units", "m"), reading.get("encoding", "utf-8")
+            )
             found.duels += session.duels
             found.left_out += session.left_out
         else:
@@ -56,12 +58,12 @@ def _sessions(path: Path) -> Iterator[tuple[Path, Path | None]]:
     yield from inner.items() if any(inner.values()) else [(path, sheet)]
 
 
-def read_marks(path: Path, duels: Sequence[Duel]) -> list[Mark]:
+def read_marks(path: Path, duels: Sequence[Duel], encoding: str = "utf-8") -> list[Mark]:
     """Read marked moments. Those of duels that are not among `duels` are passed over.
 
     Raises InputError for a moment outside its duel, in the wrong order, or marked twice.
     """
-    table = require_header(path, MARKS).read()
+    table = require_header(path, MARKS, encoding=encoding).read()
     named: dict[str, list[int]] = {}
     for index, duel in enumerate(duels):
         named.setdefault(duel.id.casefold(), []).append(index)

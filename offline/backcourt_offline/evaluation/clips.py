@@ -37,9 +37,9 @@ class Clip(NamedTuple):
         return self.start_ms <= t_ms <= self.end_ms
 
 
-def read_clips(path: Path) -> dict[str, list[Clip]]:
+def read_clips(path: Path, encoding: str = "utf-8") -> dict[str, list[Clip]]:
     """Read labelled clips, by match. Raises InputError for an unreadable table."""
-    table = require_header(path, CLIPS).read()
+    table = require_header(path, CLIPS, encoding=encoding).read()
     clips = defaultdict(list)
     spans = zip(table.times("start"), table.times("end"), strict=True)
     for (line, row), (start_ms, end_ms) in zip(table.texts(), spans, strict=True):

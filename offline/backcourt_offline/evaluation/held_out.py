@@ -193,7 +193,7 @@ def evaluate(
         raise ModelError(f"the model is for {model.sport.name}: add --sport {model.sport.name}")
     clips: dict[str, list[Clip]] = {}
     for file in [labels] if labels else _labels_beside(paths):
-        clips |= read_clips(file)
+        clips |= read_clips(file, reading.get("encoding", "utf-8"))
     matches = {}
     for done, path in enumerate(paths):
         progress("reading matches", done, len(paths))

@@ -75,7 +75,7 @@ def test_a_timeline(read_with):
         period(4, 2, "start"),
         event(5, "turnover", "SC Nord"),
         event(6, "seven_metre_won", "TV Süd"),
-        event(7, "shot", "TV Süd", seven_metre=True),
+        event(7, "shot", "TV Süd", missed=True, seven_metre=True),
         event(8, "timeout", "SC Nord"),
         period(9, 2, "end"),
     )

@@ -1,0 +1,89 @@
+"""`train` on an archive replaces the model in use only by one that is no worse."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from backcourt.cli import app
+from backcourt_models.model_file import load_model, save_model
+from backcourt_models.move_archive import FOLDER, ArchivedMove, encode_move
+from backcourt_models.move_codec import pack_move
+from backcourt_models.naming import rename
+from backcourt_models.sport import HANDBALL
+from backcourt_offline.training import train
+from backcourt_offline.training.contest import above_chance
+from tests.moves import synthetic_moves
+
+
+def moves(count, seed, *, simulated=False, **settings):
+    made = synthetic_moves(count, seed=seed, **settings)
+    return [replace(move, match=f"match {seed}", simulated=simulated) for move in made]
+
+
+@pytest.fixture
+def current(tmp_path):
+    """Two of the four plays, one of them named."""
+    model = train(moves(80, 1, plays=2), sport=HANDBALL)
+    save_model(rename(model, "O1", "Storm"), tmp_path / "club.model")
+    return tmp_path / "club.model"
+
+
+def retrain(current, archived, *more):
+    folder = current.parent / "data" / FOLDER
+    for move in archived:
+        entry = ArchivedMove(sport="handball", move=pack_move(move))
+        (folder / entry.path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / entry.path).write_bytes(encode_move(entry))
+    arguments = ["train", str(folder.parent), "--out", str(current), "--json", *map(str, more)]
+    return json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+
+
+def names(path):
+    return {tactic.name for tactic in load_model(path).offence.tactics}
+
+
+def test_a_model_that_knows_more_replaces_it_and_keeps_the_names(current):
+    result = retrain(current, moves(240, 2, plays=4))
+    assert result["written"]
+    assert result["contest"]["retrained"] > result["contest"]["current"] > 0
+    assert len(names(current)) == 4
+    assert "Storm" in names(current)
+    assert len(load_model(current).moves) == 240
+
+
+def test_one_that_loses_a_named_tactic_does_not(current):
+    before = current.read_bytes()
+    plays = {move.team for move in moves(80, 1, plays=2)} - {"free"}
+    others = [move for move in moves(300, 2, plays=4) if move.team not in plays]
+    result = retrain(current, others)
+    assert (result["written"], current.read_bytes()) == (False, before)
+    assert "Storm" in result["contest"]["reason"]
+
+    assert retrain(current, others, current)["written"]  # with the model's own moves it is kept
+    assert "Storm" in names(current)
+
+
+def test_one_that_recognises_less_does_not_unless_forced(current):
+    before, few = current.read_bytes(), moves(44, 2, plays=2, free=0.85)
+    result = retrain(current, few)
+    assert (result["written"], current.read_bytes()) == (False, before)
+    assert retrain(current, few, "--force")["written"]
+
+
+def test_too_few_new_moves_change_nothing(current):
+    result = retrain(current, moves(20, 2))
+    assert not result["written"]
+    assert "only 20 moves are new" in result["contest"]["reason"]
+
+
+def test_real_moves_displace_the_demos(tmp_path):
+    demo = moves(80, 1, simulated=True)
+    save_model(rename(train(demo, sport=HANDBALL), "O1", "Demo"), tmp_path / "club.model")
+    assert retrain(tmp_path / "club.model", demo + moves(60, 2, plays=2))["written"]
+    assert not load_model(tmp_path / "club.model").simulated
+
+
+def test_free_play_is_recognised_no_more_than_chance(current):
+    assert abs(above_chance(load_model(current), moves(60, 3, free=1.0))) <= 2
