@@ -25,8 +25,10 @@ def moves(count, seed, *, simulated=False, **settings):
 @pytest.fixture
 def current(tmp_path):
     """Two of the four plays, one of them named."""
-    model = train(moves(80, 1, plays=2), sport=HANDBALL)
-    save_model(rename(model, "O1", "Storm"), tmp_path / "club.model")
+    known = moves(80, 1, plays=2)
+    model = train(known, sport=HANDBALL)
+    storm = model.recognise(next(move for move in known if move.team == "play 0"), "offence").tactic
+    save_model(rename(model, storm, "Storm"), tmp_path / "club.model")
     return tmp_path / "club.model"
 
 
