@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -33,12 +34,19 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A new tab. A script error, or a load that the page's policy blocks, fails the test."""
+    """A new tab. A script error, or an attempt to reach another host, fails the test."""
     faults = []
+
+    def stays_here(request):
+        if urlsplit(request.url).hostname != "127.0.0.1":
+            faults.append(request.url)
+
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(TIMEOUT * 1000)
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.on("request", stays_here)
+        page.on("websocket", stays_here)
         yield page
     assert faults == []

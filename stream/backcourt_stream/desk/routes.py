@@ -17,6 +17,7 @@ from backcourt_stream.desk import Desk, vmix
 from backcourt_stream.desk.answers import body, endpoint, query
 from backcourt_stream.desk.book import book_of, clip_of
 from backcourt_stream.desk.editing import Edit, edited, entry_of
+from backcourt_stream.desk.fixtures import Fixtures
 from backcourt_stream.desk.joining import Guest, invite
 from backcourt_stream.desk.library import Archive, Library
 from backcourt_stream.desk.studio import Channel, Studio, Take
@@ -38,6 +39,10 @@ class _Place(Struct):
 
 def desk_routes(hub: Hub, desk: Desk, access: Access, archive: Archive) -> list[BaseRoute]:
     """Return the routes under `/api`."""
+    fixtures = Fixtures(hub)
+
+    async def matches(_: Request) -> object:
+        return fixtures.listed()
 
     async def scopes(request: Request) -> object:
         return request.auth.scopes
@@ -47,6 +52,7 @@ def desk_routes(hub: Hub, desk: Desk, access: Access, archive: Archive) -> list[
 
     return [
         endpoint("GET", "scopes", BROADCAST, scopes),
+        endpoint("GET", "matches", BROADCAST, matches),
         endpoint("GET", "invitation", BROADCAST, join),
         *_playbook_routes(desk, Library(hub, archive)),
         *_broadcast_routes(Studio(hub)),

@@ -110,6 +110,12 @@ export function marker(kit, { name, shirt }, radius) {
   return svg("g", { class: `marker ${kit}` }, svg("title", {}, name), body);
 }
 
+/** A shooter's place, turned so that he attacks to the right. */
+export function canonicalPlace({ shot: { x, y }, offence }, { length, width }) {
+  const turned = x < length / 2 !== (offence?.reason === "own_half");
+  return turned ? [length - x, width - y] : [x, y];
+}
+
 export function moveTo(element, [x, y]) {
   element.setAttribute("transform", `translate(${x.toFixed(3)} ${y.toFixed(3)})`);
 }

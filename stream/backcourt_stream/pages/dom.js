@@ -4,7 +4,9 @@ import { outcome } from "./words.js";
 
 function fill(element, attributes, children) {
   set(element, attributes);
-  element.append(...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""));
+  element.append(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+  );
   return element;
 }
 

@@ -1,7 +1,7 @@
 // Plays replays over and over, at real speed, while they are on the screen.
 
 const MOVE_MS = 5450;
-const END = 1.05; // of a replay's time: the ball has reached the goal
+const END = 1.05; // of a replay's time: the shot's arrow is drawn
 const REST_MS = 1400; // on the finished diagram, before it starts again
 
 const calm = matchMedia("(prefers-reduced-motion: reduce)");

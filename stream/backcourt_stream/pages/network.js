@@ -9,11 +9,11 @@ const LINK_WIDTH = [0.06, 0.6]; // metres, from no value to the highest
 const NODE_GAP = 0.7; // metres kept clear between nodes, so that their link shows
 const GROUPS = [
   ["2", "Strongest pairs", 3],
-  ["3", "Strongest triples", 2],
+  ["3", "Strongest triples", 3],
 ];
 
 const within = ([low, high], share) => low + (high - low) * share;
-const clamp = (value, high) => Math.min(Math.max(value, 0), high);
+const clamp = (value, high, edge) => Math.min(Math.max(value, edge), high - edge);
 
 /** Push overlapping nodes apart: a substitute's mean place is that of the player he replaced. */
 function spread(nodes, [across, down], gap) {
@@ -30,7 +30,9 @@ function spread(nodes, [across, down], gap) {
       }
     });
     // Whoever plays deeper than the view, such as the keeper, stands on its edge.
-    for (const node of nodes) [node.x, node.y] = [clamp(node.x, across), clamp(node.y, down - 0.3)];
+    for (const node of nodes) {
+      [node.x, node.y] = [clamp(node.x, across, node.radius), clamp(node.y, down, node.radius)];
+    }
   }
 }
 

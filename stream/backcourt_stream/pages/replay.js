@@ -9,7 +9,8 @@ const MIRRORED = [5, 4, 2, 3, 1, 0, 6]; // who takes each role on the other flan
 const TRAIL_POINTS = 44;
 const RUN_M = 2.5; // whoever stays within this of where he began leaves no trail
 const RADIUS = { lead: 0.72, foil: 0.5, ball: 0.3 }; // metres
-const ARROW_M = 0.8;
+const ARROW_M = 0.7;
+const FLIGHT = 0.75; // of the way to the goal: a move does not tell where the ball went
 
 const clamp = (share) => Math.min(Math.max(share, 0), 1);
 const points = (places) => places.map((place) => place.map((n) => n.toFixed(2))).join(" ");
@@ -46,19 +47,22 @@ export class Replay {
     this.element.classList.add("replay", kit);
     this.element.setAttribute("aria-label", "A replay of the move");
     const lead = attacking ? move.attack : move.defence;
-    for (const track of lead) if (track) this.#trail((time) => at(track, time));
+    for (const track of lead.filter(Boolean)) {
+      this.#trail((time) => at(track, time), track === move.attack[move.shooter] ? 0 : RUN_M);
+    }
     for (const { from, to, thrown, caught } of move.passes) {
       const ends = [at(move.attack[from], thrown), at(move.attack[to], caught)];
       this.#line("pass", ends, thrown, caught, scale);
     }
     const release = at(move.ball, 1);
-    const target = court.place(...court.target);
+    const target = towards(release, court.place(...court.target), FLIGHT);
     this.#line("shot", [release, target], 1, 1.05, scale);
 
     const ball = court.layer.appendChild(svg("circle", { class: "ball", r: RADIUS.ball * scale }));
-    this.#parts.push((time) =>
-      moveTo(ball, time > 1 ? towards(release, target, clamp((time - 1) / 0.05)) : at(move.ball, time)),
-    );
+    this.#parts.push((time) => {
+      moveTo(ball, at(move.ball, time));
+      ball.classList.toggle("absent", time > 1);
+    });
     for (const team of attacking ? [move.defence, move.attack] : [move.attack, move.defence]) {
       team.forEach((track, slot) => {
         if (!track) return;
@@ -85,9 +89,9 @@ export class Replay {
     this.time = time;
   }
 
-  #trail(at) {
+  #trail(at, leastM) {
     const places = Array.from({ length: TRAIL_POINTS + 1 }, (_, i) => at(i / TRAIL_POINTS));
-    if (places.every((place) => apart(place, places[0]) < RUN_M)) return;
+    if (places.every((place) => apart(place, places[0]) < leastM)) return;
     const element = this.court.layer.appendChild(svg("polyline", { class: "run" }));
     this.#parts.push((time) => {
       const behind = places.slice(0, Math.floor(clamp(time) * TRAIL_POINTS) + 1);

@@ -10,7 +10,19 @@ const slices = (list, size) =>
 
 function track(steps) {
   if (steps[0] === ABSENT) return null;
-  return slices([...steps].map((step) => step / STEPS_PER_METRE - MARGIN_M), 2);
+  return slices(
+    [...steps].map((step) => step / STEPS_PER_METRE - MARGIN_M),
+    2,
+  );
+}
+
+/** A run without the wobble that the bytes' steps and the tracking give it. */
+function evened(places) {
+  const even = (place, i) =>
+    places[i - 1] && places[i + 1]
+      ? place.map((n, axis) => (places[i - 1][axis] + 2 * n + places[i + 1][axis]) / 4)
+      : place;
+  return places && places.map(even);
 }
 
 /** A place on a smooth curve (Catmull-Rom) through a track's places. */
@@ -42,7 +54,9 @@ function passesOf(holders) {
 /** Tracks are by slot, and null where a slot is empty. */
 export function openSketch({ attackers, shooter, players, ball, holder }) {
   const steps = bytes(players);
-  const tracks = slices(steps, steps.length / (2 * attackers.length)).map(track);
+  const tracks = slices(steps, steps.length / (2 * attackers.length))
+    .map(track)
+    .map(evened);
   const [attack, defence] = slices(tracks, attackers.length);
   const holders = [...bytes(holder)].map((slot) => (attack[slot] ? slot : null));
   holders[holders.length - 1] = shooter;

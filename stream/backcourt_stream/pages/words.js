@@ -13,6 +13,7 @@ const REASONS = {
   seven_metre: "A seven-metre throw",
   too_few_players: "Too few players were tracked",
   too_short: "Too little play before the shot",
+  unfamiliar: "Unlike the known tactics",
 };
 
 export const OUTCOMES = { goal: "Goal", saved: "Saved", blocked: "Blocked", wide: "Wide" };

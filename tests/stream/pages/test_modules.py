@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.stream.processes import running
+from tests.stream.desk.club import serve
 
 
 @pytest.fixture(scope="module")
 def server():
-    with running("serve") as server:
+    with serve(None) as server:
         yield server
 
 
@@ -51,11 +51,11 @@ def test_players_glide_between_frames_but_not_across_a_cut(run):
         motion.add({t_ms, players: [["a", "7", 11, 5]], ball: null});
         return Array.from({length: 90}, () => [...motion.advance(16).players.values()][0].xy[0]);
     }"""
-    glide = run("motion.js", function, 200)
+    glide = run("bench/motion.js", function, 200)
     assert glide == sorted(set(glide))
     assert 10 < glide[0] < 10.2
     assert glide[-1] == pytest.approx(11, abs=0.001)
-    assert set(run("motion.js", function, 60_000)) == {11}
+    assert set(run("bench/motion.js", function, 60_000)) == {11}
 
 
 @pytest.mark.parametrize(("line", "metres"), [(".area", 6), (".dashed", 9)])
@@ -73,3 +73,22 @@ def test_handball_lines_keep_their_distance_from_the_goal(run, line, metres):
 def test_the_attackers_left_is_up_on_the_court_and_left_in_the_attack_view(run):
     function = "({Court}) => ['full', 'attack'].map((v) => new Court('handball', v).place(38, 19))"
     assert run("court.js", function) == [[38, 1], [1, 2]]
+
+
+def test_the_last_ten_minutes_are_ten_of_play(run):
+    function = """async ({selection}, messages) => {
+        const match = new (await import("./store.js")).Match("m");
+        messages.forEach((message) => match.apply(message));
+        const {attacks, turnovers} = selection(match, {recent: true, situation: null});
+        return [...attacks.map(({shot}) => shot), ...turnovers].map(({id}) => id);
+    }"""
+    minute = 60_000  # and the break lasts from minute 30 to minute 45
+    messages = [
+        message("shot", "too early", t_ms=22 * minute, clock_ms=22 * minute),
+        message("possession", "lost too early", t_ms=23 * minute, ended="turnover"),
+        message("possession", "lost", t_ms=25 * minute, ended="turnover"),
+        message("shot", "first half", t_ms=27 * minute, clock_ms=27 * minute),
+        message("shot", "second half", t_ms=47 * minute, clock_ms=32 * minute),
+        message("match_state", "s", t_ms=49 * minute, clock_ms=34 * minute, players=[]),
+    ]
+    assert run("bench/tally.js", function, messages) == ["first half", "second half", "lost"]

@@ -1,9 +1,10 @@
 // The list of shots, newest first, each with the offence and the defence that were recognised.
 
+import { canonicalPlace, Court, marker, moveTo } from "../court.js";
 import { button, html, outcomeTag, redraw } from "../dom.js";
 import { Replay } from "../replay.js";
 import * as words from "../words.js";
-import { outcomeChoice } from "./corrections.js";
+import { mayCorrect, outcomeChoice } from "./corrections.js";
 
 /** A recognition as a title and its details. */
 export function verdict(recognition) {
@@ -19,18 +20,27 @@ export function verdict(recognition) {
   return { kind: "recognised", title: words.tactic(recognition), details: words.sentence(details) };
 }
 
-function card(bench, { shot, offence, defence }) {
+/** The move as a diagram or, for a shot without one, where it was thrown from. */
+function diagram(sport, attack, kit) {
+  if (attack.shot.move) return new Replay(sport, attack.shot.move, { kit }).element;
+  const court = new Court(sport, attack.offence?.reason === "own_half" ? "full" : "move");
+  const shooter = court.layer.appendChild(marker(kit, { name: "", shirt: "" }, court.unit));
+  moveTo(shooter, court.place(...canonicalPlace(attack, court)));
+  return court.element;
+}
+
+function card(bench, attack) {
   const { match } = bench;
+  const { shot, offence, defence } = attack;
   const { kit } = match.team(shot.team);
   const player = match.player(shot.team, shot.player);
   const { kind, title, details } = verdict(offence);
   const met = defence?.tactic ? words.tactic(defence) : "";
   const formation = defence?.formation && !met.includes(defence.formation) && defence.formation;
-  const picture = shot.move && new Replay(match.sport, shot.move, { kit }).element;
   const row = (...parts) => html("span", { class: "row" }, parts);
   const text = (kind, content) => html("span", { class: `${kind} clip` }, content);
   const content = [
-    html("span", { class: "picture" }, picture),
+    html("span", { class: "picture" }, diagram(match.sport, attack, kit)),
     row(html("strong", { class: `tactic clip ${kind}` }, title), outcomeTag(shot.outcome)),
     row(
       html("span", { class: "shirt" }, player.shirt),
@@ -42,7 +52,7 @@ function card(bench, { shot, offence, defence }) {
   ];
   return [
     button(content, () => bench.review(shot), { class: "open", "data-key": "open" }),
-    shot.outcome === null && bench.scopes.includes("write") && outcomeChoice(shot),
+    shot.outcome === null && mayCorrect(bench) && outcomeChoice(shot),
   ];
 }
 
@@ -68,7 +78,15 @@ export class AttackList {
       const { id, team, player } = attack.shot;
       const { element = html("li"), drawn = [] } = this.#items.get(id) ?? {};
       const { kit } = match.team(team);
-      const sources = [attack.shot, attack.offence, attack.defence, kit, match.player(team, player).name];
+      const { name } = match.player(team, player);
+      const sources = [
+        attack.shot,
+        attack.offence,
+        attack.defence,
+        kit,
+        name,
+        mayCorrect(this.bench),
+      ];
       if (sources.some((source, i) => source !== drawn[i])) {
         element.className = `attack ${kit}`;
         redraw(element, card(this.bench, attack));

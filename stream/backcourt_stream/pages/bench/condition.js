@@ -34,21 +34,28 @@ export class Condition {
       t_ms - frames[0].t_ms >= WINDOW_MS / 2 &&
       frames.at(-1)[flaw] &&
       frames.filter((frame) => frame[flaw]).length > POOR_SHARE * frames.length;
-    this.#flaw = often("few") ? "Players are missing." : often("noBall") ? "The ball is missing." : null;
+    this.#flaw = often("few")
+      ? "Players are missing."
+      : often("noBall")
+        ? "The ball is missing."
+        : null;
   }
 
   /** A kind, a title, and what more there is to say. */
   #verdict(match) {
-    if (this.feed === "lost") return ["lost", "Feed lost", "Reconnecting. What you see is out of date."];
+    if (this.feed === "lost")
+      return ["lost", "Feed lost", "Reconnecting. What you see is out of date."];
     if (this.feed === "connecting") return ["waiting", "Connecting", "Looking for the feed."];
     if (match.id === null) {
       if (this.activity) return ["waiting", "Getting ready", this.activity];
       return ["waiting", "Waiting for a match", "It appears here as soon as it starts."];
     }
     if (match.state && match.state.phase !== "play") return ["idle", "Connected"];
-    if (this.still) return ["silent", "No positions", "The feed is up, but the tracking is silent."];
+    if (this.still)
+      return ["silent", "No positions", "The feed is up, but the tracking is silent."];
     const timeOut = match.clockMs !== null && !match.state.running;
-    if (this.#flaw && !timeOut) return ["poor", "Poor tracking", `${this.#flaw} Shots may be missed.`];
+    if (this.#flaw && !timeOut)
+      return ["poor", "Poor tracking", `${this.#flaw} Shots may be missed.`];
     return ["live", "Live"];
   }
 

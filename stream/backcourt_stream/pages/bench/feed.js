@@ -8,13 +8,13 @@ const ANSWER_MS = 5000; // what a busy server on an arena's network may take
 
 /**
  * Call `onMessage` with each message, and `onStatus` with "open" or "lost".
- * After each "open", the feed sends every match again as a snapshot.
+ * After each "open", the feed sends `match`, or without one every match, again as a snapshot.
  */
-export function connect({ onMessage, onStatus }) {
+export function connect({ match, onMessage, onStatus }) {
   let failures = 0;
 
   function open() {
-    const socket = new WebSocket(socketAddress("feed"));
+    const socket = new WebSocket(socketAddress("feed", { match }));
     let watchdog = setTimeout(giveUp, ANSWER_MS);
     let abandoned = false;
 

@@ -4,7 +4,7 @@ import { Court } from "../court.js";
 import { part, write } from "../dom.js";
 import { networkPanel } from "../network.js";
 import { address, get } from "../server.js";
-import { markPlace, openShell } from "../shell.js";
+import { openShell } from "../shell.js";
 import { Match, Store } from "../store.js";
 import * as words from "../words.js";
 import { AttackList } from "./attacks.js";
@@ -12,15 +12,17 @@ import { Condition } from "./condition.js";
 import { connect } from "./feed.js";
 import { Motion } from "./motion.js";
 import { drawPasses } from "./passes.js";
+import { offerMatches } from "./picker.js";
 import { Review } from "./review.js";
 import { Scene } from "./scene.js";
-import { drawPicker, drawScoreboard, sides } from "./scoreboard.js";
+import { drawScoreboard, sides } from "./scoreboard.js";
 import { drawShotMap } from "./shotmap.js";
 import { drawTimeout } from "./timeout.js";
 
 const RETRY_MS = 500;
 const STUDIES = { timeout: drawTimeout, passes: drawPasses, shots: drawShotMap };
 
+const chosen = new URLSearchParams(location.search).get("match");
 const changed = new Set(); // the types of message that came since the last repaint
 const condition = new Condition();
 
@@ -40,7 +42,6 @@ const review = new Review(bench);
 const attacks = new AttackList(part("attacks"), bench);
 
 let store, motion, scene, view, playbookOf;
-let chosen = new URLSearchParams(location.search).get("match");
 let paintedAt = 0;
 
 function show(match) {
@@ -55,28 +56,20 @@ function show(match) {
 /** Stay with a match until it ends, or stands still outside a break while another one moves. */
 function takesOver(other, message) {
   const { id, state } = bench.match;
-  if (chosen !== null) return other.id === chosen;
   if (id === null || id === other.id) return true;
-  if (state?.phase === "ended") return message.type === "snapshot" || other.state?.phase !== "ended";
+  if (state?.phase === "ended")
+    return message.type === "snapshot" || other.state?.phase !== "ended";
   return message.type === "frame" && state?.phase !== "break" && condition.still;
 }
 
 function receive(message) {
   const about = store.apply(message);
-  if (["snapshot", "match_state"].includes(message.type)) changed.add("matches");
   if (about !== bench.match) {
     if (takesOver(about, message)) show(about);
   } else if (message.type === "frame") {
     motion.add(message);
     condition.see(message, about.sport);
   } else changed.add(message.type);
-}
-
-function choose(id) {
-  chosen = id;
-  history.replaceState(null, "", address(location.hash, { match: id }));
-  markPlace();
-  show(store.matches.get(id) ?? new Match(null));
 }
 
 function turn() {
@@ -122,7 +115,6 @@ function paint(now) {
     drawScoreboard(match);
     followModel();
   }
-  if (due("matches")) drawPicker(store, match);
   if (due("shot", "recognition")) review.draw();
   if (view === "live") paintLive(match, due);
   else if (view === "passes" ? due("network") : due("shot", "recognition", "possession")) {
@@ -153,10 +145,11 @@ const admitted = openShell();
 reset();
 turn();
 addEventListener("hashchange", turn);
-part("picker").addEventListener("change", (event) => choose(event.target.value));
 requestAnimationFrame(paint);
 bench.scopes = await admitted;
+offerMatches(part("picker"), chosen);
 connect({
+  match: chosen,
   onMessage: receive,
   onStatus(status) {
     condition.feed = status;

@@ -14,5 +14,9 @@ export function drawPasses(element, bench) {
     return networkPanel(match, team, filter.recent ? network?.recent : network);
   });
   const legend = html("p", { class: "legend" }, LEGEND);
-  redraw(element, html("div", { class: "toolbar" }, spanChoice(bench, "Last 5 min"), legend), panels);
+  redraw(
+    element,
+    html("div", { class: "toolbar" }, spanChoice(bench, "Last 5 min"), legend),
+    panels,
+  );
 }

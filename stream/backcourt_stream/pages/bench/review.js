@@ -8,7 +8,7 @@ import { get } from "../server.js";
 import { sheet } from "../sheet.js";
 import * as words from "../words.js";
 import { verdict } from "./attacks.js";
-import { correct, outcomeChoice } from "./corrections.js";
+import { correct, mayCorrect, outcomeChoice } from "./corrections.js";
 
 function figure(kind, label, title, details, picture) {
   const caption = [html("h3", {}, label), html("strong", { class: "clip" }, title)];
@@ -41,7 +41,7 @@ export class Review {
   }
 
   open(shot) {
-    this.shot = shot.id;
+    this.shot = shot;
     this.side = "offence";
     this.loop = new Loop();
     this.#sheet = sheet("Replay", "review");
@@ -55,10 +55,11 @@ export class Review {
   /** Bring an open review up to date. */
   draw() {
     const { match, playbook } = this.bench;
-    if (!this.#sheet?.element.open || match.id === null) return;
-    const attack = match.attacks().find(({ shot }) => shot.id === this.shot);
+    if (!this.#sheet?.element.open || match.id !== this.shot.match) return;
+    const attack = match.attacks().find(({ shot }) => shot.id === this.shot.id);
     const [tools, comparison, verdicts] = this.parts;
-    if (!attack) return redraw(this.#sheet.body, html("p", { class: "foot" }, "This shot was withdrawn."));
+    if (!attack)
+      return redraw(this.#sheet.body, html("p", { class: "foot" }, "This shot was withdrawn."));
     const { shot, [this.side]: recognition } = attack;
     const sources = [shot, recognition, playbook];
     if (sources.every((source, i) => source === this.#drawn[i])) return;
@@ -75,12 +76,16 @@ export class Review {
       tools,
       choice("Side", words.SIDES, this.side, (side) => this.draw((this.side = side))),
       outcomeTag(shot.outcome),
-      html("span", { class: "muted grow" }, words.list([words.situation(shot.situation), met, speed])),
+      html(
+        "span",
+        { class: "muted grow" },
+        words.list([words.situation(shot.situation), met, speed]),
+      ),
       shot.move && playbook && button("Find moves like this", () => findSimilar(shot, look)),
     );
     redraw(comparison, this.#own(shot, recognition, look));
     if (recognition && playbook) this.#compare(recognition, look, sources);
-    if (this.bench.scopes.includes("write")) redraw(verdicts, this.#corrections(shot, recognition));
+    redraw(verdicts, mayCorrect(this.bench) && this.#corrections(shot, recognition));
   }
 
   #own(shot, recognition, look) {
@@ -94,18 +99,26 @@ export class Review {
 
   async #compare({ tactic, flank, nearest }, look, sources) {
     const comparison = this.parts[1];
-    const play = (clip, mirror) => this.loop.add(new Replay(look.sport, clip.move, { ...look, mirror }));
+    const play = (clip, mirror) =>
+      this.loop.add(new Replay(look.sport, clip.move, { ...look, mirror }));
     const entry = this.bench.playbook[look.side].tactics.find(({ ids }) => ids.includes(tactic));
     if (entry) {
       const { representative, name, members, goal_rate } = entry;
       const mirror = Boolean(flank && representative.flank) && flank !== representative.flank;
       const rate = goal_rate && `${goal_rate.goals} goals from ${goal_rate.shots} shots`;
-      const details = words.list([words.count(members, "move", "moves"), rate, mirror && "mirrored"]);
+      const details = words.list([
+        words.count(members, "move", "moves"),
+        rate,
+        mirror && "mirrored",
+      ]);
       const picture = play(representative, mirror);
       return comparison.append(figure("representative", "In the playbook", name, details, picture));
     }
     const fetched = nearest.map(({ match, t_ms, distance }) =>
-      get("api/move", { match, t_ms, side: look.side }).then((clip) => ({ ...clip, distance }), () => null),
+      get("api/move", { match, t_ms, side: look.side }).then(
+        (clip) => ({ ...clip, distance }),
+        () => null,
+      ),
     );
     const clips = (await Promise.all(fetched)).filter(Boolean);
     if (sources !== this.#drawn || !clips.length) return;
@@ -124,7 +137,10 @@ export class Review {
     const set = (tactic) => correct(shot, { side, tactic });
     return [
       [html("h3", {}, "Outcome"), outcomeChoice(shot)],
-      tactics.length > 0 && [html("h3", {}, "It was"), choice("Tactic", options, recognition?.tactic, set)],
+      tactics.length > 0 && [
+        html("h3", {}, "It was"),
+        choice("Tactic", options, recognition?.tactic, set),
+      ],
     ];
   }
 }

@@ -1,6 +1,6 @@
-// The top of the screen: teams, score, period, and the choice of match.
+// The top of the screen: teams, score and period.
 
-import { html, part, write } from "../dom.js";
+import { part, write } from "../dom.js";
 import * as words from "../words.js";
 
 const STAND_INS = [
@@ -21,19 +21,4 @@ export function drawScoreboard(match) {
   }
   write(part("phase"), state ? words.phase(state) : "");
   part("simulated").hidden = !state?.model?.simulated;
-}
-
-export function drawPicker(store, shown) {
-  const picker = part("picker");
-  const options = [...store.matches.values()].map((match) => {
-    const teams = sides(match).map(({ name }) => name);
-    const label = words.list([teams.join(" – "), match.id, match.state?.phase === "ended" && "ended"]);
-    return html("option", { value: match.id }, label);
-  });
-  // New options would close the list under a finger.
-  if (options.map((option) => option.text).join("") !== picker.textContent) {
-    picker.replaceChildren(...options);
-  }
-  if (picker.value !== shown.id) picker.value = shown.id;
-  picker.hidden = options.length < (shown.id === null ? 1 : 2);
 }

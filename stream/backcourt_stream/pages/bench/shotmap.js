@@ -1,6 +1,6 @@
 // Where each team has shot from. Outcomes differ in shape.
 
-import { Court, moveTo } from "../court.js";
+import { canonicalPlace, Court, moveTo } from "../court.js";
 import { html, redraw, svg, teamTitle } from "../dom.js";
 import * as words from "../words.js";
 import { filters } from "./filters.js";
@@ -12,13 +12,11 @@ const SHAPES = { blocked: "M0 -1.15L1.1 .85H-1.1z", wide: "M-.85 -.85L.85 .85M-.
 const RADIUS = 0.34; // metres
 
 const shape = (outcome, scale) =>
-  svg("path", { d: SHAPES[outcome] ?? RING, "data-outcome": outcome, transform: `scale(${scale})` });
-
-/** The shooter's place, turned so that he attacks to the right. */
-function canonical({ shot: { x, y }, offence }, { length, width }) {
-  const turned = x < length / 2 !== (offence?.reason === "own_half");
-  return turned ? [length - x, width - y] : [x, y];
-}
+  svg("path", {
+    d: SHAPES[outcome] ?? RING,
+    "data-outcome": outcome,
+    transform: `scale(${scale})`,
+  });
 
 function spot(bench, court, attack) {
   const { shot, offence } = attack;
@@ -31,7 +29,7 @@ function spot(bench, court, attack) {
     svg("circle", { r: 2 * RADIUS * court.unit }),
     shape(shot.outcome, RADIUS * court.unit),
   );
-  const [across, down] = court.place(...canonical(attack, court));
+  const [across, down] = court.place(...canonicalPlace(attack, court));
   moveTo(element, [across, Math.min(down, court.size[1])]); // a long throw stands on the edge
   element.addEventListener("click", () => bench.review(shot));
   element.addEventListener("keyup", ({ key }) => key === " " && bench.review(shot));
@@ -66,7 +64,11 @@ function panel(bench, team, attacks) {
 export function drawShotMap(element, bench) {
   const { attacks } = selection(bench.match, bench.filter);
   const panels = sides(bench.match).map((team) =>
-    panel(bench, team, attacks.filter(({ shot }) => shot.team === team.id)),
+    panel(
+      bench,
+      team,
+      attacks.filter(({ shot }) => shot.team === team.id),
+    ),
   );
   redraw(element, filters(bench), panels);
 }

@@ -19,7 +19,10 @@ export function selection(match, { recent, situation }) {
   const sinceMs = recent ? recentSince(match) : -Infinity;
   const wanted = ({ shot }) => shot.t_ms >= sinceMs && [null, shot.situation].includes(situation);
   const lost = ({ t_ms, ended }) => t_ms >= sinceMs && ended === "turnover";
-  return { attacks: match.attacks().filter(wanted), turnovers: match.all("possession").filter(lost) };
+  return {
+    attacks: match.attacks().filter(wanted),
+    turnovers: match.all("possession").filter(lost),
+  };
 }
 
 /** Count some things by a key, commonest first. */
@@ -40,10 +43,11 @@ const total = (habits) => habits.reduce((sum, { moves }) => sum + moves, 0);
 /** How often a team runs each tactic in the model's matches, and with what return. */
 function usual(chapter, team, situation) {
   const own = total(chapter.habits.filter((habit) => habit.team === team)) >= USUAL_MOVES;
-  const counts = (habit) => (!own || habit.team === team) && [null, habit.situation].includes(situation);
+  const counts = (habit) =>
+    (!own || habit.team === team) && [null, habit.situation].includes(situation);
   const all = chapter.habits.filter(counts);
   const of = (habits) => ({
-    share: total(habits) / total(all),
+    share: total(habits) / total(all) || 0,
     known: total(habits.filter(({ outcome }) => outcome)),
     goals: total(habits.filter(({ outcome }) => outcome === "goal")),
   });
@@ -51,7 +55,7 @@ function usual(chapter, team, situation) {
   const rows = tactics.map(({ id, name, habits }) => [id, { name, ...of(habits.filter(counts)) }]);
   const breaks = all.filter((habit) => habit.situation === "fast break");
   rows.push(["fast break", { name: PLAIN["fast break"], ...of(breaks) }]);
-  return { own, rows: new Map(rows.filter(([, { share }]) => share > 0)) };
+  return { own, rows: new Map(all.length ? rows : []) };
 }
 
 /** One team's rows: what it has run, then what it usually runs and has not. */
@@ -70,7 +74,7 @@ export function rowsOf(attacks, team, { side, situation }, playbook) {
     usual: habits?.rows.get(id),
   }));
   const unseen = [...(habits?.rows ?? [])]
-    .filter(([id]) => !rows.some((row) => row.id === id))
+    .filter(([id, { share }]) => share > 0 && !rows.some((row) => row.id === id))
     .map(([id, usual]) => ({ id, name: usual.name, attacks: [], usual }))
     .sort((a, b) => b.usual.share - a.usual.share);
   rows.sort((a, b) => (a.id === null) - (b.id === null));

@@ -10,6 +10,7 @@ const ENOUGH_SHOTS = 5; // a percentage of fewer says more than is known
 const UNSEEN_ROWS = 2;
 
 const rate = ({ goals, known }) => known >= ENOUGH_SHOTS && words.percent(goals / known);
+const score = ({ goals, known }) => known > 0 && `${goals}/${known}`;
 const formationOf = ({ defence }) => defence?.formation ?? null;
 const formations = (attacks) => grouped(attacks.filter(formationOf), formationOf);
 const cell = (kind, ...content) => html("td", { class: kind }, content);
@@ -25,20 +26,27 @@ function row(bench, { id, name, attacks, usual }, shots, widest) {
   const title = id === null ? words.NOISE : name;
   const latest = attacks.at(-1)?.shot;
   const share = (kind, value) =>
-    html("span", { class: kind }, bar(value / widest), value === undefined ? "–" : words.percent(value));
+    html("span", { class: kind }, bar(value / widest), words.percent(value));
   const met = formations(attacks).map(([formation, some]) =>
     html("span", { class: "formation" }, formation, html("small", {}, `×${some.length}`)),
   );
   const kinds = [id === null && "noise", !latest && "unseen", got.known < ENOUGH_SHOTS && "few"];
-  const open = () => button(title, () => bench.review(latest), { class: "clip", "data-key": latest.id });
+  const open = () =>
+    button(title, () => bench.review(latest), { class: "clip", "data-key": latest.id });
   return html(
     "tr",
     { class: kinds.filter(Boolean).join(" ") },
-    html("th", { scope: "row" }, latest ? open() : html("span", { class: "clip" }, title), marks(attacks)),
-    cell("return", html("b", {}, latest ? `${got.goals}/${got.shots}` : "not yet"), html("small", {}, rate(got))),
+    html(
+      "th",
+      { scope: "row" },
+      latest ? open() : html("span", { class: "clip" }, title),
+      marks(attacks),
+    ),
+    cell("times", latest ? got.shots : "–"),
+    cell("return", html("b", {}, score(got)), html("small", {}, rate(got))),
     cell("against", html("div", {}, met)),
     cell("shares", share("now", got.shots / shots || 0), usual && share("usual", usual.share)),
-    cell("usual-rate", usual && (rate(usual) || `${usual.goals}/${usual.known}`)),
+    cell("usual-rate", usual && (rate(usual) || score(usual))),
   );
 }
 
@@ -53,10 +61,14 @@ function figures(attacks, turnovers, { side, situation }) {
     figure(got.goals, goals),
     figure(got.shots, shots),
     figure(turnovers.length, situation ? `${lost}, all` : lost),
-    formations(attacks).slice(0, 2).map(([formation, some]) => {
-      const { goals, shots } = returns(some);
-      return figure(`${goals}/${shots}`, `${side === "offence" ? "Against" : "In"} ${formation}`);
-    }),
+    formations(attacks)
+      .slice(0, 2)
+      .map(([formation, some]) => {
+        return figure(
+          score(returns(some)) || "–",
+          `${side === "offence" ? "Against" : "In"} ${formation}`,
+        );
+      }),
   );
 }
 
@@ -67,20 +79,35 @@ function panel(bench, team, selected) {
   const turnovers = selected.turnovers.filter((possession) => counts(possession.team));
   const { rows, unseen, own } = rowsOf(attacks, team.id, filter, playbook);
   const shown = [...rows, ...unseen.slice(0, UNSEEN_ROWS)];
-  const shares = shown.flatMap((each) => [each.attacks.length / attacks.length || 0, each.usual?.share ?? 0]);
-  const usually = own === false ? "all teams" : "usually";
+  const shares = shown.flatMap((each) => [
+    each.attacks.length / attacks.length || 0,
+    each.usual?.share ?? 0,
+  ]);
+  const usually = own ? "Usual: this team in the model" : "Usual: all teams in the model";
   const against = filter.side === "offence" ? "Against" : "Formation";
-  const headings = ["Tactic", "Goals", against, `Share · ${usually}`, `Goals ${usually}`];
+  const headings = ["Tactic", "Run", "Goals", against, "Share, usual", "Usual goals"];
   const table = html(
     "table",
     {},
-    html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
-    html("tbody", {}, shown.map((each) => row(bench, each, attacks.length, Math.max(...shares)))),
+    html(
+      "thead",
+      {},
+      html(
+        "tr",
+        {},
+        headings.map((text) => html("th", { scope: "col" }, text)),
+      ),
+    ),
+    html(
+      "tbody",
+      {},
+      shown.map((each) => row(bench, each, attacks.length, Math.max(...shares))),
+    ),
   );
   return html(
     "section",
     { class: `panel runs ${team.kit}` },
-    html("header", {}, teamTitle(team)),
+    html("header", {}, teamTitle(team), playbook && html("span", { class: "tally" }, usually)),
     figures(attacks, turnovers, filter),
     shown.length ? table : html("p", { class: "foot" }, "No shots yet"),
   );

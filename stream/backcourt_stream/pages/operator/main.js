@@ -25,7 +25,8 @@ function take(graphic, more) {
 }
 
 function row(item, content, due = true) {
-  const isItem = (other) => other?.graphic === item.graphic && (other.shot ?? undefined) === item.shot;
+  const isItem = (other) =>
+    other?.graphic === item.graphic && (other.shot ?? undefined) === item.shot;
   const onAir = setup.manual && rundown.takes.some(isItem);
   const tag = onAir && html("span", { class: "tally-light" }, due ? "On air" : "Taken");
   const attributes = { "aria-pressed": isItem(chosen), "data-key": item.shot ?? item.graphic };
@@ -39,7 +40,11 @@ function cueRow({ shot, team, name, confidence, age_s }) {
     html("span", { class: `kit ${place ? "away" : "home"}` }),
     html("time", {}, shot.clock_ms === null ? "" : words.clock(shot.clock_ms)),
     html("strong", { class: "clip" }, name),
-    html("span", { class: "clip grow" }, words.list([teams[place].name, words.percent(confidence), age_s < 0 && "still in the delay"])),
+    html(
+      "span",
+      { class: "clip grow" },
+      words.list([teams[place].name, words.percent(confidence), age_s < 0 && "still in the delay"]),
+    ),
     outcomeTag(shot.outcome),
   ];
   return row({ graphic: "tactic", shot: shot.id }, content, age_s >= 0);
@@ -48,22 +53,52 @@ function cueRow({ shot, team, name, confidence, age_s }) {
 function draw() {
   const { state, cues, takes } = rundown;
   if (chosen?.shot && !cues.some(({ shot }) => shot.id === chosen.shot)) chosen = null;
-  const screens = (...addresses) => addresses.map((src) => html("iframe", { src, title: "Overlay", tabindex: -1 }));
+  const screens = (...addresses) =>
+    addresses.map((src) => html("iframe", { src, title: "Overlay", tabindex: -1 }));
   // The preview has no delay, so that the operator is ready before the picture is.
-  const preview = chosen && setup.overlay(chosen.graphic, { match: state?.match, mode: "auto", delay: 0, preview: chosen.shot });
+  const preview =
+    chosen &&
+    setup.overlay(chosen.graphic, {
+      match: state?.match,
+      mode: "auto",
+      delay: 0,
+      preview: chosen.shot,
+    });
   const programme = Object.keys(GRAPHICS).map((graphic) => setup.overlay(graphic));
-  update("preview", [preview], () => (preview ? screens(preview) : html("p", { class: "foot" }, "Choose a line of the rundown.")));
-  update("programme", programme, () => screens(...programme.slice(0, setup.manual ? undefined : 1)));
+  update("preview", [preview], () =>
+    preview ? screens(preview) : html("p", { class: "foot" }, "Choose a line of the rundown."),
+  );
+  update("programme", programme, () =>
+    screens(...programme.slice(0, setup.manual ? undefined : 1)),
+  );
   update("takes", [chosen, setup.manual, !state], () => {
-    const element = button("Take", () => take(chosen.graphic, { shot: chosen.shot }), { class: "take" });
+    const element = button("Take", () => take(chosen.graphic, { shot: chosen.shot }), {
+      class: "take",
+    });
     element.disabled = !(chosen && state && setup.manual);
     return element;
   });
-  update("outs", takes, () => takes.map(({ graphic }) => button(`${GRAPHICS[graphic]} off`, () => take(graphic, { on: false }))));
-  update("cues", [cues.map((cue) => ({ ...cue, age_s: cue.age_s < 0 })), takes, chosen, setup.manual], () => [
-    html("div", { class: "standing" }, ["network", "counts"].map((graphic) => row({ graphic }, html("strong", { class: "grow" }, GRAPHICS[graphic])))),
-    cues.length ? cues.map(cueRow) : html("p", { class: "foot" }, "No tactic above the floor yet."),
-  ]);
+  update("outs", takes, () =>
+    takes.map(({ graphic }) =>
+      button(`${GRAPHICS[graphic]} off`, () => take(graphic, { on: false })),
+    ),
+  );
+  update(
+    "cues",
+    [cues.map((cue) => ({ ...cue, age_s: cue.age_s < 0 })), takes, chosen, setup.manual],
+    () => [
+      html(
+        "div",
+        { class: "standing" },
+        ["network", "counts"].map((graphic) =>
+          row({ graphic }, html("strong", { class: "grow" }, GRAPHICS[graphic])),
+        ),
+      ),
+      cues.length
+        ? cues.map(cueRow)
+        : html("p", { class: "foot" }, "No tactic above the floor yet."),
+    ],
+  );
 }
 
 async function poll() {

@@ -15,12 +15,16 @@ export class Setup {
     Object.assign(this, { form, links });
     const given = new URLSearchParams(location.search);
     this.offer([given.get("match")].filter(Boolean));
-    for (const field of form.elements) if (given.has(field.name)) field.value = given.get(field.name);
+    for (const field of form.elements)
+      if (given.has(field.name)) field.value = given.get(field.name);
     form.addEventListener("submit", (event) => event.preventDefault());
     form.addEventListener("change", () => form.reportValidity() && this.#apply());
     // An address that leaves this page carries the broadcast token, and never a stronger one.
     this.ready = get("api/invitation", { scope: "broadcast" })
-      .then((invitation) => (this.#invitation = invitation), (error) => (this.#refusal = error))
+      .then(
+        (invitation) => (this.#invitation = invitation),
+        (error) => (this.#refusal = error),
+      )
       .then(() => this.#apply());
   }
 
@@ -32,8 +36,12 @@ export class Setup {
     const field = this.form.elements.match;
     const { value } = field;
     const ids = [...new Set(["", ...matches, value])];
-    if (JSON.stringify(ids) === JSON.stringify([...field.options].map((option) => option.value))) return;
-    redraw(field, ids.map((id) => html("option", { value: id }, id || "Whichever is on")));
+    if (JSON.stringify(ids) === JSON.stringify([...field.options].map((option) => option.value)))
+      return;
+    redraw(
+      field,
+      ids.map((id) => html("option", { value: id }, id || "Current")),
+    );
     field.value = value;
   }
 
@@ -47,10 +55,12 @@ export class Setup {
   #apply() {
     const entries = [...new FormData(this.form)];
     this.values = Object.fromEntries(entries);
-    for (const kit of ["home", "away"]) document.documentElement.style.setProperty(`--${kit}`, this.values[kit]);
+    for (const kit of ["home", "away"])
+      document.documentElement.style.setProperty(`--${kit}`, this.values[kit]);
     history.replaceState(null, "", address("operator/", this.values));
     markPlace();
-    if (this.#refusal) return redraw(this.links, html("p", { class: "caution" }, sentence(this.#refusal.message)));
+    if (this.#refusal)
+      return redraw(this.links, html("p", { class: "caution" }, sentence(this.#refusal.message)));
     const { home, away, ...channel } = this.values;
     const colours = { home: home.slice(1), away: away.slice(1) };
     const link = (label, path, more) => {
@@ -61,7 +71,9 @@ export class Setup {
     };
     redraw(
       this.links,
-      Object.entries(GRAPHICS).map(([graphic, label]) => link(label, "overlay/", { graphic, ...colours })),
+      Object.entries(GRAPHICS).map(([graphic, label]) =>
+        link(label, "overlay/", { graphic, ...colours }),
+      ),
       link("vMix data", "api/vmix", { graphic: "tactic" }),
     );
   }

@@ -6,8 +6,13 @@ const TEAMS = ["", "home", "away"];
 function fields(data) {
   if (typeof data !== "string") return Object.entries(data ?? {});
   if (!data.trim().startsWith("<")) return Object.entries(JSON.parse(data || "{}"));
-  const components = new DOMParser().parseFromString(data, "text/xml").querySelectorAll("componentData");
-  return [...components].map((each) => [each.id, each.querySelector("data")?.getAttribute("value")]);
+  const components = new DOMParser()
+    .parseFromString(data, "text/xml")
+    .querySelectorAll("componentData");
+  return [...components].map((each) => [
+    each.id,
+    each.querySelector("data")?.getAttribute("value"),
+  ]);
 }
 
 export function answerCaspar({ settings, play, changed }) {

@@ -14,8 +14,13 @@ export function lowerThird(match, { shot, team, name, formation, nth, age_s }) {
   const player = (id) => match.player(shot.team, id);
   const shooter = player(shot.player);
   // The loop counts from the cue, so a reload or a late outcome does not start it again.
-  const replay = shot.move && new Loop(age_s * 1000).add(new Replay(match.sport, shot.move, { kit, side, player }));
-  const facts = [formation && side === "offence" && `against ${formation}`, nth > 1 && `${words.ordinal(nth)} time today`];
+  const replay =
+    shot.move &&
+    new Loop(age_s * 1000).add(new Replay(match.sport, shot.move, { kit, side, player }));
+  const facts = [
+    formation && side === "offence" && `against ${formation}`,
+    nth > 1 && `${words.ordinal(nth)} time today`,
+  ];
   return html(
     "section",
     { class: `third ${kit}` },
@@ -45,7 +50,9 @@ export function passesPanel(match, { team, network }) {
 
 export function countsPanel(match, { team, counts }) {
   const rows = counts.map(({ name, shots, goals }) => {
-    const marks = Array.from({ length: shots }, (_, i) => html("i", { "data-outcome": i < goals ? "goal" : "" }));
+    const marks = Array.from({ length: shots }, (_, i) =>
+      html("i", { "data-outcome": i < goals ? "goal" : "" }),
+    );
     return html(
       "li",
       {},

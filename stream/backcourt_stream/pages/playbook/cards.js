@@ -17,7 +17,13 @@ function goalRate(rate, side) {
   const range = `${words.percent(rate.low)}–${words.percent(rate.high)}`;
   const title = `${rate.goals} of ${rate.shots} shots. The 95% interval is ${range}.`;
   const label = side === "offence" ? "goals" : "conceded";
-  return html("p", { class: "rate", title }, html("span", {}, html("b", {}, words.percent(rate.rate)), ` ${label}`), scale, html("small", {}, range));
+  return html(
+    "p",
+    { class: "rate", title },
+    html("span", {}, html("b", {}, words.percent(rate.rate)), ` ${label}`),
+    scale,
+    html("small", {}, range),
+  );
 }
 
 class Card {
@@ -25,7 +31,9 @@ class Card {
     Object.assign(this, { look, edit });
     this.name = this.#field("name", `Name of ${entry.id}`);
     this.publicName = this.#field("public_name", `Public name of ${entry.id}`);
-    [this.tag, this.facts, this.actions] = ["tag", "facts", "actions"].map((kind) => html("div", { class: kind }));
+    [this.tag, this.facts, this.actions] = ["tag", "facts", "actions"].map((kind) =>
+      html("div", { class: kind }),
+    );
     this.element = html(
       "li",
       { "data-id": entry.id },
@@ -40,7 +48,12 @@ class Card {
 
   /** Leaving a field saves it. Enter goes on to the same field of the next tactic. */
   #field(key, label) {
-    const input = html("input", { class: key, "aria-label": label, maxlength: MAX_NAME, enterkeyhint: "next" });
+    const input = html("input", {
+      class: key,
+      "aria-label": label,
+      maxlength: MAX_NAME,
+      enterkeyhint: "next",
+    });
     input.readOnly = !this.edit;
     input.addEventListener("focus", () => input.select());
     input.addEventListener("change", async () => {
@@ -60,9 +73,13 @@ class Card {
 
   draw(entry, others) {
     const { look, edit } = this;
-    for (const [input, key] of [[this.name, "name"], [this.publicName, "public_name"]]) {
+    for (const [input, key] of [
+      [this.name, "name"],
+      [this.publicName, "public_name"],
+    ]) {
       // What someone has typed stays until it is saved.
-      if (!this.entry || (input.value === this.entry[key] && input.value !== entry[key])) input.value = entry[key];
+      if (!this.entry || (input.value === this.entry[key] && input.value !== entry[key]))
+        input.value = entry[key];
     }
     this.entry = entry;
     const { id, ids, name, members, dismissed } = entry;
@@ -70,18 +87,28 @@ class Card {
     redraw(this.tag, words.list([ids.join(" + "), dismissed && "dismissed"]));
     const act = (label, onClick) => button(label, onClick, { "data-key": label });
     const page = (skip) => get(`api/playbook/${encodeURIComponent(id)}/members`, { skip });
-    redraw(this.facts, html("p", { class: "description" }, entry.description), goalRate(entry.goal_rate, look.side));
+    redraw(
+      this.facts,
+      html("p", { class: "description" }, entry.description),
+      goalRate(entry.goal_rate, look.side),
+    );
     redraw(
       this.actions,
       act(words.count(members, "move", "moves"), () => gallery(name, look, page, members)),
       act("Find similar", () => findSimilar(entry.representative, look)),
       edit && !dismissed && others.length > 0 && this.#merger(others),
       edit && ids.length > 1 && act("Split", () => edit(entry, { split: true }, `Split ${name}`)),
-      edit && button(
-        dismissed ? "Restore" : "Dismiss",
-        () => edit(entry, { dismissed: !dismissed }, `${dismissed ? "Restored" : "Dismissed"} ${name}`),
-        { "data-key": "dismiss" },
-      ),
+      edit &&
+        button(
+          dismissed ? "Restore" : "Dismiss",
+          () =>
+            edit(
+              entry,
+              { dismissed: !dismissed },
+              `${dismissed ? "Restored" : "Dismissed"} ${name}`,
+            ),
+          { "data-key": "dismiss" },
+        ),
     );
   }
 
@@ -89,8 +116,15 @@ class Card {
   #merger(others) {
     const { entry, edit } = this;
     const merge = ({ id, name }) =>
-      button(name, () => edit(entry, { merge_into: id }, `${entry.name} now counts as ${name}`), { class: "clip" });
-    const menu = html("div", { class: "menu", popover: "auto" }, html("h3", { class: "clip" }, `Merge ${entry.name} into`), others.map(merge));
+      button(name, () => edit(entry, { merge_into: id }, `${entry.name} now counts as ${name}`), {
+        class: "clip",
+      });
+    const menu = html(
+      "div",
+      { class: "menu", popover: "auto" },
+      html("h3", { class: "clip" }, `Merge ${entry.name} into`),
+      others.map(merge),
+    );
     const opener = html("button", { type: "button", "data-key": "merge" }, "Merge");
     opener.popoverTargetElement = menu;
     return [opener, menu];
@@ -109,7 +143,8 @@ export class Cards {
   /** Cards stay where they are, so that an edit moves nothing under the coach's hands. */
   draw(book, side) {
     const tactics = book?.[side].tactics ?? [];
-    const keyOf = ({ id, representative }) => JSON.stringify([id, representative.match, representative.t_ms]);
+    const keyOf = ({ id, representative }) =>
+      JSON.stringify([id, representative.match, representative.t_ms]);
     const keys = new Set(tactics.map(keyOf));
     for (const [key, card] of this.#cards) {
       if (!keys.has(key) && this.#cards.delete(key)) card.element.remove();
@@ -121,7 +156,10 @@ export class Cards {
         this.#cards.set(keyOf(entry), card);
         this.element.append(card.element);
       }
-      this.#cards.get(keyOf(entry)).draw(entry, tactics.filter((other) => other !== entry && !other.dismissed));
+      this.#cards.get(keyOf(entry)).draw(
+        entry,
+        tactics.filter((other) => other !== entry && !other.dismissed),
+      );
     }
   }
 }

@@ -7,25 +7,58 @@ const SWEEP_ROWS = 40; // for each algorithm; a longer sweep shows its best sett
 
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const line = (kind, label, picture, value) =>
-  html("li", { class: kind }, html("span", { class: "clip", title: label }, label), picture, html("span", { class: "value" }, value));
-const axis = (...ticks) => line("axis", "", html("span", {}, ticks.map((tick) => html("span", {}, tick))), "");
+  html(
+    "li",
+    { class: kind },
+    html("span", { class: "clip", title: label }, label),
+    picture,
+    html("span", { class: "value" }, value),
+  );
+const axis = (...ticks) =>
+  line(
+    "axis",
+    "",
+    html(
+      "span",
+      {},
+      ticks.map((tick) => html("span", {}, tick)),
+    ),
+    "",
+  );
 
 function chart(kind, title, reading, lines) {
-  const body = lines.length ? html("ol", {}, lines) : html("p", { class: "foot" }, "This model has none.");
-  return html("section", { class: `panel chart home ${kind}` }, html("header", {}, html("h2", {}, title)), html("p", { class: "muted" }, reading), body);
+  const body = lines.length
+    ? html("ol", {}, lines)
+    : html("p", { class: "foot" }, "This model has none.");
+  return html(
+    "section",
+    { class: `panel chart home ${kind}` },
+    html("header", {}, html("h2", {}, title)),
+    html("p", { class: "muted" }, reading),
+    body,
+  );
 }
 
 function silhouettes({ tactics }) {
   const low = Math.min(0, ...tactics.flatMap((entry) => entry.silhouettes));
   const lines = tactics.map(({ name, silhouette, silhouettes }) => {
     const outline = silhouettes.map((value, i) => `L${value} ${i} v1`).join("");
-    const box = { viewBox: `${low} 0 ${1 - low} ${silhouettes.length}`, preserveAspectRatio: "none" };
+    const box = {
+      viewBox: `${low} 0 ${1 - low} ${silhouettes.length}`,
+      preserveAspectRatio: "none",
+    };
     const picture = svg("svg", box, svg("path", { d: `M0 0 ${outline} H0 Z` }));
     picture.style.setProperty("--bars", silhouettes.length);
     return line("", name, picture, silhouette.toFixed(2));
   });
-  const reading = "One line for each move. Further right, it is closer to its own tactic than to the next one.";
-  return chart("silhouettes", "Silhouettes", reading, lines.length ? [lines, axis(low ? low.toFixed(1) : "0", "1")] : []);
+  const reading =
+    "One line for each move. Further right, it is closer to its own tactic than to the next one.";
+  return chart(
+    "silhouettes",
+    "Silhouettes",
+    reading,
+    lines.length ? [lines, axis(low ? low.toFixed(1) : "0", "1")] : [],
+  );
 }
 
 function chance({ chance_tests: tests }) {
@@ -39,10 +72,21 @@ function chance({ chance_tests: tests }) {
       svg("line", { class: "luck", x1: luck, x2: luck, y1: "12%", y2: "88%" }),
       svg("circle", { cx: own, cy: "50%", r: "0.35em" }),
     );
-    return line(passed ? "" : "failed", words.count(moves, "move", "moves"), picture, passed ? "kept" : "dropped");
+    return line(
+      passed ? "" : "failed",
+      words.count(moves, "move", "moves"),
+      picture,
+      passed ? "kept" : "dropped",
+    );
   });
-  const reading = "The dot is how far a group's moves are apart. The stroke is how close coincidence would bring as many.";
-  return chart("chance", "Against chance", reading, lines.length ? [lines, axis("0", `distance ${most.toFixed(1)}`)] : []);
+  const reading =
+    "The dot is how far a group's moves are apart. The stroke is how close coincidence would bring as many. A group must lie well to the left of it.";
+  return chart(
+    "chance",
+    "Against chance",
+    reading,
+    lines.length ? [lines, axis("0", `distance ${most.toFixed(1)}`)] : [],
+  );
 }
 
 function sweep({ sweeps, chosen }) {
@@ -50,17 +94,36 @@ function sweep({ sweeps, chosen }) {
   const most = Math.max(...sweeps.flatMap(({ trials }) => trials.map(score)));
   const lines = sweeps.map(({ algorithm, trials }) => {
     const best = [...trials].sort((a, b) => score(b) - score(a)).slice(0, SWEEP_ROWS);
-    const rows = trials.filter((trial) => best.includes(trial)).map((trial) => {
-      const setting = Object.entries(trial.setting).map(([name, value]) => `${name} ${+value.toPrecision(3)}`);
-      const taken = algorithm === chosen && trial === best[0];
-      const found = words.list([`${words.count(trial.clusters, "tactic", "tactics")}`, `${trial.moves} moves`, taken && "chosen"]);
-      const picture = html("span", {}, bar(Math.max(0, score(trial)) / most), html("small", {}, found));
-      return line(taken ? "" : "failed", setting.join(", "), picture, score(trial).toFixed(1));
-    });
+    const rows = trials
+      .filter((trial) => best.includes(trial))
+      .map((trial) => {
+        const setting = Object.entries(trial.setting).map(
+          ([name, value]) => `${name} ${+value.toPrecision(3)}`,
+        );
+        const taken = algorithm === chosen && trial === best[0];
+        const found = words.list([
+          `${words.count(trial.clusters, "tactic", "tactics")}`,
+          `${trial.moves} moves`,
+          taken && "chosen",
+        ]);
+        const picture = html(
+          "span",
+          {},
+          bar(Math.max(0, score(trial)) / most),
+          html("small", {}, found),
+        );
+        return line(taken ? "" : "failed", setting.join(", "), picture, score(trial).toFixed(1));
+      });
     return [html("li", { class: "algorithm" }, html("h3", {}, algorithm)), rows];
   });
-  const measure = sweeps[0]?.trials[0].evidence == null ? "weighted silhouette" : "lead over chance";
-  return chart("sweep", "Parameter sweep", `The settings that training tried, scored by their ${measure}.`, lines);
+  const measure =
+    sweeps[0]?.trials[0].evidence == null ? "weighted silhouette" : "lead over chance";
+  return chart(
+    "sweep",
+    "Parameter sweep",
+    `The settings that training tried, scored by their ${measure}.`,
+    lines,
+  );
 }
 
 export const evidence = (chapter) => [silhouettes(chapter), chance(chapter), sweep(chapter)];

@@ -28,13 +28,26 @@ function draw(change = {}) {
   );
   part("tactics").hidden = tab !== "tactics";
   part("evidence").hidden = tab !== "evidence" || !book;
-  const none = book ? `No ${side} in these matches repeats more than chance explains.` : "No model is loaded.";
+  const none = book
+    ? `No ${side} in these matches repeats more than chance explains.`
+    : "No model is loaded.";
   write(part("absence"), tactics.length ? "" : none);
   cards.draw(book, side);
   if (!book) return;
   const learned = `${words.count(book.moves, "move", "moves")} in ${words.count(book.matches, "match", "matches")}`;
-  const count = words.count(tactics.filter((entry) => !entry.dismissed).length, "tactic", "tactics");
-  write(part("about"), words.list([`${count} from ${learned}`, book.simulated && "simulated play", `model ${book.model}`]));
+  const count = words.count(
+    tactics.filter((entry) => !entry.dismissed).length,
+    "tactic",
+    "tactics",
+  );
+  write(
+    part("about"),
+    words.list([
+      `${count} from ${learned}`,
+      book.simulated && "simulated play",
+      `model ${book.model}`,
+    ]),
+  );
   if (tab === "evidence") redraw(part("evidence"), evidence(book[side]));
 }
 
@@ -62,7 +75,9 @@ async function edit({ id }, change, done) {
 }
 
 async function refresh() {
-  const failure = await inTurn(async () => (await get("api/playbook", { unless: book?.model })) ?? book).catch((error) => error);
+  const failure = await inTurn(
+    async () => (await get("api/playbook", { unless: book?.model })) ?? book,
+  ).catch((error) => error);
   if (failure) complain(failure);
   if (failure?.status !== 403) setTimeout(refresh, REFRESH_MS);
 }

@@ -1,0 +1,46 @@
+"""The demo's coach, who names each tactic from its description as one would after watching it."""
+
+import re
+
+from backcourt_models import naming
+from backcourt_models.catalogue import Tactic
+from backcourt_models.model import TacticModel
+
+OFFENCES = (
+    (r"hands?.off to the pivot", "Pivot out", "Centre-pivot crossing"),
+    (r"hands?.off.*hand-off", "Figure eight", "Double crossing"),
+    (r"hands?.off", "Scissors", "Crossing"),
+    (r"(left|right) wing, who .*from [0-5] m", "Air mail", "Kempa"),
+    (r"second pivot, who", "Seventh man", "Second pivot"),
+    (r"left back, to the right wing, who .*left\.", "Back door", "Wing transition"),
+    (r"right back, to the left wing, who .*right\.", "Back door", "Wing transition"),
+    (r"wing, who", "Piston", "Parallel thrust"),
+    (r"drives and shoots from [0-7] m", "Wall", "Breakthrough"),
+    (r"back, who drives", "Carousel", "Back-court arc"),
+    (r"pivot, who", "Letterbox", "Pass to the pivot"),
+)
+"""What the coach sees, the club's call for it, and its name on air. The first that fits counts."""
+FORMATIONS = {"6:0": "Flat", "5:1": "Point", "3:2:1": "Pyramid", "4:2": "Twins"}
+
+
+def named(model: TacticModel) -> TacticModel:
+    """Return the model with a name for every tactic."""
+    taken: set[str] = set()
+    for tactic in (*model.offence.tactics, *model.defence.tactics):
+        call, public_name = _names(tactic)
+        # One name would merge two tactics, and a description is too little to go on for that.
+        calls = (call, *(f"{call} {number}" for number in range(2, len(taken) + 2)))
+        taken.add(call := next(each for each in calls if each not in taken))
+        model = naming.rename(model, tactic.id, call)
+        model = naming.set_public_name(model, tactic.id, public_name)
+    return model
+
+
+def _names(tactic: Tactic) -> tuple[str, str]:
+    formation, against, finish = tactic.public_name.partition(" against a ")
+    if against:
+        return f"{FORMATIONS.get(formation, formation)} v {finish}", tactic.public_name
+    for sight, call, public_name in OFFENCES:
+        if re.search(sight, tactic.description):
+            return call, public_name
+    return tactic.public_name, tactic.public_name

@@ -1,0 +1,30 @@
+"""The same endpoints on a `feed`, with a worker behind a real broker."""
+
+import asyncio
+from uuid import uuid4
+
+from backcourt_models.model_file import save_model
+from backcourt_stream.replay import replay
+from backcourt_stream.topics import KafkaSettings
+from tests.stream.desk.club import ask, attacks, club_model, records
+from tests.stream.processes import eventually, running
+
+
+def test_a_name_from_the_playbook_reaches_the_overlay(kafka, tmp_path):
+    save_model(club_model(), file := tmp_path / "club.model")
+    prefix = f"test-{uuid4().hex}"
+    options = ["--kafka", kafka, "--topic-prefix", prefix]
+    shot, seen = next(each for each in attacks() if each[1].tactic)
+    with running("worker", *options, "--model", file), running("feed", *options) as feed:
+        played = records(until_ms=shot.t_ms + 3000)
+        asyncio.run(replay(played, f"kafka://{kafka}", speed=0, kafka=KafkaSettings(prefix)))
+
+        def on_air():
+            return ask(feed.url, "vmix", floor=0, hold=3600)[1][0]["tactic"]
+
+        eventually(lambda: on_air() == seen.public_name)
+        assert ask(feed.url, "vmix", delay=600)[1][0]["on_air"] == "0"
+        ask(feed.url, f"playbook/{seen.tactic}", {"public_name": "Renamed"})
+        eventually(lambda: on_air() == "Renamed")
+        _, found = ask(feed.url, "similar", match=shot.match, t_ms=shot.t_ms)
+        assert found[0]["tactic"] == seen.tactic
