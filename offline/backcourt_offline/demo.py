@@ -14,12 +14,14 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from backcourt_models.messages import Shot
+from backcourt_models.messages import Recognition
 from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
 from backcourt_models.records import Frames
 from backcourt_models.sport import HANDBALL
 from backcourt_offline.analysis import analyze, cut_moves
+from backcourt_offline.demo_names import named
+from backcourt_offline.recording import Recording
 from backcourt_offline.simulator import simulate_match
 from backcourt_offline.training import train
 from backcourt_stream import wire
@@ -31,8 +33,10 @@ from backcourt_stream.station import Station
 
 TRAINING_MATCHES = 4
 """Enough for plays to repeat. Their seeds are the first ones, and live matches take the next."""
+SKIPPED_SHOTS = 12
+"""A match is joined after this many, so that the time-out view has something to say."""
 LEAD_IN_MS = 6000
-"""A match is joined this long before its first shot: time to watch that whole move."""
+"""It is joined this long before a known tactic's shot: time to watch that whole move."""
 FULL_TIME_S = 5.0
 """How long a final score stays on the screen, at real speed."""
 
@@ -105,19 +109,30 @@ def _moves_of(seed: int) -> list[Move]:
 
 
 def _model_of(moves: list[Move]) -> TacticModel:
-    model = train(moves, sport=HANDBALL, method="paper")
+    model = named(train(moves, sport=HANDBALL))
     warm_up(model)  # leaves the last kernels in the disk cache, for the process that serves
     return model
 
 
+def _opening_ms(recording: Recording, model: TacticModel | None) -> int:
+    """The time of the shot that a viewer sees first."""
+    shots = set()
+    for message in analyze(recording, model):
+        if isinstance(message, Recognition) and message.side == "offence" and not message.revision:
+            shots.add(message.shot)
+            if message.tactic and len(shots) > SKIPPED_SHOTS:
+                return message.t_ms
+    return 0
+
+
 async def _play(seed: int, speed: float, station: Station, say: Callable[[str], None]) -> None:
     recording = (await asyncio.to_thread(simulate_match, seed)).recording
-    first_shot = next(message for message in analyze(recording) if isinstance(message, Shot))
+    join_ms = await asyncio.to_thread(_opening_ms, recording, await station.model()) - LEAD_IN_MS
 
     records = recording.records(block=20)
     for record in records:
         await station.take(wire.encode(record))
-        if isinstance(record, Frames) and record.t_ms[-1] >= first_shot.t_ms - LEAD_IN_MS:
+        if isinstance(record, Frames) and record.t_ms[-1] >= join_ms:
             break
     say(f"Playing {' against '.join(team.name for team in recording.start.teams)}.")
     async for record in paced(records, speed):

@@ -7,17 +7,16 @@ from backcourt_models.catalogue import Tactic
 from backcourt_models.model import TacticModel
 
 OFFENCES = (
-    (r"hands?.off to the pivot", "Pivot out", "Centre-pivot crossing"),
-    (r"hands?.off.*hand-off", "Figure eight", "Double crossing"),
-    (r"hands?.off", "Scissors", "Crossing"),
-    (r"(left|right) wing, who .*from [0-5] m", "Air mail", "Kempa"),
-    (r"second pivot, who", "Seventh man", "Second pivot"),
-    (r"left back, to the right wing, who .*left\.", "Back door", "Wing transition"),
-    (r"right back, to the left wing, who .*right\.", "Back door", "Wing transition"),
-    (r"wing, who", "Piston", "Parallel thrust"),
+    (r"hands off to the pivot", "Pivot out", "Centre-pivot crossing"),
+    (r"hands off.*hands off", "Figure eight", "Double crossing"),
+    (r"hands off", "Scissors", "Crossing"),
+    (r"wing, who shoots from [0-5] m", "Air mail", "Kempa"),
+    (r"second pivot, who (drives|shoots)", "Seventh man", "Second pivot"),
+    (r"right wing, who shoots.*left|left wing, who shoots.*right", "Back door", "Wing transition"),
+    (r"wing, who (drives|shoots)", "Piston", "Parallel thrust"),
     (r"drives and shoots from [0-7] m", "Wall", "Breakthrough"),
     (r"back, who drives", "Carousel", "Back-court arc"),
-    (r"pivot, who", "Letterbox", "Pass to the pivot"),
+    (r"pivot, who (drives|shoots)", "Letterbox", "Pass to the pivot"),
 )
 """What the coach sees, the club's call for it, and its name on air. The first that fits counts."""
 FORMATIONS = {"6:0": "Flat", "5:1": "Point", "3:2:1": "Pyramid", "4:2": "Twins"}

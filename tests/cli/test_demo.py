@@ -39,6 +39,9 @@ def test_an_early_client_sees_tactics_of_a_simulated_model_and_then_another_matc
     recognitions = [message for message in messages if message["type"] == "recognition"]
     assert first["model"]["simulated"]
     assert {each["side"] for each in recognitions if each["tactic"]} == {"offence", "defence"}
+    names = {each["name"] for each in recognitions if each["tactic"]}
+    assert {"Scissors", "Piston"} <= names
+    assert not any(re.fullmatch(r"(Offence|Defence) \d+", name) for name in names)
     trained_on = {move["match"] for each in recognitions for move in each["nearest"]}
     assert first["match"] not in trained_on
 

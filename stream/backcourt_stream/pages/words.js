@@ -31,6 +31,9 @@ export const list = (parts) => parts.filter(Boolean).join(" · ");
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
+/** Only an analyst's correction is certain, so nothing else is rounded up to 1. */
+export const confidence = (value) => (value === 1 ? value : Math.min(value, 0.99)).toFixed(2);
+
 export function ordinal(n) {
   const endings = { one: "st", two: "nd", few: "rd", other: "th" };
   return n + endings[new Intl.PluralRules("en", { type: "ordinal" }).select(n)];
@@ -52,10 +55,6 @@ export function clock(ms) {
   const seconds = Math.floor(Math.max(ms, 0) / 1000);
   const parts = [Math.floor(seconds / 60), seconds % 60];
   return parts.map((part) => String(part).padStart(2, "0")).join(":");
-}
-
-export function ago(ms) {
-  return ms < 60_000 ? "just now" : `${Math.floor(ms / 60_000)} min ago`;
 }
 
 export function phase({ sport, phase, period }) {

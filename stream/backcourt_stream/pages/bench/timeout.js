@@ -85,7 +85,7 @@ function panel(bench, team, selected) {
   ]);
   const usually = own ? "Usual: this team in the model" : "Usual: all teams in the model";
   const against = filter.side === "offence" ? "Against" : "Formation";
-  const headings = ["Tactic", "Run", "Goals", against, "Share, usual", "Usual goals"];
+  const headings = ["Tactic", "Run", "Goals", against, "Share v usual", "Usual goals"];
   const table = html(
     "table",
     {},
