@@ -48,7 +48,7 @@ class Sport:
 
     def from_corner(self, x: float, y: float) -> tuple[float, float]:
         """Turn metres from the centre into metres from a corner, to the centimetre."""
-        return round(x + self.length / 2, 2), round(y + self.width / 2, 2)
+        return round(100 * x + 50 * self.length) / 100, round(100 * y + 50 * self.width) / 100
 
 
 HANDBALL = Sport(

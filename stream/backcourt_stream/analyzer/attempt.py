@@ -19,6 +19,8 @@ class Entry:
     event: ScoutEvent
     shot_ms: int | None = None
     """The attempt that it is paired with."""
+    tried_ms: int | None = None
+    """When it was due, if a plain throw has been looked for then."""
     searched: bool = False
     """Whether the past has been searched for its shot, for the last time."""
     corrected_player: bool = False

@@ -41,11 +41,9 @@ def recover_overdue(state: State, model: TacticModel | None) -> tuple[list[Messa
         last_ms = event.t_ms + FARTHEST_MS
         due_ms = last_ms if lag_ms is None else event.t_ms - lag_ms + int(SPREADS * JITTER_MS)
         entry.searched = state.ended or now_ms >= last_ms
-        found = (
-            _search(state, event, plain=not entry.searched)
-            if entry.searched or now_ms >= due_ms
-            else None
-        )
+        due = now_ms >= due_ms and entry.tried_ms != due_ms
+        entry.tried_ms = due_ms if due else entry.tried_ms
+        found = _search(state, event, plain=not entry.searched) if entry.searched or due else None
         if found is not None:
             attempt = recognise(found, state, model, seven_metre=event.seven_metre)
             attempt.recovered, attempt.stands_alone, entry.shot_ms = True, False, found.t_ms

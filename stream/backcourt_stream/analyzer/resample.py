@@ -29,7 +29,7 @@ FARTHEST = 32.0
 
 @step
 def _millimetres(metres: float) -> float:
-    return float(np.rint(metres * 1000.0) / 1000.0)
+    return float(np.rint(metres * 1000.0) * 0.001)
 
 
 @step
@@ -40,7 +40,10 @@ def _within_reach(dx: float, dy: float, elapsed_ms: int) -> bool:
 @step
 def _is_placeholder(cursor: Row, x: float, y: float) -> bool:
     """Vendors send a lost ball as the origin, which is the exact centre or an exact corner."""
-    return bool((x == 0 and y == 0) or (abs(x), abs(y)) == (cursor.half_length, cursor.half_width))
+    return bool(
+        (x == 0 and y == 0)
+        or abs(abs(x) - cursor.half_length) + abs(abs(y) - cursor.half_width) < 1e-6
+    )
 
 
 @step

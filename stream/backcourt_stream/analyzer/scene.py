@@ -65,33 +65,34 @@ def _filled(xy: Doubles) -> tuple[Doubles, Flags]:
 def scene_of(shot: Finding, tracker: Tracker, sport: Sport) -> Scene:
     """Cut the scene from the tracker's past."""
     window = tracker.window(shot.frame, SCENE_FRAMES)
-    xy, seen = _filled(np.ascontiguousarray(window.xy.transpose(1, 0, 2), float) * shot.side)
+    order = tracker.memory.order
+    slots = order[window.playing[order] | (order == shot.slot)]
+    xy, seen = _filled(window.xy.transpose(1, 0, 2)[slots].astype(float) * shot.side)
     ball, ball_seen = _filled(window.ball[None].astype(float) * shot.side)
-    if not seen[shot.slot].any():
-        xy[shot.slot] = shot.x * shot.side, shot.y * shot.side
-    present = window.playing & seen.any(axis=1)
-    present[shot.slot] = True
+    present, shooter = seen.any(axis=1), slots.tolist().index(shot.slot)
+    if not present[shooter]:
+        xy[shooter], present[shooter] = (shot.x * shot.side, shot.y * shot.side), True
     recent = xy[:, -MOVE_FRAMES:]
 
     def squad(team: str | None, attacking: bool) -> Squad:
-        slots = [
-            slot
-            for slot in tracker.memory.order.tolist()
-            if present[slot] and tracker.tracks[slot].team == team
+        rows = [
+            i
+            for i, slot in enumerate(slots.tolist())
+            if present[i] and tracker.tracks[slot].team == team
         ]
-        if len(slots) > sport.players:  # mid-substitution: drop whoever is by the line
-            by_line = np.abs(recent[slots, -20:, 1]).mean(axis=1) - recent[slots, -1, 0] / 2
-            by_line[np.equal(slots, shot.slot)] = -np.inf
-            slots = [slots[i] for i in np.sort(np.argsort(by_line, kind="stable")[: sport.players])]
+        if len(rows) > sport.players:  # mid-substitution: drop whoever is by the line
+            by_line = np.abs(recent[rows, -20:, 1]).mean(axis=1) - recent[rows, -1, 0] / 2
+            by_line[np.equal(rows, shooter)] = -np.inf
+            rows = [rows[i] for i in np.sort(np.argsort(by_line, kind="stable")[: sport.players])]
         keeper = None
-        if sport.keeper and slots:
+        if sport.keeper and rows:
             if attacking:
-                away, limit = recent[slots, -1, 0] + sport.length / 2, HOME_RANGE
+                away, limit = recent[rows, -1, 0] + sport.length / 2, HOME_RANGE
             else:
-                gap = recent[slots, -20:] - (sport.length / 2, 0)
+                gap = recent[rows, -20:] - (sport.length / 2, 0)
                 away, limit = np.hypot(gap[..., 0], gap[..., 1]).mean(axis=1), KEEPER_RANGE
             keeper = int(away.argmin()) if away.min() < limit else None
-        return Squad(team, slots, xy[slots], seen[slots], keeper)
+        return Squad(team, slots[rows].tolist(), xy[rows], seen[rows], keeper)
 
     team = tracker.tracks[shot.slot].team
     attack = squad(team, attacking=True)

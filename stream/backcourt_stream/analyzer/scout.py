@@ -50,16 +50,15 @@ def lag_of(events: Sequence[Sighting], shots: Sequence[Sighting]) -> tuple[int |
     Each event votes for its distance to every shot by its player. The vote does not depend on
     earlier pairings, so one wrong pair cannot lead to the next.
     """
+    seen = [shot for shot in shots if not shot.recovered]
     ballots = [
         ballot
         for event in events[-RECENT:]
         if (
             ballot := [
                 event.t_ms - shot.t_ms
-                for shot in shots
-                if _possible(event, shot)
-                and event.player in (None, shot.player)
-                and not shot.recovered
+                for shot in seen
+                if event.player in (None, shot.player) and _possible(event, shot)
             ]
         )
     ]

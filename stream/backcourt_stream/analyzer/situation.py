@@ -31,6 +31,7 @@ FORMATIONS: dict[str, Spots] = {
     "3:2:1": ((-6.8, 3.5), (-4, 7.8), (0, 6.5), (0, 9.7), (4, 7.8), (6.8, 3.5)),
     "4:2": ((-7.4, 2), (-4, 5.6), (-2.4, 9), (2.4, 9), (4, 5.6), (7.4, 2)),
 }
+_SPOTS = np.array(list(FORMATIONS.values()))
 STANDING_FRAMES = 20
 """A formation needs a defence that has been set for a second."""
 
@@ -75,10 +76,8 @@ def formation_of(scene: Scene, sport: Sport) -> str | None:
         return None
     across, along = -defenders[:, standing, 1], sport.length / 2 - defenders[:, standing, 0]
     across -= across.mean(axis=0)  # the whole defence shifts towards the ball
-    places = np.median([across, along], axis=2).T
+    places = np.sort([across, along], axis=2)[..., across.shape[1] // 2].T
 
-    def misfit(name: str) -> float:
-        cost = ((places[:, None] - np.array(FORMATIONS[name])) ** 2).sum(axis=2)
-        return float(cost[linear_sum_assignment(cost)].sum())
-
-    return min(FORMATIONS, key=misfit)
+    costs = ((places[:, None] - _SPOTS[:, None]) ** 2).sum(axis=3)
+    misfits = [cost[linear_sum_assignment(cost)].sum() for cost in costs]
+    return list(FORMATIONS)[int(np.argmin(misfits))]

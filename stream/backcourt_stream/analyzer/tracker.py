@@ -92,7 +92,7 @@ class Tracker:
 
     def read(self, name: str) -> int:
         """One of the cursor's counters."""
-        return int(self.memory.cursor[name][0])
+        return int(self.memory.cursor[name].item())
 
     def admit_teams(self, teams: list[str]) -> None:
         """Let teams play, in this order, until there are two."""

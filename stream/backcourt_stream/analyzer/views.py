@@ -41,22 +41,29 @@ def match_state(state: State, model: TacticModel | None) -> MatchState:
 
 def picture(state: State) -> Frame | None:
     """The newest frame, or None before the first."""
-    tracker, match = state.tracker, state.start.match
-    memory, newest = tracker.memory, tracker.read("filled") - 1
-    if tracker.read("decoded") <= tracker.read("first"):
+    tracker, match, sport = state.tracker, state.start.match, state.sport
+    memory, decoded = tracker.memory, tracker.read("decoded")
+    if decoded <= tracker.read("first"):
         return None
-    t_ms, places = int(memory.frames["t_ms"][newest & MASK]), memory.xy[newest & MASK].tolist()
-    holder = int(memory.frames["state"][(tracker.read("decoded") - 1) & MASK]) - HELD
-    ball, corner = tracker.read("ball"), state.sport.from_corner
+    row = (tracker.read("filled") - 1) & MASK
+    places = (
+        np.rint(100.0 * memory.xy[row] + (50 * sport.length, 50 * sport.width)) / 100
+    ).tolist()
+    t_ms = memory.frames["t_ms"].item(row)
+    holder = memory.frames["state"].item((decoded - 1) & MASK) - HELD
+    ball_x, ball_y = places[ball] if (ball := tracker.read("ball")) >= 0 else (math.nan, math.nan)
+    seen = zip(tracker.tracks, memory.tracks["playing"].tolist(), places, strict=True)
     return Frame(
         id=f"{match}:frame:{t_ms}",
         match=match,
         t_ms=t_ms,
         players=tuple(
-            (*tracker.tracks[slot], *corner(*places[slot]))
-            for slot in np.flatnonzero(memory.tracks["playing"]).tolist()
-            if not math.isnan(places[slot][0])
+            [
+                (team, player, x, y)
+                for (team, player), on, (x, y) in seen
+                if on and not math.isnan(x)
+            ]
         ),
-        ball=None if ball < 0 or math.isnan(places[ball][0]) else corner(*places[ball]),
+        ball=None if math.isnan(ball_x) else (ball_x, ball_y),
         holder=tracker.tracks[holder].player if holder >= 0 else None,
     )
