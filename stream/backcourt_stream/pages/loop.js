@@ -18,12 +18,13 @@ export class Loop {
     }
   });
 
-  playing = !calm.matches;
   /** Called with the share of the replay that has been shown. */
   onTick = () => {};
 
-  constructor(startMs = 0) {
-    this.#elapsedMs = this.playing ? startMs : END * MOVE_MS;
+  /** For someone who asks for less motion, it waits on the finished diagram. */
+  constructor(startMs = 0, playing = !calm.matches) {
+    this.playing = playing;
+    this.#elapsedMs = playing ? startMs : END * MOVE_MS;
   }
 
   /** Return the replay's element, to be put on the page before the next repaint. */

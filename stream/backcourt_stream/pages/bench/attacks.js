@@ -16,7 +16,10 @@ export function verdict(recognition) {
     if (title) return { kind: "plain", title, details: "" };
     return { kind: "noise", title: words.NOISE, details: reason ? words.reason(reason) : "" };
   }
-  const details = words.list([flank && `${flank} side`, `confidence ${words.confidence(confidence)}`]);
+  const details = words.list([
+    flank && `${flank} side`,
+    `confidence ${words.confidence(confidence)}`,
+  ]);
   return { kind: "recognised", title: words.tactic(recognition), details: words.sentence(details) };
 }
 

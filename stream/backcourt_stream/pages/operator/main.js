@@ -43,7 +43,11 @@ function cueRow({ shot, team, name, confidence, age_s }) {
     html(
       "span",
       { class: "clip grow" },
-      words.list([teams[place].name, `confidence ${words.confidence(confidence)}`, age_s < 0 && "still in the delay"]),
+      words.list([
+        teams[place].name,
+        `confidence ${words.confidence(confidence)}`,
+        age_s < 0 && "still in the delay",
+      ]),
     ),
     outcomeTag(shot.outcome),
   ];

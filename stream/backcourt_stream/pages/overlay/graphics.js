@@ -16,7 +16,7 @@ export function lowerThird(match, { shot, team, name, formation, nth, age_s }) {
   // The loop counts from the cue, so a reload or a late outcome does not start it again.
   const replay =
     shot.move &&
-    new Loop(age_s * 1000).add(new Replay(match.sport, shot.move, { kit, side, player }));
+    new Loop(age_s * 1000, true).add(new Replay(match.sport, shot.move, { kit, side, player }));
   const facts = [
     formation && side === "offence" && `against ${formation}`,
     nth > 1 && `${words.ordinal(nth)} time today`,
