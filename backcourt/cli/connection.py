@@ -1,18 +1,14 @@
 """Options that say how to reach Kafka or a `serve`, and who may reach a server."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from backcourt.cli.options import option
+from backcourt.cli.options import lending, option
 
 if TYPE_CHECKING:
     from backcourt_stream.access import Access
     from backcourt_stream.topics import KafkaSettings
 
-Command = Callable[..., None]
 
 Target = Annotated[str, option("to", "ws://HOST:PORT of a `serve`, or kafka://HOST:PORT.")]
 Token = Annotated[str | None, option("token", "The write token of the `serve`, if it has one.")]
@@ -60,28 +56,7 @@ def _access(
     return Access(host, bench=bench_token, write=write_token, broadcast=broadcast_token)
 
 
-def _lending(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
-    """Give a command the options of `build`, and what it makes of them as the parameter `name`."""
-    shared = inspect.signature(build).parameters
-
-    def lend(command: Command) -> Command:
-        @functools.wraps(command)
-        def gathered(**arguments: object) -> None:
-            built = build(**{key: arguments.pop(key) for key in shared})
-            command(**arguments, **{name: built})
-
-        own = inspect.signature(command).parameters
-        parameters = [
-            p.replace(kind=p.KEYWORD_ONLY) for k, p in (own | shared).items() if k != name
-        ]
-        vars(gathered)["__signature__"] = inspect.Signature(parameters)
-        gathered.__annotations__ = {p.name: p.annotation for p in parameters}
-        return gathered
-
-    return lend
-
-
-reaches_kafka = _lending("settings", _kafka_settings)
+reaches_kafka = lending("settings", _kafka_settings)
 """For a command with the parameter `settings: "KafkaSettings"`."""
-listens = _lending("access", _access)
+listens = lending("access", _access)
 """For a command with the parameter `access: "Access"`."""

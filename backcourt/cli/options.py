@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+Command = Callable[..., None]
+
 
 def option(name: str, meaning: str, **settings: Any) -> Any:
     """Declare `--name`, which the environment can also set as BACKCOURT_NAME."""
@@ -48,21 +50,30 @@ def _reading_options(
     units: Annotated[Literal["m", "ft", "cm", "mm"], option("units", "The unit of x and y.")] = "m",
     swap_axes: Annotated[bool, option("swap-axes", "The file's y runs along the court.")] = False,
     encoding: Encoding = "utf-8",
-) -> None:
-    """Only a signature, which `reads_matches` lends to commands."""
+) -> Reading:
+    return locals()
 
 
-def reads_matches(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command every option for reading matches, gathered in its parameter `reading`."""
-    shared = inspect.signature(_reading_options).parameters
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+def lending(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
+    """Give a command the options of `build`, and what it makes of them as the parameter `name`."""
+    shared = inspect.signature(build).parameters
 
-    @functools.wraps(command)
-    def gathered(**arguments: Any) -> None:
-        reading = {name: arguments.pop(name) for name in shared}
-        command(**arguments, reading=reading)
+    def lend(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**arguments: object) -> None:
+            built = build(**{key: arguments.pop(key) for key in shared})
+            command(**arguments, **{name: built})
 
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
-    vars(gathered)["__signature__"] = inspect.Signature(parameters)
-    gathered.__annotations__ = {p.name: p.annotation for p in parameters}
-    return gathered
+        own = inspect.signature(command).parameters
+        parameters = [
+            p.replace(kind=p.KEYWORD_ONLY) for k, p in (own | shared).items() if k != name
+        ]
+        vars(gathered)["__signature__"] = inspect.Signature(parameters)
+        gathered.__annotations__ = {p.name: p.annotation for p in parameters}
+        return gathered
+
+    return lend
+
+
+reads_matches = lending("reading", _reading_options)
+"""For a command with the parameter `reading: Reading`."""

@@ -2,16 +2,14 @@
 
 import hashlib
 import os
-import secrets
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+import tempfile
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
-from backcourt_models.errors import ModelError
+from backcourt_models.errors import InputError, ModelError
+from backcourt_models.files import write_whole
 from backcourt_models.model import TacticModel
 
 MAGIC = b"Backcourt model\n"
@@ -81,35 +79,20 @@ def load_model(path: str | os.PathLike[str]) -> TacticModel:
 def save_model(model: TacticModel, path: str | os.PathLike[str]) -> None:
     """Write a model file, whole or not at all. Raises ModelError if that is not possible."""
     data = encode_model(model)
-    with _draft(Path(path)) as (file, target):
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-        file.close()
-        Path(file.name).replace(target)
+    check_writable(path)
+    try:
+        write_whole(Path(path), data)
+    except InputError as error:
+        raise ModelError(str(error)) from None
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise the ModelError that `save_model` would, before there is any work to lose."""
-    with _draft(Path(path)):
-        pass
-
-
-@contextmanager
-def _draft(path: Path) -> Iterator[tuple[BinaryIO, Path]]:
-    """Open a new file beside the one that it may replace, and remove it unless it did."""
     target = Path(os.path.realpath(path))
-    draft = target.parent / f".{secrets.token_hex(8)}.part"
     try:
         if target.exists() and not _replaceable(target):
             raise ModelError(f"cannot write the model {path}: it exists and is not a model")
-        with draft.open("xb") as file:
-            try:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
-                yield file, target
-            finally:
-                draft.unlink(missing_ok=True)
+        tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
         raise ModelError(f"cannot write the model {path}: {error.strerror}") from None
 

@@ -23,7 +23,7 @@ from backcourt_stream.topics import DEFAULT_SETTINGS, VERSION_HEADER, Topics
 
 Json = dict[str, Any]
 
-RECORDS = [wire._JsonFrames if kind is Frames else kind for kind in get_args(Record)]
+RECORDS = [wire.JsonFrames if kind is Frames else kind for kind in get_args(Record)]
 MESSAGES = [*get_args(Message), Snapshot]
 SCHEMAS = "#/components/schemas/{name}"
 BYTES = "application/octet-stream"
@@ -143,7 +143,7 @@ def _schemas() -> Json:
         found[kind.__name__]["required"] = list(found[kind.__name__]["properties"])
     for kind in MESSAGES:
         found[kind.__name__]["properties"]["position"] = _text("Only on a feed given `after`.")
-    found[wire._JsonFrames.__name__]["description"] = _FRAMES
+    found[wire.JsonFrames.__name__]["description"] = _FRAMES
     headers = {
         VERSION_HEADER[0]: {"type": "string", "const": VERSION_HEADER[1].decode()},
         RUN_HEADER: _text("Differs for each playing of a match, whose messages have the same ids."),
@@ -222,7 +222,7 @@ def _tag(kind: type[Struct]) -> str:
 
 
 def _name(class_name: str) -> str:
-    return class_name.lstrip("_").removeprefix("Json")
+    return class_name.removeprefix("Json")
 
 
 def as_yaml() -> bytes:

@@ -46,7 +46,7 @@ class _Instant(Struct):
     xy: list[tuple[float | None, float | None] | None]
 
 
-class _JsonFrames(Struct, tag="frames", tag_field="type"):
+class JsonFrames(Struct, tag="frames", tag_field="type"):
     match: str
     tracks: tuple[tuple[str, str], ...]
     frames: list[_Instant]
@@ -59,7 +59,7 @@ class _Versioned(Struct):
 _read_version = msgspec.json.Decoder(_Versioned).decode
 _read_heading = msgspec.json.Decoder(tuple[str, tuple[tuple[str, str], ...]]).decode
 _read_json = msgspec.json.Decoder(
-    MatchStart | Period | Lineup | ScoutEvent | Correction | _JsonFrames | MatchEnd
+    MatchStart | Period | Lineup | ScoutEvent | Correction | JsonFrames | MatchEnd
 ).decode
 
 
@@ -79,7 +79,7 @@ def encode_json(record: Record) -> bytes:
     body: Struct
     if isinstance(record, Frames):
         instants = map(_Instant, record.t_ms.tolist(), record.xy.tolist())
-        body = _JsonFrames(record.match, record.tracks, list(instants))
+        body = JsonFrames(record.match, record.tracks, list(instants))
     else:
         body = record
     return b'{"v":%d,%b' % (VERSION, msgspec.json.encode(body)[1:])
@@ -114,15 +114,15 @@ def _decode_binary(data: bytes) -> Frames:
 
 def _decode_json(data: bytes) -> Record:
     _check_version(_read_version(data).v)
-    record: Record | _JsonFrames = _read_json(data)
-    if isinstance(record, _JsonFrames):
+    record: Record | JsonFrames = _read_json(data)
+    if isinstance(record, JsonFrames):
         return _frames_from_json(record)
     _check_match(record.match)
     _check_sizes(msgspec.to_builtins(record))
     return record
 
 
-def _frames_from_json(record: _JsonFrames) -> Frames:
+def _frames_from_json(record: JsonFrames) -> Frames:
     match, tracks = _heading(msgspec.json.encode((record.match, record.tracks)))
     for frame in record.frames:
         _check_sizes(frame.t_ms)

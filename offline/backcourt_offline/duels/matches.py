@@ -10,9 +10,8 @@ import numpy as np
 from backcourt_models.messages import Message, Pass, Possession, Shot
 from backcourt_models.records import Player, Track
 from backcourt_models.sport import sport_named
-from backcourt_offline.analysis import analyze
+from backcourt_offline.analysis import analyze, standing
 from backcourt_offline.duels.duel import LONGEST_GAP_MS, SHORTEST_MS, STEP_MS, Duel, trace
-from backcourt_offline.printout import standing
 from backcourt_offline.recording import Recording
 
 SHORTEST_HOLD_MS = 700

@@ -6,8 +6,8 @@ import numpy as np
 
 from backcourt_models.messages import MatchState, Message, Recognition, Shot
 from backcourt_models.records import Player
+from backcourt_offline.analysis import standing
 from backcourt_offline.duels.index import ScoringIndex, scoring_index
-from backcourt_offline.printout import standing
 
 FREE_PLAY = "Free play"
 OWN_KIND = {"seven-metre": "Seven-metre", "fast break": "Fast break"}

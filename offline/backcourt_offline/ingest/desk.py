@@ -14,7 +14,7 @@ from backcourt_models.errors import InputError
 from backcourt_models.records import Frames, MatchStart, ScoutEvent
 from backcourt_offline.readers.events import SLACK_MS, ScoutLog
 from backcourt_offline.readers.files import read_events, read_lineups
-from backcourt_offline.readers.matches import Source, _of_match, _with_events, _with_lineup
+from backcourt_offline.readers.matches import Source, of_match, with_events, with_lineup
 from backcourt_offline.recording import Recording
 
 STILL_S = 2.0
@@ -52,7 +52,7 @@ class _Watched(Generic[Source]):
         try:
             if not (still or _ends_whole(path)):
                 return False
-            content = _of_match(self._read(path, self._encoding), match, alone=True)
+            content = of_match(self._read(path, self._encoding), match, alone=True)
         except (InputError, OSError) as error:
             if still:
                 log.warning("%s; it will be read when it changes", error)
@@ -88,11 +88,11 @@ class Desk:
         recording = Recording(start, Frames(start.match, (), span, np.zeros((2, 0, 2), np.float32)))
         ids = None
         try:
-            recording = _with_lineup(recording, sheet) if sheet else recording
+            recording = with_lineup(recording, sheet) if sheet else recording
         except InputError as error:
             log.warning("%s: %s", sheet and sheet.path, error)
         try:
-            recording = _with_events(recording, scout) if scout else recording
+            recording = with_events(recording, scout) if scout else recording
             if self._events.still:
                 ids = {entry.id for entry in recording.timeline if isinstance(entry, ScoutEvent)}
         except InputError as error:

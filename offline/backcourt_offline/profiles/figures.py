@@ -9,8 +9,7 @@ from backcourt_models.arrays import Doubles, Flags, Ints
 from backcourt_models.messages import MatchState, Message, Pass, Shot
 from backcourt_models.records import BALL, Track
 from backcourt_models.sport import sport_named
-from backcourt_offline.analysis import analyze
-from backcourt_offline.printout import standing
+from backcourt_offline.analysis import analyze, standing
 from backcourt_offline.profiles.athletes import Athletes, listed
 from backcourt_offline.profiles.running import Running, measure_running
 from backcourt_offline.recording import Recording

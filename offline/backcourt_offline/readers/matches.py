@@ -103,12 +103,12 @@ def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iter
         with _blaming(files.path if match == files.name else f"{files.path}, match {match}"):
             recording = _from_positions(match, matches.pop(match), options)
         for sheets in lineups:
-            if sheet := _of_match(sheets, match, alone=own_lineup):
+            if sheet := of_match(sheets, match, alone=own_lineup):
                 with _blaming(sheet.path):
-                    recording = _with_lineup(recording, sheet)
-        if log := _of_match(logs, match, alone=own_events):
+                    recording = with_lineup(recording, sheet)
+        if log := of_match(logs, match, alone=own_events):
             with _blaming(log.path):
-                recording = _with_events(recording, log)
+                recording = with_events(recording, log)
         yield recording
 
 
@@ -155,17 +155,19 @@ def _from_positions(match: str, rows: Sightings, options: ReadOptions) -> Record
     return Recording(start, frames)
 
 
-def _with_lineup(recording: Recording, sheet: TeamSheet) -> Recording:
+def with_lineup(recording: Recording, sheet: TeamSheet) -> Recording:
+    """Add a line-up, in the positions' ids."""
     start = recording.start
     lineup = Lineup(match=start.match, t_ms=start.t_ms, positions=sheet.positions(_squads(start)))
     return replace(recording, timeline=(*recording.timeline, lineup))
 
 
-def _with_events(recording: Recording, log: ScoutLog) -> Recording:
+def with_events(recording: Recording, log: ScoutLog) -> Recording:
+    """Add a scout's events and periods, in the positions' ids."""
     log.check_clock(recording.frames.t_ms)
     if log.sheet and log.sheet.players and not recording.timeline:  # a line-up file outranks it
         with suppress(InputError):
-            recording = _with_lineup(recording, log.sheet)
+            recording = with_lineup(recording, log.sheet)
     start, squads = recording.start, _squads(recording.start)
     sides = log.sides(squads)
     teams = sorted(
@@ -198,7 +200,7 @@ def _squads(start: MatchStart) -> Squads:
     return Squads([team.id for team in start.teams], start.roster)
 
 
-def _of_match(sources: Mapping[str | None, Source], match: str, *, alone: bool) -> Source | None:
+def of_match(sources: Mapping[str | None, Source], match: str, *, alone: bool) -> Source | None:
     """Pick a match's part of a file. One match on both sides needs no common id."""
     if alone and len(sources) == 1:
         return next(iter(sources.values()))

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from backcourt_models.files import write_whole
 from backcourt_offline.reports.cells import cell_text, number_columns
-from backcourt_offline.reports.files import write_whole
 from backcourt_offline.reports.look import TEMPLATE
 
 Width = Literal["full", "half", "third", "quarter", "two-thirds"]

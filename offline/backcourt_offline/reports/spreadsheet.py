@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from backcourt_offline.reports.files import write_whole
+from backcourt_models.files import write_whole
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from backcourt_models.errors import InputError
+from backcourt_models.files import write_whole
 from backcourt_models.model import SIDES, TacticModel
 from backcourt_models.move import Move
-from backcourt_offline.reports.files import write_whole
 
 VERSION = 1
 NUMBERS = ("attack", "defence", "ball", "holder", "shooter", "t_ms", "simulated")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from backcourt_models.errors import InputError
+from backcourt_models.files import write_whole
 from backcourt_models.messages import Possession
 from backcourt_offline.duels.tables import name_of
-from backcourt_offline.reports.files import write_whole
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.review.played import Played
 

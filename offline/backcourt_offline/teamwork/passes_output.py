@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import msgspec
 from msgspec.structs import asdict, astuple
 
-from backcourt_offline.reports.files import write_whole
+from backcourt_models.files import write_whole
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.teamwork.density import Step
 from backcourt_offline.teamwork.passes import SIZES, PlayerPasses, TeamPasses

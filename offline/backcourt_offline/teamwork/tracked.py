@@ -11,8 +11,7 @@ from backcourt_models.arrays import Doubles, Ints
 from backcourt_models.messages import MatchState, Pass, Possession, Shot
 from backcourt_models.records import Lineup
 from backcourt_models.sport import sport_named
-from backcourt_offline.analysis import analyze
-from backcourt_offline.printout import standing
+from backcourt_offline.analysis import analyze, standing
 from backcourt_offline.recording import Recording
 from backcourt_offline.teamwork.season import EVENTS, FIXTURES, PLACES, Game, Season, frame
 

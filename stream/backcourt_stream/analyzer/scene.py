@@ -69,7 +69,7 @@ def scene_of(shot: Finding, tracker: Tracker, sport: Sport) -> Scene:
     slots = order[window.playing[order] | (order == shot.slot)]
     xy, seen = _filled(window.xy.transpose(1, 0, 2)[slots].astype(float) * shot.side)
     ball, ball_seen = _filled(window.ball[None].astype(float) * shot.side)
-    present, shooter = seen.any(axis=1), slots.tolist().index(shot.slot)
+    present, shooter = seen.sum(axis=1) > 0, slots.tolist().index(shot.slot)
     if not present[shooter]:
         xy[shooter], present[shooter] = (shot.x * shot.side, shot.y * shot.side), True
     recent = xy[:, -MOVE_FRAMES:]

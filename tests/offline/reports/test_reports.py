@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from backcourt_models.errors import InputError
-from backcourt_offline.reports.files import write_whole
+from backcourt_models.files import write_whole
 from backcourt_offline.reports.page import Report
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.reports.terminal import Terminal

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from backcourt_models.messages import Network
-from backcourt_offline.printout import standing
+from backcourt_offline.analysis import standing
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.teamwork.indicators import match_indicators
 from backcourt_offline.teamwork.passes import study_passes
