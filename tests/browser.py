@@ -38,7 +38,7 @@ def page(browser):
     faults = []
 
     def stays_here(request):
-        if urlsplit(request.url).hostname != "127.0.0.1":
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):  # a file has none
             faults.append(request.url)
 
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
