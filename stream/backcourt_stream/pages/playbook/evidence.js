@@ -3,7 +3,7 @@
 import { bar, html, svg } from "../dom.js";
 import * as words from "../words.js";
 
-const SWEEP_ROWS = 40; // for each algorithm; a longer sweep shows its best settings
+const SWEEP_ROWS = 8; // a longer sweep is drawn as a profile, with its best setting
 
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const line = (kind, label, picture, value) =>
@@ -89,31 +89,40 @@ function chance({ chance_tests: tests }) {
   );
 }
 
+const score = (trial) => Math.max(0, trial.evidence ?? trial.weighted_silhouette);
+
+/** Every trial's score in the order tried, with a stroke at the best. */
+function profile(trials, best, most) {
+  const outline = trials.map((trial, i) => `L${i} ${1 - score(trial) / most || 0} h1`).join("");
+  const at = trials.indexOf(best) + 0.5;
+  const picture = svg(
+    "svg",
+    { viewBox: `0 0 ${trials.length} 1`, preserveAspectRatio: "none" },
+    svg("path", { d: `M0 1 ${outline} V1 Z` }),
+    svg("line", { x1: at, x2: at, y2: 1 }),
+  );
+  return line("failed", `${trials.length} settings`, picture, "");
+}
+
 function sweep({ sweeps, chosen }) {
-  const score = (trial) => trial.evidence ?? trial.weighted_silhouette;
   const most = Math.max(...sweeps.flatMap(({ trials }) => trials.map(score)));
   const lines = sweeps.map(({ algorithm, trials }) => {
-    const best = [...trials].sort((a, b) => score(b) - score(a)).slice(0, SWEEP_ROWS);
-    const rows = trials
-      .filter((trial) => best.includes(trial))
-      .map((trial) => {
-        const setting = Object.entries(trial.setting).map(
-          ([name, value]) => `${name} ${+value.toPrecision(3)}`,
-        );
-        const taken = algorithm === chosen && trial === best[0];
-        const found = words.list([
-          `${words.count(trial.clusters, "tactic", "tactics")}`,
-          `${trial.moves} moves`,
-          taken && "chosen",
-        ]);
-        const picture = html(
-          "span",
-          {},
-          bar(Math.max(0, score(trial)) / most),
-          html("small", {}, found),
-        );
-        return line(taken ? "" : "failed", setting.join(", "), picture, score(trial).toFixed(1));
-      });
+    const [best] = [...trials].sort((a, b) => score(b) - score(a));
+    const row = (trial) => {
+      const setting = Object.entries(trial.setting).map(
+        ([name, value]) => `${name} ${+value.toPrecision(3)}`,
+      );
+      const taken = algorithm === chosen && trial === best;
+      const found = words.list([
+        words.count(trial.clusters, "tactic", "tactics"),
+        `${trial.moves} moves`,
+        taken && "chosen",
+      ]);
+      const picture = html("span", {}, bar(score(trial) / most), html("small", {}, found));
+      return line(taken ? "" : "failed", setting.join(", "), picture, score(trial).toFixed(1));
+    };
+    const rows =
+      trials.length > SWEEP_ROWS ? [profile(trials, best, most), row(best)] : trials.map(row);
     return [html("li", { class: "algorithm" }, html("h3", {}, algorithm)), rows];
   });
   const measure =
