@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from backcourt_models.files import write_whole
+from backcourt_offline.reports.overwriting import check_replaceable
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -14,13 +15,15 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a table. Numbers stay numbers, None and NaN are empty, and text stays text.
 
-    Raises InputError if the file cannot be written.
+    Raises InputError if the file cannot be written, or holds a match's data.
     """
     text = io.StringIO()
     # Text is quoted so that a spreadsheet which expects semicolons keeps it in one cell.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(map(_cell, row) for row in (columns, *rows))
-    write_whole(path, text.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
+    content = text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark
+    check_replaceable(path, content.partition(b"\n")[0])
+    write_whole(path, content)
 
 
 def _cell(value: object) -> object:

@@ -14,6 +14,7 @@ from backcourt_models.arrays import Doubles
 from backcourt_models.errors import InputError
 from backcourt_models.move import FRAME_MS
 from backcourt_offline.simulator import tracking
+from backcourt_offline.simulator.folder import POSITIONS_FILE, as_csv, as_json, write_folder
 from backcourt_offline.simulator.settings import Settings
 
 MOST_DRILLS = 10_000
@@ -108,13 +109,15 @@ def simulate_drills(seed: int, count: int, noise: float = 1.0) -> SimulatedDrill
 
 
 def write_drills(drills: SimulatedDrills, folder: Path) -> None:
-    """Write positions.csv, drills.csv, marks.csv and the truth, replacing those there."""
-    folder.mkdir(parents=True, exist_ok=True)
-    drills.positions.write_csv(folder / "positions.csv", float_precision=3)
-    drills.sheet.write_csv(folder / "drills.csv")
-    drills.marks.write_csv(folder / "marks.csv")
+    """Write positions.csv, drills.csv, marks.csv and the truth. Raises InputError."""
     truth = {"format": "backcourt-drill-truth", "version": 1, "drills": drills.truth}
-    (folder / TRUTH_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(truth), indent=1))
+    files = {
+        POSITIONS_FILE: as_csv(drills.positions, float_precision=3),
+        "drills.csv": as_csv(drills.sheet),
+        "marks.csv": as_csv(drills.marks),
+        TRUTH_FILE: as_json(truth),
+    }
+    write_folder(folder, files, truth=TRUTH_FILE)
 
 
 def _play(rng: Generator, style: Style) -> tuple[list[tracking.Path], tuple[float, float, float]]:

@@ -4,26 +4,26 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 import polars as pl
 
 from backcourt_models.records import BALL, Lineup
 from backcourt_offline.recording import Recording
+from backcourt_offline.simulator.folder import POSITIONS_FILE, as_csv, as_json, write_folder
 from backcourt_offline.simulator.log import Incident
 from backcourt_offline.simulator.match import SimulatedMatch
 from backcourt_offline.truth import TRUTH_FILE
 
 
 def write_match(match: SimulatedMatch, folder: Path) -> None:
-    """Write positions.csv, events.json, lineup.csv and truth.json, replacing those there."""
-    folder.mkdir(parents=True, exist_ok=True)
-    _positions(match.recording).write_csv(
-        folder / "positions.csv", separator=";", float_precision=3
-    )
-    _lineup(match.recording).write_csv(folder / "lineup.csv")
-    for name, content in ("events.json", _timeline(match)), (TRUTH_FILE, match.truth):
-        (folder / name).write_bytes(msgspec.json.format(msgspec.json.encode(content), indent=1))
+    """Write positions.csv, events.json, lineup.csv and truth.json. Raises InputError."""
+    files = {
+        POSITIONS_FILE: as_csv(_positions(match.recording), separator=";", float_precision=3),
+        "lineup.csv": as_csv(_lineup(match.recording)),
+        "events.json": as_json(_timeline(match)),
+        TRUTH_FILE: as_json(match.truth),
+    }
+    write_folder(folder, files, truth=TRUTH_FILE)
 
 
 def _positions(recording: Recording) -> pl.DataFrame:

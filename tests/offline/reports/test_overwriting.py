@@ -1,0 +1,42 @@
+import pytest
+
+from backcourt_models.errors import InputError
+from backcourt_models.model_file import MAGIC
+from backcourt_offline.reports.page import Report
+from backcourt_offline.reports.spreadsheet import write_csv
+
+WRITERS = [lambda path: write_csv(path, ["a"], [[1]]), Report("Title").write]
+DATA = {
+    "positions": b"ts in ms;group name;league id;x in m;y in m\n0;A;1;2;3\n",
+    "events": b"t_ms,kind\n0,shot\n",
+    "line-ups": "player,position\nMüller,LW\n".encode("windows-1252"),
+    "drills": b"start_ms,end_ms,attacker,defender\n0,5000,1,2\n",
+    "drills or marked moments": b"drill,t2_ms,t3_ms\n1,2000,3000\n",
+    "a scout's data": b'{"timeline": []}',
+    "a model": MAGIC,
+}
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize("kind", DATA)
+def test_data_is_never_replaced_by_an_output(tmp_path, write, kind):
+    path = tmp_path / "file.csv"
+    path.write_bytes(DATA[kind])
+    with pytest.raises(InputError, match=f"it holds {kind}"):
+        write(path)
+    assert path.read_bytes() == DATA[kind]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize("old", [b"", b"old", b"\xff\x00\x01", b'{"a": 1}', b"<html>"])
+def test_any_other_file_is_replaced(tmp_path, write, old):
+    path = tmp_path / "file.csv"
+    path.write_bytes(old)
+    write(path)
+    assert path.read_bytes() != old
+
+
+def test_an_earlier_output_is_replaced_though_it_looks_like_events(tmp_path):
+    for t_ms in (1000, 2000):
+        write_csv(tmp_path / "out.csv", ["t_ms", "event"], [[t_ms, "shot"]])
+    assert "2000" in (tmp_path / "out.csv").read_text("utf-8")
