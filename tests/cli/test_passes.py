@@ -96,6 +96,11 @@ def test_faults_are_named(table, old, new, arguments, message):
         run(table(TABLE.replace(old, new)), *arguments.split())
 
 
+def test_an_id_in_full_width_letters_is_the_same_player(table):
+    wide = TABLE.replace("1,Reds,B,A", "\uff11,\uff32eds,\uff22,\uff41")
+    assert pairs(table(wide), "--team", "\uff32EDS") == {"AB": 2 + SMART, "BC": 0.5}
+
+
 def test_no_input_is_overwritten_or_counted_twice(table):
     with pytest.raises(InputError, match="one of the files that were read"):
         run(table(), "--csv", table())

@@ -1,5 +1,6 @@
 """Matches as tables of events, whatever their source and sport."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -98,12 +99,17 @@ class Season:
         return replace(self, events=self.events.filter(keep), places=self.places.filter(keep))
 
 
+def folded(name: str) -> str:
+    """An id without its letter case and width. Punctuation counts: 1-11 is not 11-1."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def choose(what: str, typed: str, labels: Mapping[str, str]) -> str:
     """The id that a user means by an id or a label, in any letter case. Raises InputError."""
     if typed in labels:
         return typed
-    wanted = typed.strip().casefold()
-    found = [key for key, label in labels.items() if wanted in (key.casefold(), label.casefold())]
+    wanted = folded(typed.strip())
+    found = [key for key, label in labels.items() if wanted in (folded(key), folded(label))]
     if len(found) > 1:
         raise InputError(f"{typed!r} could be more than one {what}: say {listed(found)}")
     if not found:

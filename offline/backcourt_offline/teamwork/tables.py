@@ -12,6 +12,7 @@ from backcourt_offline.teamwork.season import (
     FIXTURES,
     FOOTBALL,
     Season,
+    folded,
     frame,
     listed,
     places_of,
@@ -120,25 +121,25 @@ def with_results(season: Season, table: Table) -> Season:
     """Add a table of results, which outranks what the matches say. Raises InputError."""
     playing: dict[str, dict[str, str]] = {}
     for match, team in season.events.select("match", "team").unique().sort("team").rows():
-        playing.setdefault(match, {})[team.casefold()] = team
-    matches = {match.casefold(): match for match in playing}
+        playing.setdefault(match, {})[folded(team)] = team
+    matches = {folded(match): match for match in playing}
     everywhere = set.intersection(*(set(teams) for teams in playing.values()))
     rows: dict[tuple[str, str], dict[str, object]] = {}
     mirrored: list[dict[str, object]] = []
     for line, cells in table.texts():
-        if (match := matches.get(cells.get("match", "").casefold())) is None:
+        if (match := matches.get(folded(cells.get("match", "")))) is None:
             continue
         teams = playing[match]
         if "team" in cells:
-            owners = teams.keys() & {cells["team"].casefold()}
+            owners = teams.keys() & {folded(cells["team"])}
         elif "opponent" in cells:
-            owners = teams.keys() - {cells["opponent"].casefold()}
+            owners = teams.keys() - {folded(cells["opponent"])}
         else:
             owners = everywhere
         if len(owners) != 1:
             cause = f"say in TeamID whose result this is: {listed(teams.values())}"
             raise table.error(line, cause)
-        team, side = teams[min(owners)], cells.get("side", "").casefold() or None
+        team, side = teams[min(owners)], folded(cells.get("side", "")) or None
         if side not in (None, *OTHER_SIDE):
             raise table.error(line, f"Side is {cells['side'][:40]!r}: write home or away")
         if (match, team) in rows:
@@ -180,9 +181,10 @@ def _mapped(cells: pl.Series, spellings: pl.DataFrame) -> pl.Series:
 
 
 def _respelled(cells: pl.Series) -> pl.Series:
-    """Ids that differ only in letter case, each in its most common spelling."""
-    text = pl.col("text")
-    return _mapped(cells, _distinct(cells).with_columns(text.first().over(text.str.to_lowercase())))
+    """Ids that differ only in letter case or width, each in its most common spelling."""
+    found = _distinct(cells)
+    keys = pl.Series([text and folded(text) for text in found["text"]], dtype=pl.String)
+    return _mapped(cells, found.with_columns(key=keys).with_columns(pl.first("text").over("key")))
 
 
 def _known(cells: pl.Series, words: Collection[str]) -> pl.Series:
