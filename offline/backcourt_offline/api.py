@@ -38,8 +38,10 @@ def read_match(path: Place, **options: Unpack[ReadOptions]) -> Recording:
 def read_matches(matches: Matches, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
     """Yield every match, with one in memory at a time. Raises InputError for an unreadable one."""
     for each in [matches] if isinstance(matches, Recording | str | os.PathLike) else matches:
-        if not isinstance(each, Recording):
+        if isinstance(each, str | os.PathLike):
             yield from readers.iter_matches(Path(each), **options)
+        elif not isinstance(each, Recording):
+            raise InputError("a match is a Recording or a path: write a data frame to a file first")
         elif options:
             raise InputError(f"{min(options)} is for reading files, and this match is already read")
         else:
@@ -60,7 +62,7 @@ def analyze(
     matches: Matches, model: TacticModel | Place | None = None, **options: Unpack[ReadOptions]
 ) -> Analysis:
     """Run the live analyzer over matches. Raises ModelError for a model of another sport."""
-    tactics = load_model(model) if isinstance(model, str | os.PathLike) else model
+    tactics = None if model is None else _loaded(model)
     recordings = read_matches(matches, **options)
     return Analysis([m for recording in recordings for m in analyze_to_end(recording, tactics)[0]])
 
@@ -69,9 +71,19 @@ def recognise(
     matches: Matches, model: TacticModel | Place, **options: Unpack[ReadOptions]
 ) -> pl.DataFrame:
     """Name the tactics behind each shot: two rows a shot, with its shooter and outcome."""
-    found = analyze(matches, model, **options)
+    tactics = _loaded(model)
+    # One match at a time, since files of the same name give their shots the same ids.
+    found = [analyze(recording, tactics) for recording in read_matches(matches, **options)]
+    return pl.concat(map(_with_shots, found or [Analysis([])]))
+
+
+def _with_shots(found: Analysis) -> pl.DataFrame:
     shots = found.shots.select("situation", "outcome", shot="id", shooter="player")
     return found.recognitions.join(shots, "shot", maintain_order="left")
+
+
+def _loaded(model: TacticModel | Place) -> TacticModel:
+    return load_model(model) if isinstance(model, str | os.PathLike) else model
 
 
 def train(
@@ -88,8 +100,8 @@ def train(
     from backcourt_offline.training.teams import read_aliases
 
     training.check_method(method)
-    old = load_model(previous) if isinstance(previous, str | os.PathLike) else previous
-    other_ids = read_aliases(Path(aliases)) if aliases else None
+    old = None if previous is None else _loaded(previous)
+    other_ids = read_aliases(Path(aliases), options.get("encoding", "utf-8")) if aliases else None
     moves: list[Move] = []
     sports = set()
     for recording in read_matches(matches, **options):
@@ -103,8 +115,9 @@ def train(
     )
 
 
-def tactics(model: TacticModel) -> pl.DataFrame:
+def tactics(model: TacticModel | Place) -> pl.DataFrame:
     """A row for each tactic of either side, with the number of its training moves."""
+    model = _loaded(model)
     rows = [
         (side, entry.id, entry.name, entry.public_name, entry.description, len(entry.members))
         for side in SIDES

@@ -62,6 +62,18 @@ def test_slips_are_named(tmp_path):
         backcourt.analyze(path, yaxis="down")
     with pytest.raises(backcourt.InputError, match="origin is 'center'"):
         backcourt.analyze(path, origin="center")
+    with pytest.raises(backcourt.InputError, match="write a data frame to a file"):
+        backcourt.analyze(backcourt.positions(Drill().hold("RB", 1).recording()))
     model = train(synthetic_moves(12, plays=2, free=0), sport=HANDBALL, method="paper")
     with pytest.raises(backcourt.ModelError, match="for handball"):
         backcourt.analyze(path, model, sport="basketball")
+
+
+def test_a_model_may_be_a_path_and_matches_may_share_a_name(tmp_path):
+    model = train(synthetic_moves(12, plays=2, free=0), sport=HANDBALL, method="paper")
+    backcourt.save_model(model, tmp_path / "club.model")
+    assert backcourt.tactics(tmp_path / "club.model").equals(backcourt.tactics(model))
+    match = Drill().attack_once().rest(10).recording()
+    calls = backcourt.recognise([match, match], tmp_path / "club.model")
+    assert calls["side"].to_list() == ["offence", "defence"] * 2
+    assert backcourt.recognise([], model).schema == calls.schema
