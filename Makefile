@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+BASELINES := .venv-bench/.installed
 
-.PHONY: demo test lint kafka constraints
+.PHONY: demo test lint bench kafka constraints
 
 demo: $(READY)  ## Train on simulated matches and play another one live
 	$(BIN)/backcourt demo
@@ -16,6 +17,9 @@ lint: $(READY)  ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(READY) $(BASELINES)  ## Measure speed beside baselines; ARGS="live --live-seconds 600"
+	@$(BIN)/python -m benchmarks $(ARGS)
+
 kafka: $(READY)  ## Run one Apache Kafka node on 127.0.0.1:9092 (needs Java 17 and Maven)
 	$(BIN)/python -m tests.broker
 
@@ -25,4 +29,9 @@ constraints: $(READY)  ## Lock the versions that are installed
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+$(BASELINES): benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --requirement $<
 	touch $@

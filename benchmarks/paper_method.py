@@ -1,12 +1,10 @@
-"""The paper's method beside NumPy, SciPy and scikit-learn: python -m benchmarks.paper_method
+"""The paper's method beside NumPy, SciPy, scikit-learn and MiniSom, in CPU time.
 
-Times are CPU time, and so per core. Results are checked equal before a ratio is printed. The
-baseline's sweeps take many minutes, so every STRIDE-th setting is run, on both sides.
+The baselines' sweeps take many minutes, so an even sample of the settings is run on both sides, and
+scaled up.
 """
 
-import sys
-import time
-import timeit
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -16,91 +14,105 @@ from sklearn.cluster import DBSCAN
 from threadpoolctl import threadpool_limits
 
 from backcourt_models.distance import PaperIndex, paper_tracks
+from backcourt_models.move import Move
 from backcourt_models.silhouette import silhouette_filter
 from backcourt_models.sport import HANDBALL
 from backcourt_offline.training import som, train, trees
+from backcourt_offline.training.sweep import Candidate
+from benchmarks.figures import Figure, compared
+from benchmarks.rig import Rig, baseline
+from benchmarks.stopwatch import cpu_timed
 from tests import paper_reference as reference
 from tests.moves import synthetic_moves
 
-STRIDE = 14
+STRIDES = {272: 9, 2000: 28}
+"""For each number of moves, one in how many settings is run."""
+MINISOM_MOVES = 272
 
 
-def timed(work, runs=1):
-    """The work's result, and the time of its quickest run."""
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-    return result, min(times)
+def distance(rig: Rig) -> Iterator[Figure]:
+    count = rig.sized(2000)
+    _, ours, theirs = _distances(_moves(count), runs=2)
+    pairs = count * (count - 1) / 2
+    work = f"Paper distance among {count:,} moves, a pair"
+    yield compared(work, ours / pairs, "NumPy", theirs / pairs, 25)
 
 
-def report(name, ours, theirs):
-    print(f"  {name:<22}{ours:9.4f} s against {theirs:8.3f} s {theirs / ours:6.1f}×", flush=True)
-    return ours, theirs
+def sweep(rig: Rig) -> Iterator[Figure]:
+    train(synthetic_moves(40), sport=HANDBALL, method="paper")  # loads the kernels
+    np.save(file := rig.folder / "points.npy", som.coordinates(_tracks(_moves(MINISOM_MOVES))))
+    minisom = baseline("minisom", file)["seconds"] * som.EPOCHS * len(som.NEIGHBOURHOODS)
+    for full, stride in STRIDES.items():
+        with threadpool_limits(1):  # BLAS threads spin while they wait, which would count as work
+            parts = _sweep(_moves(count := rig.sized(full)), stride)
+        (ours, theirs), work = parts.sum(axis=0), f"The paper's sweep, {count:,} moves"
+        yield compared(work, ours, "SciPy, scikit-learn, NumPy map", theirs, 10)
+        yield compared(
+            work, ours, "The same with MiniSom", parts[:-1, 1].sum() + minisom * count, 10
+        )
 
 
-def compare_distances(moves):
-    index, layout = timed(lambda: PaperIndex(moves, HANDBALL, "offence"), 3)
-    matrix, ours = timed(index.pairwise, 3)
-    tracks = reference.stacked(moves, "offence")
-    expected, theirs = timed(lambda: reference.distances(tracks, "offence"), 3)
-    np.testing.assert_allclose(matrix, expected, rtol=1e-4)
-    report("distance kernel", ours, theirs)
-    return matrix, report("distances with layout", ours + layout, theirs)
+def _moves(count: int) -> list[Move]:
+    return synthetic_moves(count, plays=12, free=0.4, seed=count)
 
 
-def compare_sweep(name, matrix, list_candidates, baseline):
-    """Our set-up counts in full, and the baseline's not at all."""
-    candidates, set_up = timed(list_candidates)
-    sample = candidates[STRIDE // 2 :: STRIDE]
-    results, ours = timed(lambda: [silhouette_filter(matrix, c.labels()) for c in sample])
-    expected, theirs = timed(
-        lambda: [reference.filtered(matrix, baseline(**c.setting)) for c in sample]
+def _tracks(moves: list[Move]) -> np.ndarray:
+    return np.stack([paper_tracks(move, HANDBALL, "offence") for move in moves])
+
+
+def _distances(moves: list[Move], runs: int = 1) -> tuple[np.ndarray, float, float]:
+    """Each side's time includes laying the moves out."""
+    matrix, ours = cpu_timed(lambda: PaperIndex(moves, HANDBALL, "offence").pairwise(), 5)
+    expected, theirs = cpu_timed(
+        lambda: reference.distances(reference.stacked(moves, "offence"), "offence"), runs
     )
-    for result, (labels, weighted) in zip(results, expected, strict=True):
-        assert reference.groups(result.labels) == reference.groups(labels), name
-        np.testing.assert_allclose(result.weighted_silhouette, weighted, rtol=1e-4)
-    scale = len(candidates) / len(sample)
-    return report(name, set_up + ours * scale, theirs * scale)
+    np.testing.assert_allclose(matrix, expected, rtol=1e-4)
+    return matrix, ours, theirs
 
 
-def compare(count):
-    print(f"{count:,} synthetic moves, offence")
-    moves = synthetic_moves(count, plays=12, free=0.4, seed=count)
-    matrix, distance_times = compare_distances(moves)
+def _sweep(moves: list[Move], stride: int) -> np.ndarray:
+    """Our time and theirs for the distances, DBSCAN, linkage and the map."""
+    matrix, *distance_times = _distances(moves)
     tree = hierarchy.linkage(squareform(matrix), "complete")
     tables = {depth: hierarchy.inconsistent(tree, depth) for depth in trees.DEPTHS}
-    tracks = np.stack([paper_tracks(move, HANDBALL, "offence") for move in moves])
-    points = som.coordinates(tracks)
+    points = som.coordinates(tracks := _tracks(moves))
     neurons = som.initial_neurons(points)
 
-    def dbscan(radius):
+    def dbscan(radius: float) -> np.ndarray:
         return DBSCAN(radius, min_samples=2, metric="precomputed").fit_predict(matrix)
 
-    def linkage(depth, cutoff):
+    def linkage(depth: int, cutoff: float) -> np.ndarray:
         return hierarchy.fcluster(tree, cutoff, R=tables[depth])
 
-    def batch_map(neighbourhood):
+    def batch_map(neighbourhood: float) -> np.ndarray:
         return reference.batch_map(points, neurons, int(neighbourhood))
 
-    times = [
-        distance_times,
-        compare_sweep("DBSCAN", matrix, partial(trees.dbscan_candidates, matrix), dbscan),
-        compare_sweep("linkage", matrix, partial(trees.linkage_candidates, matrix), linkage),
-        compare_sweep("map", matrix, partial(som.som_candidates, tracks), batch_map),
-    ]
-    report("whole sweep", *np.sum(times, axis=0))
-
-    model, seconds = timed(lambda: train(moves, sport=HANDBALL, method="paper"))
-    model.warm_up()
-    recognise = partial(model.recognise, synthetic_moves(1)[0], "offence")
-    each = timeit.timeit(recognise, timer=time.process_time, number=500) / 500
-    print(f"  training both sides {seconds:.1f} s; recognising one move {each * 1e3:.2f} ms")
+    compare = partial(_compare, matrix, stride)
+    return np.array(
+        [
+            distance_times,
+            compare(partial(trees.dbscan_candidates, matrix), dbscan),
+            compare(partial(trees.linkage_candidates, matrix), linkage),
+            compare(partial(som.som_candidates, tracks), batch_map),
+        ]
+    )
 
 
-if __name__ == "__main__":
-    train(synthetic_moves(40), sport=HANDBALL, method="paper")  # compiles the kernels
-    with threadpool_limits(1):  # BLAS threads spin while they wait, which would count as work
-        for size in map(int, sys.argv[1:] or (272, 2000)):
-            compare(size)
+def _compare(
+    matrix: np.ndarray,
+    stride: int,
+    list_candidates: Callable[[], list[Candidate]],
+    cluster: Callable[..., np.ndarray],
+) -> tuple[float, float]:
+    """Our set-up counts in full, and the baseline's not at all."""
+    candidates, set_up = cpu_timed(list_candidates)
+    sample = candidates[stride // 2 :: stride]
+    results, ours = cpu_timed(lambda: [silhouette_filter(matrix, c.labels()) for c in sample])
+    expected, theirs = cpu_timed(
+        lambda: [reference.filtered(matrix, cluster(**c.setting)) for c in sample]
+    )
+    for result, (labels, weighted) in zip(results, expected, strict=True):
+        assert reference.groups(result.labels) == reference.groups(labels), cluster.__name__
+        np.testing.assert_allclose(result.weighted_silhouette, weighted, rtol=1e-4)
+    scale = len(candidates) / len(sample)
+    return set_up + ours * scale, theirs * scale
