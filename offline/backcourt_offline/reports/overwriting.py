@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from backcourt_models.errors import InputError
-from backcourt_models.model_file import is_model
 from backcourt_offline.readers.eigd import is_clip
 from backcourt_offline.readers.entries import json_head, json_layout
 from backcourt_offline.readers.files import EVENT_READERS
@@ -32,6 +31,8 @@ def check_replaceable(path: Path, beginning: bytes) -> None:
 
 
 def _kind(path: Path) -> str | None:
+    from backcourt_models.model_file import is_model  # numba is slow to import
+
     if is_model(path):
         return "a model"
     if is_clip(path):
