@@ -104,6 +104,8 @@ def test_an_id_in_full_width_letters_is_the_same_player(table):
 def test_no_input_is_overwritten_or_counted_twice(table):
     with pytest.raises(InputError, match="one of the files that were read"):
         run(table(), "--csv", table())
+    with pytest.raises(InputError, match="named for two outputs"):
+        run(table(), "--csv", table().with_name("out"), "--html", table().with_name("out"))
     with pytest.raises(InputError, match="both hold match '1'"):
         run(table(), table())
 

@@ -1,8 +1,10 @@
 """Keeps a report or a table from taking the place of a match's own files, or of a model."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from backcourt_models.errors import InputError
+from backcourt_models.files import write_whole
 from backcourt_offline.readers.eigd import is_clip
 from backcourt_offline.readers.entries import json_head, json_layout
 from backcourt_offline.readers.files import EVENT_READERS
@@ -14,20 +16,19 @@ from backcourt_offline.readers.table import Layout, find_header
 MOMENTS = Layout("drills or marked moments", {"moment": ("start_ms", "t2_ms")}, marks=("moment",))
 
 
-def check_replaceable(path: Path, beginning: bytes) -> None:
-    """Raise InputError if the file holds data that Backcourt reads.
+def write_output(path: Path, content: bytes) -> None:
+    """Write a file whole. Raises InputError if that fails, or if it holds data that we read.
 
-    One that has the new file's `beginning` is an earlier output, whatever else it resembles.
+    A file with the same first line is an earlier output, whatever else it resembles.
     """
-    try:
-        if not path.is_file():
-            return
-        with path.open("rb") as file:
-            kind = None if file.read(len(beginning)) == beginning else _kind(path)
-    except OSError:
-        return  # writing says what is wrong with the place
+    first_line, kind = content.partition(b"\n")[0], None
+    with suppress(OSError):  # writing says what is wrong with the place
+        if path.is_file():
+            with path.open("rb") as file:
+                kind = None if file.read(len(first_line)) == first_line else _kind(path)
     if kind:
         raise InputError(f"cannot write {path}: it holds {kind}; choose another name")
+    write_whole(path, content)
 
 
 def _kind(path: Path) -> str | None:

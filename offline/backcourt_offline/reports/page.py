@@ -11,10 +11,9 @@ from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from backcourt_models.files import write_whole
 from backcourt_offline.reports.cells import cell_text, number_columns
 from backcourt_offline.reports.look import TEMPLATE
-from backcourt_offline.reports.overwriting import check_replaceable
+from backcourt_offline.reports.overwriting import write_output
 
 Width = Literal["full", "half", "third", "quarter", "two-thirds"]
 """Of the page. Blocks stand side by side until the row is full."""
@@ -91,9 +90,7 @@ class Report:
 
     def write(self, path: Path) -> None:
         """Write the page, whole or not at all. Raises InputError if that is not possible."""
-        content = self.render().encode(errors="replace")
-        check_replaceable(path, content.partition(b"\n")[0])
-        write_whole(path, content)
+        write_output(path, self.render().encode(errors="replace"))
 
     def _add(self, kind: str, caption: str, width: Width, **content: object) -> None:
         block = {"kind": kind, "caption": caption, "width": width, **content}

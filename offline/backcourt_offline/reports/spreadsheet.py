@@ -6,8 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from backcourt_models.files import write_whole
-from backcourt_offline.reports.overwriting import check_replaceable
+from backcourt_offline.reports.overwriting import write_output
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -21,9 +20,7 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object
     # Text is quoted so that a spreadsheet which expects semicolons keeps it in one cell.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(map(_cell, row) for row in (columns, *rows))
-    content = text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark
-    check_replaceable(path, content.partition(b"\n")[0])
-    write_whole(path, content)
+    write_output(path, text.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
 
 
 def _cell(value: object) -> object:

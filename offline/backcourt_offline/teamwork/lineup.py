@@ -53,8 +53,9 @@ class Selection:
     ) -> None:
         self.players, self.slots, self.weight = squad.players, slots, weight
         self.scores = squad.scores[:, [squad.positions.index(slot) for slot in slots]]
-        rows = [network.players.index(player) for player in squad.players]
-        strength = network.strength[np.ix_(rows, rows)]
+        # Whoever neither gave nor caught a pass takes an added row of zeros.
+        rows = [network.players.index(p) if p in network.players else -1 for p in squad.players]
+        strength = np.pad(network.strength, (0, 1))[np.ix_(rows, rows)]
         strongest = np.sort(np.triu(strength), axis=None)[-comb(len(slots), 2) :].sum()
         self.bonds: Doubles = 100 * strength / max(strongest, 1)
 

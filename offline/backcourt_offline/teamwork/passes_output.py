@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import msgspec
 from msgspec.structs import asdict, astuple
 
-from backcourt_models.files import write_whole
+from backcourt_offline.reports.overwriting import write_output
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.teamwork.density import Step
 from backcourt_offline.teamwork.passes import SIZES, PlayerPasses, TeamPasses
@@ -125,4 +125,4 @@ def write_graphml(path: Path, teams: Sequence[TeamPasses]) -> None:
             add("edge", {"passes": edge.passes, "weight": edge.value}, ends)
     root.extend([*(Element("key", key) for key in keys.values()), graph])
     indent(root)
-    write_whole(path, tostring(root, encoding="utf-8", xml_declaration=True))
+    write_output(path, tostring(root, encoding="utf-8", xml_declaration=True))

@@ -63,6 +63,8 @@ AT_HOME = 0.3
 """The share of his time in attack from which a position is fully a handball player's own."""
 KEEPER_DEPTH_M = 9.0
 """A handball player who stays this near his own goal while his team attacks is in goal."""
+SIDE_LINE_M = 1.0
+"""Whoever stays this near a side line may be sitting on the bench."""
 
 
 @dataclass(frozen=True)
@@ -97,17 +99,15 @@ def formation_slots(sport: str, formation: str | None) -> list[str]:
 
 
 def position_scores(season: Season, team: str) -> PositionScores:
-    """Score everyone who completed a pass.
+    """Score everyone who played.
 
     Each event's count per match is scaled over the squad to run from 0.5 to 1.5. The weighted sum
     is scaled so that the best player in each position has 100.
     """
     events, weights = season.events.filter(team=team), WEIGHTS[season.game.name]
-    played = dict(
-        events.filter(COMPLETED).group_by("player").agg(pl.col("match").n_unique()).rows()
-    )
-    if not played:
+    if events.filter(COMPLETED).is_empty():
         raise InputError(f"{team!r} completed no passes in these matches")
+    played = _matches_played(season, team)
     players = sorted(played)
     plain = pl.col("type").is_in(["shot", "goal", "save"])
     deeds = pl.concat(
@@ -140,6 +140,16 @@ def position_scores(season: Season, team: str) -> PositionScores:
     best = (scores * allowed).max(axis=0)
     scores = np.where(allowed, 100 * scores / np.where(best > 0, best, 1), np.nan)
     return PositionScores(players, [played[player] for player in players], positions, scores)
+
+
+def _matches_played(season: Season, team: str) -> dict[str, int]:
+    """By a completed pass, as in the paper. A pivot may only ever shoot, so tracking counts too."""
+    seen = [season.events.filter(COMPLETED, team=team)]
+    if season.game.name == "handball":
+        inside = pl.col("y").is_between(SIDE_LINE_M, HANDBALL.width - SIDE_LINE_M)
+        seen += [season.events.filter(team=team), season.places.filter(inside, team=team)]
+    appearances = pl.concat(part.select("player", "match") for part in seen).drop_nulls().unique()
+    return dict(appearances.group_by("player").len().rows())
 
 
 def _time_in_position(places: pl.DataFrame, players: list[str], positions: list[str]) -> Doubles:

@@ -174,7 +174,8 @@ class _Coach:
         names = {player: season.name(team, player) for player in squad.players}
         self.pins: dict[str, str | None] = {}
         for pin in wishes.pins:
-            player, placed, position = pin.partition("=")
+            placed = "=" in pin and pin not in (*names, *names.values())
+            player, position = pin.rsplit("=", 1) if placed else (pin, "")
             at = choose("position", position, {s: s for s in self.slots}) if placed else None
             self.pins[choose("player", player, names)] = at
         self.without = {choose("player", player, names) for player in wishes.without}

@@ -4,8 +4,13 @@ from backcourt_models.errors import InputError
 from backcourt_models.model_file import MAGIC
 from backcourt_offline.reports.page import Report
 from backcourt_offline.reports.spreadsheet import write_csv
+from backcourt_offline.teamwork.passes_output import write_graphml
 
-WRITERS = [lambda path: write_csv(path, ["a"], [[1]]), Report("Title").write]
+WRITERS = [
+    lambda path: write_csv(path, ["a"], [[1]]),
+    Report("Title").write,
+    lambda path: write_graphml(path, []),
+]
 DATA = {
     "positions": b"ts in ms;group name;league id;x in m;y in m\n0;A;1;2;3\n",
     "events": b"t_ms,kind\n0,shot\n",

@@ -54,6 +54,23 @@ def test_the_best_seven_play_their_own_positions(season, lineup):
     assert "simulated play" in teamwork_report(season.game, study).render()
 
 
+def test_a_pivot_who_never_passes_is_in_the_seven(season):
+    team = season.teams[0]
+    pivots = [player for (own, player), at in season.positions.items() if (own, at) == (team, "PV")]
+    theirs = (pl.col("type") == "pass") & pl.col("player").is_in(pivots)
+    study = study_teamwork(replace(season, events=season.events.filter(~theirs)), team, Wishes())
+    assert {pick.position: pick.player for pick in study.lineup.picks}["PV"] in pivots
+
+
+@pytest.mark.parametrize("pin", ["=A1", "=A1=LW"])
+def test_a_pinned_name_may_hold_an_equals_sign(season, pin):
+    team = season.teams[0]
+    wing = next(key for key, at in season.positions.items() if (key[0], at) == (team, "LW"))
+    named = replace(season, names={wing: "=A1"})
+    study = study_teamwork(named, team, Wishes(pins=[pin]))
+    assert wing[1] in [pick.player for pick in study.lineup.picks]
+
+
 def test_outcomes_do_not_reach_the_indicators(season):
     blind = replace(season, events=season.events.filter(~pl.col("type").is_in(["goal", "save"])))
     assert len(blind.events) < len(season.events)
