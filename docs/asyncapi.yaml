@@ -63,6 +63,8 @@ channels:
         $ref: '#/components/messages/possession'
       recognition:
         $ref: '#/components/messages/recognition'
+      forecast:
+        $ref: '#/components/messages/forecast'
       network:
         $ref: '#/components/messages/network'
       match_state:
@@ -125,6 +127,8 @@ channels:
         $ref: '#/components/messages/stored_possession'
       stored_recognition:
         $ref: '#/components/messages/stored_recognition'
+      stored_forecast:
+        $ref: '#/components/messages/stored_forecast'
       stored_network:
         $ref: '#/components/messages/stored_network'
       stored_match_state:
@@ -205,6 +209,7 @@ operations:
     - $ref: '#/channels/feed/messages/shot'
     - $ref: '#/channels/feed/messages/possession'
     - $ref: '#/channels/feed/messages/recognition'
+    - $ref: '#/channels/feed/messages/forecast'
     - $ref: '#/channels/feed/messages/network'
     - $ref: '#/channels/feed/messages/match_state'
     - $ref: '#/channels/feed/messages/retraction'
@@ -232,6 +237,7 @@ operations:
     - $ref: '#/channels/output/messages/stored_shot'
     - $ref: '#/channels/output/messages/stored_possession'
     - $ref: '#/channels/output/messages/stored_recognition'
+    - $ref: '#/channels/output/messages/stored_forecast'
     - $ref: '#/channels/output/messages/stored_network'
     - $ref: '#/channels/output/messages/stored_match_state'
     - $ref: '#/channels/output/messages/stored_retraction'
@@ -282,6 +288,9 @@ components:
     recognition:
       payload:
         $ref: '#/components/schemas/Recognition'
+    forecast:
+      payload:
+        $ref: '#/components/schemas/Forecast'
     network:
       payload:
         $ref: '#/components/schemas/Network'
@@ -333,6 +342,16 @@ components:
     stored_recognition:
       payload:
         $ref: '#/components/schemas/Recognition'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_forecast:
+      payload:
+        $ref: '#/components/schemas/Forecast'
       headers:
         $ref: '#/components/schemas/OutputHeaders'
       bindings:
@@ -479,6 +498,96 @@ components:
       - to
       - passes
       - value
+    Forecast:
+      title: Forecast
+      description: 'A play that is being run. It stands until it is retracted or its
+        possession ends.
+
+
+        `t_ms` is when the call was made, and no later frame went into it.'
+      type: object
+      properties:
+        type:
+          enum:
+          - forecast
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        tactic:
+          type: string
+        name:
+          type: string
+        public_name:
+          type: string
+          description: What a broadcast may call the tactic. `name` is the club's
+            own.
+        flank:
+          enum:
+          - left
+          - right
+        confidence:
+          type: number
+          description: The chance that the play goes on to a shot with this tactic.
+        model:
+          type: string
+        finisher:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The player who is likely to shoot, from `x` and `y`.
+        x:
+          type: number
+        y:
+          type: number
+        due_ms:
+          type: integer
+          description: When the release is expected.
+        runs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Run'
+          description: The finisher's, and those of the others who are expected to
+            move.
+        ball:
+          type: array
+          items:
+            type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: number
+            - type: number
+          description: Its expected path, timed as the runs are.
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - tactic
+      - name
+      - public_name
+      - flank
+      - confidence
+      - model
+      - finisher
+      - x
+      - y
+      - due_ms
+      - runs
+      - ball
     Frame:
       title: Frame
       description: The court at one instant, for drawing.
@@ -554,7 +663,7 @@ components:
         frames:
           type: array
           items:
-            $ref: '#/components/schemas/Instant'
+            $ref: '#/components/schemas/_Instant'
         v:
           const: 1
       required:
@@ -579,30 +688,6 @@ components:
       required:
       - players
       - score
-    Instant:
-      title: Instant
-      type: object
-      properties:
-        t_ms:
-          type: integer
-        xy:
-          type: array
-          items:
-            anyOf:
-            - type: array
-              minItems: 2
-              maxItems: 2
-              items:
-              - anyOf:
-                - type: number
-                - type: 'null'
-              - anyOf:
-                - type: number
-                - type: 'null'
-            - type: 'null'
-      required:
-      - t_ms
-      - xy
     Lineup:
       title: Lineup
       description: Players' nominal positions, by player id. It adds to earlier line-ups.
@@ -1060,6 +1145,23 @@ components:
           - turnover
         passes:
           type: integer
+        tactic:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The play that was forecast as it ended without a shot. A turnover
+            counts against it.
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        public_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
         position:
           type: string
           description: Only on a feed given `after`.
@@ -1074,6 +1176,9 @@ components:
       - end_ms
       - ended
       - passes
+      - tactic
+      - name
+      - public_name
     Receipt:
       title: Receipt
       description: All that one connection has sent so far has been analyzed or skipped.
@@ -1244,6 +1349,26 @@ components:
       - t_ms
       - revision
       - of
+    Run:
+      title: Run
+      description: Where a player is expected to go.
+      type: object
+      properties:
+        player:
+          type: string
+        path:
+          type: array
+          items:
+            type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: number
+            - type: number
+          description: A place every 250 ms, the last at the forecast's `due_ms`.
+      required:
+      - player
+      - path
     ScoutEvent:
       title: ScoutEvent
       description: What a scout logged. A later event with the same id corrects or
@@ -1452,6 +1577,7 @@ components:
             - $ref: '#/components/schemas/Shot'
             - $ref: '#/components/schemas/Possession'
             - $ref: '#/components/schemas/Recognition'
+            - $ref: '#/components/schemas/Forecast'
             - $ref: '#/components/schemas/Network'
             - $ref: '#/components/schemas/MatchState'
             - $ref: '#/components/schemas/Retraction'
@@ -1478,3 +1604,27 @@ components:
       required:
       - id
       - name
+    _Instant:
+      title: _Instant
+      type: object
+      properties:
+        t_ms:
+          type: integer
+        xy:
+          type: array
+          items:
+            anyOf:
+            - type: array
+              minItems: 2
+              maxItems: 2
+              items:
+              - anyOf:
+                - type: number
+                - type: 'null'
+              - anyOf:
+                - type: number
+                - type: 'null'
+            - type: 'null'
+      required:
+      - t_ms
+      - xy

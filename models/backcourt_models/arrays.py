@@ -1,8 +1,9 @@
 """Array types, and the one way in which kernels are compiled."""
 
+import logging
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -25,6 +26,14 @@ def _fingerprint(folder: Path) -> str:
     return f"{zlib.crc32(kernels):08x}"
 
 
+@cache
+def _warn_uncached() -> None:
+    logging.getLogger(__name__).warning(
+        "compiled kernels cannot be kept, so every start is slow: "
+        "set NUMBA_CACHE_DIR to a folder that this user can write"
+    )
+
+
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile a function with numba, cached on disk, keeping its signature for type checkers.
 
@@ -34,9 +43,19 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
     def compiled(function: Function) -> Function:
         # numba names its cache after the function and watches only that function's file. Without
-        # this, an upgrade that changes a kernel next door would leave its callers running old code.
-        function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
-        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, compiler(function))
+        # this, an upgrade that changes a kernel there or here would leave callers running old code.
+        folders = {Path(function.__code__.co_filename).parent, Path(__file__).parent}
+        function.__qualname__ += "_" + "".join(sorted(map(_fingerprint, folders)))
+        compiler = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+        try:
+            return cast(Function, compiler(cache=True))
+        except RuntimeError:  # neither the installation nor the user's cache folder is writable
+            _warn_uncached()
+            return cast(Function, compiler())
 
     return compiled
+
+
+def step(function: Function) -> Function:
+    """Compile a kernel that allocates nothing. Without reference counts, passing arrays is free."""
+    return kernel(_nrt=False)(function)

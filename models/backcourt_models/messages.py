@@ -83,6 +83,10 @@ class Possession(_Message, frozen=True, kw_only=True, tag="possession"):
     end_ms: int
     ended: Ending
     passes: int
+    tactic: str | None = None
+    """The play that was forecast as it ended without a shot. A turnover counts against it."""
+    name: str | None = None
+    public_name: str | None = None
 
 
 class Neighbour(Struct, frozen=True):
@@ -110,6 +114,41 @@ class Recognition(_Message, frozen=True, kw_only=True, tag="recognition"):
     nearest: tuple[Neighbour, ...]
     public_name: str | None = None
     """What a broadcast may call the tactic. `name` is the club's own."""
+
+
+class Run(Struct, frozen=True):
+    """Where a player is expected to go."""
+
+    player: str
+    path: tuple[tuple[float, float], ...]
+    """A place every 250 ms, the last at the forecast's `due_ms`."""
+
+
+class Forecast(_Message, frozen=True, kw_only=True, tag="forecast"):
+    """A play that is being run. It stands until it is retracted or its possession ends.
+
+    `t_ms` is when the call was made, and no later frame went into it.
+    """
+
+    team: str
+    tactic: str
+    name: str
+    public_name: str
+    """What a broadcast may call the tactic. `name` is the club's own."""
+    flank: Flank
+    confidence: float
+    """The chance that the play goes on to a shot with this tactic."""
+    model: str
+    finisher: str | None
+    """The player who is likely to shoot, from `x` and `y`."""
+    x: float
+    y: float
+    due_ms: int
+    """When the release is expected."""
+    runs: tuple[Run, ...]
+    """The finisher's, and those of the others who are expected to move."""
+    ball: tuple[tuple[float, float], ...]
+    """Its expected path, timed as the runs are."""
 
 
 class Node(Struct, frozen=True, gc=False):
@@ -199,7 +238,9 @@ class Frame(_Message, frozen=True, kw_only=True, tag="frame"):
     holder: str | None
 
 
-Message = Pass | Shot | Possession | Recognition | Network | MatchState | Retraction | Frame
+Message = (
+    Pass | Shot | Possession | Recognition | Forecast | Network | MatchState | Retraction | Frame
+)
 
 
 class Snapshot(_Message, frozen=True, kw_only=True, tag="snapshot"):

@@ -11,6 +11,7 @@ from backcourt_models.errors import ModelError
 from backcourt_models.messages import Flank, Neighbour, Side
 from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove, unpack_move
+from backcourt_models.openings import Openings
 from backcourt_models.recognisers import Recogniser, recogniser_for
 from backcourt_models.silhouette import NOISE
 from backcourt_models.sport import SPORTS, Sport
@@ -48,6 +49,8 @@ class TacticModel(msgspec.Struct, frozen=True, dict=True):
     defence: Catalogue
     team: str | None = None
     """The one team whose attacks and defences were trained on, if it was not all."""
+    openings: Openings | None = None
+    """How the offence's tactics unfold. Without it there are no forecasts."""
 
     def __post_init__(self) -> None:
         if self.sport_name not in SPORTS:
@@ -58,6 +61,8 @@ class TacticModel(msgspec.Struct, frozen=True, dict=True):
             used = (*side.moves, *(tactic.representative for tactic in side.tactics))
             if not 0 <= min(used) <= max(used) < len(self.moves):
                 raise ValueError("a training move is missing")
+        if self.openings and len(self.openings.scripts) != len(self.offence.tactics):
+            raise ValueError("openings and tactics do not match")
 
     def __repr__(self) -> str:
         return f"<TacticModel {self.hash}: {self.sport_name}, {len(self.moves)} moves>"

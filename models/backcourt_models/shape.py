@@ -189,11 +189,9 @@ def _trace_ball(
         trace[row, 6] = frame > last_pass
 
 
-@kernel(fastmath={"afn", "contract"})
+@kernel()
 def _trace_team(team: Floats, by_speed: bool, end_line: float, cell: float, trace: Floats) -> None:
     """Blur every player onto the grid. One more or fewer changes only the cells around him."""
-    across = np.empty(COLUMNS, np.float32)
-    sharpness = -0.5 / BLUR_CELLS**2
     for track in team:
         if np.isnan(track[0, 0]):
             continue
@@ -201,9 +199,24 @@ def _trace_team(team: Floats, by_speed: bool, end_line: float, cell: float, trac
             frame = 2 * row + 1
             depth, width = (end_line - track[frame, 0]) / cell, track[frame, 1] / cell
             mass = min(_speed(track, frame) / RUNNING_MS, 1.0) if by_speed else 1.0
-            for column in range(COLUMNS):
-                across[column] = mass * np.exp(sharpness * (width - column - 0.5) ** 2)
-            for line in range(ROWS):
-                along = np.exp(sharpness * (depth - line - 0.75) ** 2)
-                for column in range(COLUMNS):
-                    trace[row, 7 + line * COLUMNS + column] += along * across[column]
+            blur(depth, width, mass, trace[row, 7:])
+
+
+_SHARPNESS = -0.5 / BLUR_CELLS**2
+_CURVATURE = float(np.exp(2 * _SHARPNESS))
+
+
+@kernel(_nrt=False, fastmath={"afn", "contract"})
+def blur(depth: float, width: float, mass: float, grid: Floats) -> None:
+    """Add a player to a flattened grid. His place is in cells, from the end line and the right."""
+    # Along a bell curve the ratio of neighbours changes by a constant: three exponentials will do.
+    along, across = depth - 0.75, width - 0.5
+    first = mass * np.exp(_SHARPNESS * (along**2 + across**2))
+    outward = np.exp(_SHARPNESS * (1 - 2 * along))
+    leftward = np.exp(_SHARPNESS * (1 - 2 * across))
+    for line in range(ROWS):
+        value, ratio = first, leftward
+        for column in range(COLUMNS):
+            grid[line * COLUMNS + column] += value
+            value, ratio = value * ratio, ratio * _CURVATURE
+        first, outward = first * outward, outward * _CURVATURE

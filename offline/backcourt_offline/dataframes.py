@@ -10,7 +10,16 @@ import numpy as np
 import polars as pl
 from msgspec import inspect as kinds
 
-from backcourt_models.messages import Group, Message, Network, Pass, Possession, Recognition, Shot
+from backcourt_models.messages import (
+    Forecast,
+    Group,
+    Message,
+    Network,
+    Pass,
+    Possession,
+    Recognition,
+    Shot,
+)
 from backcourt_models.records import Player, ScoutEvent
 from backcourt_offline.readers.court import from_corner
 from backcourt_offline.recording import Recording
@@ -50,6 +59,11 @@ class Analysis:
     def recognitions(self) -> pl.DataFrame:
         """Two rows for each shot, offence and defence. `shot` is its `id` in `shots`."""
         return self._of(Recognition)
+
+    @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        """A row for each call that stood at a shot."""
+        return self._of(Forecast)
 
     @cached_property
     def groups(self) -> pl.DataFrame:

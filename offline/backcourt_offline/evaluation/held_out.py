@@ -1,7 +1,7 @@
 """Score models on matches that they were not trained on, by whatever labels the matches have."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -19,6 +19,7 @@ from backcourt_models.sport import Sport, sport_named
 from backcourt_offline.analysis import analyze, cut_moves, standing
 from backcourt_offline.evaluation import detection
 from backcourt_offline.evaluation.clips import CLIPS, Clip, against_clips, last_shots, read_clips
+from backcourt_offline.evaluation.forecasts import ForecastScores, called, score_forecasts
 from backcourt_offline.evaluation.recognition import MoveKey, score_finishes, score_plays
 from backcourt_offline.readers import iter_matches
 from backcourt_offline.readers.matches import ReadOptions
@@ -30,6 +31,8 @@ from backcourt_offline.training.trainer import METHODS
 from backcourt_offline.truth import TRUTH_FILE, TrueShot, Truth, read_truth
 
 Scores = dict[str, float | None]
+Reader = Callable[[str], Iterator[tuple[Recording, Truth | None]]]
+"""Reads the matches one at a time, reporting its progress as the given stage."""
 
 
 class Evaluation(Struct, frozen=True, kw_only=True):
@@ -45,6 +48,8 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     detection: dict[str, float]
     recognition: dict[str, Scores]
     """By method."""
+    forecasts: ForecastScores | None
+    """Of the given model, or else of the first split's. None if it makes no forecasts."""
     notes: tuple[str, ...]
 
 
@@ -52,6 +57,7 @@ class Evaluation(Struct, frozen=True, kw_only=True):
 class Labelled:
     """What is kept of a match once its positions are gone."""
 
+    match: str
     moves: list[Move]
     judged: list[Move]
     """The moves that recognition is scored on."""
@@ -63,21 +69,23 @@ class Labelled:
 
 def label(recording: Recording, truth: Truth | None, clips: list[Clip] | None) -> Labelled:
     """Cut a match's moves, and score its detection by its truth, its clips or its scout."""
-    moves, simulated = cut_moves(recording), recording.start.simulated
+    moves, match, simulated = cut_moves(recording), recording.start.match, recording.start.simulated
     if truth is not None:
         pairs = detection.paired(truth.shots, moves, lambda either: either.team)
         tally = detection.against_truth(recording, truth)
-        return Labelled(moves, moves, tally, simulated, {move.t_ms: true for true, move in pairs})
+        true_shots = {move.t_ms: true for true, move in pairs}
+        return Labelled(match, moves, moves, tally, simulated, true_shots)
     if clips is None:
-        return Labelled(moves, moves, detection.against_scout(recording), simulated)
+        return Labelled(match, moves, moves, detection.against_scout(recording), simulated)
     messages = standing(analyze(recording))
     last = last_shots((m.t_ms for m in messages if isinstance(m, Shot)), clips)
     return Labelled(
+        match,
         moves,
         [move for move in moves if move.t_ms in last],
         against_clips(messages, clips),
         simulated,
-        finishes=_finishes(recording.start.match, last),
+        finishes=_finishes(match, last),
     )
 
 
@@ -109,6 +117,16 @@ def _mean(runs: list[Scores]) -> Scores:
     return {name: fmean(values) if values else None for name, values in known.items()}
 
 
+def _forecasts(model: TacticModel, scored: set[str], read: Reader) -> ForecastScores:
+    """Calls need the positions and a model, so the matches are read once more."""
+    matches = {
+        recording.start.match: called(analyze(recording, model), truth.shots if truth else None)
+        for recording, truth in read("scoring forecasts")
+        if recording.start.match in scored
+    }
+    return score_forecasts(model, list(matches.values()))
+
+
 def compare(
     matches: dict[str, Labelled],
     model: TacticModel | None,
@@ -116,6 +134,7 @@ def compare(
     sport: Sport,
     splits: int,
     clips: Mapping[str, list[Clip]],
+    read: Reader,
     progress: Progress,
 ) -> Evaluation:
     """Score every method, trained on the model's own moves or else on random halves of the matches.
@@ -144,7 +163,7 @@ def compare(
     else:
         trials, splits = [], 0
         notes.append("Scoring recognition takes --model, or two or more matches.")
-    recognition = {}
+    recognition, forecasts = {}, None
     for method in METHODS if trials else ():
         runs = []
         try:
@@ -154,6 +173,8 @@ def compare(
                 team = model.team if model else None
                 trained = given or train(moves, sport=sport, method=method, team=team)
                 runs.append(score(trained, scored, finishes))
+                if trained.openings and not done:
+                    forecasts = _forecasts(trained, {each.match for each in scored}, read)
             recognition[method] = _mean(runs)
         except TrainingError as error:
             notes.append(f"The {method} method is left out: {error}.")
@@ -164,6 +185,7 @@ def compare(
         splits=splits,
         detection=detection.detection_scores(sum((match.tally for match in held_out), Counter())),
         recognition=recognition,
+        forecasts=forecasts,
         notes=tuple(notes),
     )
 
@@ -187,19 +209,26 @@ def evaluate(
     progress: Progress,
     **reading: Unpack[ReadOptions],
 ) -> Evaluation:
-    """Read matches one at a time, and score detection and recognition on them."""
+    """Read matches one at a time, and score detection, recognition and forecasts on them."""
     sport = sport_named(reading.get("sport", "handball"))
     if model is not None and model.sport != sport:
         raise ModelError(f"the model is for {model.sport.name}: add --sport {model.sport.name}")
     clips: dict[str, list[Clip]] = {}
     for file in [labels] if labels else _labels_beside(paths):
         clips |= read_clips(file, reading.get("encoding", "utf-8"))
-    matches = {}
-    for done, path in enumerate(paths):
-        progress("reading matches", done, len(paths))
-        for recording in iter_matches(path, **reading):
-            match = recording.start.match
-            matches[match] = label(recording, _truth_of(path, match), clips.get(match))
+
+    def read(stage: str) -> Iterator[tuple[Recording, Truth | None]]:
+        for done, path in enumerate(paths):
+            progress(stage, done, len(paths))
+            for recording in iter_matches(path, **reading):
+                yield recording, _truth_of(path, recording.start.match)
+
+    matches = {
+        recording.start.match: label(recording, truth, clips.get(recording.start.match))
+        for recording, truth in read("reading matches")
+    }
     if labels and not clips.keys() & matches.keys():
         raise InputError(f"{labels}: none of its clips is from these matches")
-    return compare(matches, model, sport=sport, splits=splits, clips=clips, progress=progress)
+    return compare(
+        matches, model, sport=sport, splits=splits, clips=clips, read=read, progress=progress
+    )

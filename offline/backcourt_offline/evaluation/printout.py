@@ -9,7 +9,7 @@ def _words(name: str) -> str:
 
 
 def print_evaluation(evaluation: Evaluation) -> None:
-    """Print detection's scores, then the methods side by side."""
+    """Print detection's scores, the methods side by side, and the forecasts by lead time."""
     terminal = Terminal()
     kind = "simulated " if evaluation.simulated else ""
     plural = "" if evaluation.matches == 1 else "es"
@@ -31,5 +31,18 @@ def print_evaluation(evaluation: Evaluation) -> None:
         }
         table = [(_words(name), *row) for name, row in scores.items() if set(row) != {None}]
         terminal.table(("Recognition of the offence", *methods), table, digits=3)
+    if calls := evaluation.forecasts:
+        leads = [(f"{at.lead_s:g} s", at.recall, at.precision, at.finisher) for at in calls.leads]
+        terminal.table(
+            ("Call before the release", "recall", "precision", "finisher"), leads, digits=3
+        )
+        overall = {
+            "runs of known plays": calls.known_plays,
+            "recall of always calling the commonest": calls.commonest,
+            "calls per attack": calls.calls_per_attack,
+            "calls that came true": calls.came_true,
+            "confidence": calls.confidence,
+        }
+        terminal.table(("Forecasts", "score"), overall.items(), digits=3)
     for note in evaluation.notes:
         terminal.line(note)

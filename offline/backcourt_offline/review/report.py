@@ -1,7 +1,7 @@
 """The report on a match, or on one team across matches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from backcourt_models.errors import InputError
@@ -27,6 +27,7 @@ DRAWN_PLAYS = 4
 WEAKEST_LINK = 0.15
 """The share of the strongest link's value from which one is drawn."""
 NOT_SET = "no set six"
+RATE_COLUMNS = ("Goals", "Rate", "95% interval")
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,9 @@ def _fixture(match: Played) -> str:
     return " against ".join(names)
 
 
-def _rate(attacks: Iterable[Attack]) -> GoalRate | None:
+def _rate(attacks: Iterable[Attack], lost: int = 0) -> GoalRate | None:
     known = [attack.shot.outcome for attack in attacks if attack.shot.outcome]
-    return goal_rate(known.count("goal"), len(known))
+    return goal_rate(known.count("goal"), len(known) + lost)
 
 
 def _grouped(attacks: list[Attack], key: Callable[[Attack], str]) -> dict[str, list[Attack]]:
@@ -116,17 +117,16 @@ def _grouped(attacks: list[Attack], key: Callable[[Attack], str]) -> dict[str, l
     return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
 
 
+def _in_words(rate: GoalRate | None) -> tuple[object, ...]:
+    if rate is None:
+        return (None,) * len(RATE_COLUMNS)
+    return rate.goals, f"{rate.rate:.0%}", f"{rate.low:.0%} to {rate.high:.0%}"
+
+
 def _returns(heading: str, attacks: list[Attack], key: Callable[[Attack], str]) -> Rows:
-    rows: list[Sequence[object]] = []
-    for name, group in _grouped(attacks, key).items():
-        rate = _rate(group)
-        words = (
-            (rate.goals, f"{rate.rate:.0%}", f"{rate.low:.0%} to {rate.high:.0%}")
-            if rate
-            else (None,) * 3
-        )
-        rows.append((name, len(group), *words))
-    return Rows((heading, "Shots", "Goals", "Rate", "95% interval"), rows)
+    groups = _grouped(attacks, key).items()
+    rows = [(name, len(group), *_in_words(_rate(group))) for name, group in groups]
+    return Rows((heading, "Shots", *RATE_COLUMNS), rows)
 
 
 def _formation(attack: Attack) -> str:
@@ -135,12 +135,15 @@ def _formation(attack: Attack) -> str:
 
 def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) -> None:
     attacks, messages = team.attacks(own=True), team.messages()
-    endings = Counter(m.ended for m in messages if isinstance(m, Possession) and m.team == team.id)
+    possessions = [m for m in messages if isinstance(m, Possession) and m.team == team.id]
+    endings = Counter(each.ended for each in possessions)
+    lost = Counter(each.name for each in possessions if each.name and each.ended == "turnover")
     rate = _rate(attacks)
     report.section(
         f"{team.name} in attack",
-        "Rates are goals per shot whose outcome is known. With few shots the interval is wide, "
-        "and the rate says little.",
+        "Rates are goals per shot whose outcome is known. A ball that was lost during a play "
+        "counts against it as a miss does. With few shots the interval is wide, and the rate says "
+        "little.",
     )
     report.facts(
         {
@@ -155,8 +158,16 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
     if not attacks:
         return
     plays = _grouped(attacks, lambda attack: attack.play)
-    report.table(*_returns("Play", attacks, lambda attack: attack.play), width="half")
-    if rates := {play: rate for play, group in plays.items() if (rate := _rate(group))}:
+    plays |= {play: [] for play in lost if play not in plays}
+    # Where no outcome is known, lost balls alone would make a play look hopeless.
+    rates = {
+        play: its
+        for play, group in plays.items()
+        if (_rate(group) or not group) and (its := _rate(group, lost[play]))
+    }
+    rows = [(p, len(group), lost[p], *_in_words(rates.get(p))) for p, group in plays.items()]
+    report.table(("Play", "Shots", "Lost", *RATE_COLUMNS), rows, width="half")
+    if rates:
         report.figure(returns_figure(rates), height=50 + 30 * len(rates), width="half")
     if model is not None:
         entries = {entry.name: entry for entry in playbook(model, "offence")}

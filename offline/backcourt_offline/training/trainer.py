@@ -17,6 +17,7 @@ from backcourt_offline.readers.table import spelling_key
 from backcourt_offline.training.default import default_method
 from backcourt_offline.training.description import describe
 from backcourt_offline.training.inheritance import check_previous, inherit
+from backcourt_offline.training.openings import learn_openings
 from backcourt_offline.training.paper import paper_method
 from backcourt_offline.training.sweep import Findings, Progress
 from backcourt_offline.training.teams import Aliases, moves_of, with_aliases
@@ -76,6 +77,7 @@ def train(
     model = TacticModel(
         sport.name, method, packed, catalogue("offence"), catalogue("defence"), team
     )
+    model = msgspec.structs.replace(model, openings=learn_openings(model))
     return model if previous is None else inherit(model, previous)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError, RecordError
-from backcourt_models.messages import Frame, Message
+from backcourt_models.messages import Frame, Message, Possession
 from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
 from backcourt_models.records import (
@@ -26,7 +26,8 @@ from backcourt_models.records import (
 )
 from backcourt_models.sport import sport_named
 from backcourt_stream.analyzer.amendments import correct, rename
-from backcourt_stream.analyzer.memory import BREAK, CATCH, MASK, NEVER, NOBODY
+from backcourt_stream.analyzer.forecast import forecast_of
+from backcourt_stream.analyzer.memory import BREAK, CALL, CATCH, MASK, NEVER, NOBODY, SHOT
 from backcourt_stream.analyzer.misses import judge_misses
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.recognition import recognise
@@ -63,7 +64,7 @@ class Quality(NamedTuple):
 
 
 class MatchAnalyzer:
-    """Finds the passes, possessions, shots and tactics of one match.
+    """Finds the passes, possessions, shots and tactics of one match, and calls its plays.
 
     It does no I/O and reads no clock. Its messages are a function of the records and their order,
     and do not depend on how frames are split into records.
@@ -91,6 +92,7 @@ class MatchAnalyzer:
             start, Tracker.starting(start), Passing(start.match), Scoreboard(start.has_periods)
         )
         self._state.tracker.admit_teams([team.id for team in start.teams])
+        self._watch()
 
     @classmethod
     def restore(
@@ -100,6 +102,7 @@ class MatchAnalyzer:
         state = decode_state(checkpoint)
         analyzer = cls(state.start, model, archive=archive)
         analyzer._state = state
+        analyzer._watch()
         return analyzer
 
     def checkpoint(self) -> bytes:
@@ -145,16 +148,23 @@ class MatchAnalyzer:
         """Recognise later shots with another model. Earlier tactics take its names for them."""
         if model is not None and model.sport != self._sport:
             return []
-        self._model, book = model, self._state.book
+        state, book = self._state, self._state.book
+        self._model, watched = model, state.tracker.watched
+        self._watch()
+        messages = [] if watched == state.tracker.watched else state.calls.retract(state.newest_ms)
         if model is not None:
             for attempt in book.attempts.values():
                 rename(attempt, model)
             book.touched.update(book.attempts)
-        return book.publish(self._state.now_ms) + self._match_state()
+            messages += state.calls.rename(model.offence, state.newest_ms)
+        return messages + book.publish(state.now_ms) + self._match_state()
 
     def picture(self) -> Frame | None:
         """The latest instant, for drawing; None before the first."""
         return picture(self._state)
+
+    def _watch(self) -> None:
+        self._chains = self._state.tracker.watch_for(self._model.openings if self._model else None)
 
     # Records
 
@@ -183,7 +193,9 @@ class MatchAnalyzer:
             raise RecordError("frames need one place for each time and track")
         index = 0
         while index < len(t_ms):
-            index, findings, now_ms = tracker.advance(t_ms, xy, self._slots, index, state.wake_ms)
+            index, findings, now_ms = tracker.advance(
+                self._chains, t_ms, xy, self._slots, index, state.wake_ms
+            )
             for finding in findings:
                 messages += self._found(finding)
             if now_ms >= state.wake_ms:
@@ -229,6 +241,25 @@ class MatchAnalyzer:
 
     def _found(self, found: Finding) -> list[Message]:
         state = self._state
+        if found.kind == CALL:
+            forecast = None
+            if self._model and found.slot != NOBODY and state.scoreboard.in_play(found.t_ms):
+                forecast = forecast_of(found, state, self._model)
+            return state.calls.make(forecast, found.t_ms)
+        messages = self._accounted(self._played(found))
+        if found.kind == BREAK:
+            messages += state.calls.retract(state.newest_ms)
+        return (
+            messages + self._reconcile() if found.kind == SHOT and state.book.touched else messages
+        )
+
+    def _accounted(self, messages: list[Message]) -> list[Message]:
+        if Possession not in map(type, messages):
+            return messages
+        return self._state.calls.account(messages, self._state.newest_ms)
+
+    def _played(self, found: Finding) -> list[Message]:
+        state = self._state
         if not state.scoreboard.in_play(found.t_ms):
             recent = [old for old in state.held_back if old.t_ms > found.t_ms - FARTHEST_MS]
             state.held_back = [*recent, found]
@@ -247,7 +278,7 @@ class MatchAnalyzer:
         state.book.add(attempt)
         shot = attempt.shot
         seven_metre = shot.situation == SEVEN_METRE
-        return state.passing.shot(shot.team, shot.t_ms, seven_metre=seven_metre) + self._reconcile()
+        return state.passing.shot(shot.team, shot.t_ms, seven_metre=seven_metre)
 
     def _reconcile(self) -> list[Message]:
         """Pair shots and events, recover what is overdue, publish, and archive what is final."""
@@ -255,7 +286,7 @@ class MatchAnalyzer:
         book.pair(now_ms)
         messages, due_ms = recover_overdue(state, self._model)
         state.wake_ms = min(due_ms, judge_misses(state), now_ms + ARCHIVE_EVERY_MS)
-        messages += book.publish(now_ms)
+        messages = self._accounted(messages) + book.publish(now_ms)
         for move in book.release_moves(FOREVER if state.ended else now_ms - OPEN_MS):
             if self._archive is not None:
                 self._archive(move)

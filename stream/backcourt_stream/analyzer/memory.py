@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from backcourt_models.arrays import Flags, Floats, Ints, kernel
+from backcourt_models.arrays import Flags, Floats, Ints
+from backcourt_models.arrays import step as step
 from backcourt_models.handling import Handling
-
-step = kernel(_nrt=False)
-"""Compiles a kernel that allocates nothing. Without reference counts, passing a Memory is free."""
 
 Table = NDArray[Any]
 """A structured array."""
@@ -92,6 +90,9 @@ CURSOR = np.dtype(
         ("holder", "i8"),  # who had the ball last, and the last frame in which he did
         ("held", "i8"),
         ("shot", "i8"),  # the frame that decided the latest shot
+        ("glanced", "i8"),  # the next frame to glance at
+        ("attackers", "i8"),  # the team that the evidence is about
+        ("told", "i8"),  # the chain that was last reported as called
         ("found", "i8"),  # findings not yet collected
         ("late_frames", "i8"),
         ("impossible_samples", "i8"),
@@ -104,13 +105,13 @@ PROBE = np.dtype([("t_ms", "i8"), ("checksum", "i8"), ("taken", "?")], align=Tru
 PROBES = 2048
 """At one in 5 s, nearly three hours."""
 
-CATCH, SHOT, BREAK = range(3)
+CATCH, SHOT, BREAK, CALL = range(4)
 FINDING = np.dtype(
     [
         ("kind", "i8"),
         ("frame", "i8"),
         ("t_ms", "i8"),
-        ("slot", "i8"),
+        ("slot", "i8"),  # for a call, the team's kind, or NOBODY when it is dropped
         ("x", "f8"),
         ("y", "f8"),
         ("side", "i8"),  # the sign of x at the target that this player attacks
@@ -124,6 +125,8 @@ FINDING = np.dtype(
 )
 MAX_FINDINGS = 128
 """More than one input frame can settle: a catch takes two frames of the model's patience."""
+GLANCED_TRACKS = 12
+"""The ball and a team, with room for those who are being substituted."""
 
 
 class Memory(NamedTuple):
@@ -147,3 +150,10 @@ class Memory(NamedTuple):
     """Shape (RING, states): the state before, on that path."""
     probes: Table
     findings: Table
+    places: Floats
+    """Room for what a glance is taken from, and for the glance."""
+    glance: Floats
+    evidence: Floats
+    """With `standings` and the one `call`, as `backcourt_models.calling` keeps them."""
+    standings: Floats
+    call: Table

@@ -4,8 +4,10 @@ import numpy as np
 
 from backcourt_models.model import TacticModel
 from backcourt_models.move import FRAME_MS, MOVE_FRAMES
+from backcourt_models.openings import PHASES, Script
 from backcourt_models.records import BALL, Frames, MatchEnd, MatchStart, Track
 from backcourt_models.sport import HANDBALL
+from backcourt_stream.analyzer.forecast import lay_over
 from backcourt_stream.analyzer.match import MatchAnalyzer
 
 FLIGHT_FRAMES = 12
@@ -23,3 +25,6 @@ def warm_up(model: TacticModel | None = None) -> None:
     analyzer = MatchAnalyzer(MatchStart(match="", sport=sport.name), model)
     analyzer.push(Frames("", (*players, Track(BALL, BALL)), np.arange(len(xy)) * FRAME_MS, xy))
     analyzer.push(MatchEnd(match=""))
+    # No model calls a play that nobody runs.
+    script = Script(np.zeros((2, PHASES, 2), "<f4").tobytes(), sport.target)
+    lay_over(script.places, 0, (1, 1), sport.target, xy, 0, np.zeros(0, np.int64))

@@ -3,11 +3,15 @@
 import math
 
 from backcourt_models.arrays import Floats, Ints
+from backcourt_models.calling import NO_CALL
+from backcourt_models.openings import TICK_FRAMES, Chains
 from backcourt_stream.analyzer.clock import match_time
 from backcourt_stream.analyzer.holder import forget_holder, trace, weigh
 from backcourt_stream.analyzer.hoop import heads_for_hoop, to_hoop
+from backcourt_stream.analyzer.lookout import forget_attack, look
 from backcourt_stream.analyzer.memory import (
     BREAK,
+    CALL,
     CATCH,
     FREE,
     HELD,
@@ -72,6 +76,7 @@ def _report_shot(memory: Memory, last_held: int, decided: int) -> None:
     shot.side = 1 if place(memory, decided, cursor.ball)[0] > 0 else -1
     shot.speed = top_speed(memory, cursor.ball, release, known + 1)
     cursor.holder, cursor.shot = NOBODY, decided
+    forget_attack(memory)
 
 
 @step
@@ -97,6 +102,8 @@ def _settle(memory: Memory, stop: int) -> None:
         if row.state >= HELD:
             if row.state - HELD != cursor.holder:
                 catch = _report(memory, CATCH, frame, row.state - HELD)
+                if memory.tracks[catch.slot].kind != cursor.attackers:
+                    memory.call[0].chain = NO_CALL
                 if cursor.holder != NOBODY and frame - cursor.held < MASK // 2:
                     release = release_of(memory, cursor.held, frame)
                     catch.giver, catch.given_ms = cursor.holder, memory.frames[release & MASK].t_ms
@@ -134,6 +141,30 @@ def _decode(memory: Memory, stop: int) -> None:
 
 
 @step
+def _watch(memory: Memory, chains: Chains) -> None:
+    """Glance at the frames that are due, and report the call if it is another one now."""
+    cursor, call = memory.cursor[0], memory.call[0]
+    if call.chain == NO_CALL and cursor.told != NO_CALL:
+        _report_call(memory)
+    while cursor.glanced < cursor.decoded:
+        if len(chains.phases.peaks):
+            look(memory, chains, cursor.glanced)
+        cursor.glanced += TICK_FRAMES
+    if call.chain != cursor.told:
+        _report_call(memory)
+
+
+@step
+def _report_call(memory: Memory) -> None:
+    cursor = memory.cursor[0]
+    cursor.told = memory.call[0].chain
+    finding = _report(memory, CALL, cursor.glanced - TICK_FRAMES, NOBODY)
+    finding.t_ms = cursor.raw_ms  # the holder is decoded with a look at the newest frames
+    if cursor.told != NO_CALL:
+        finding.slot, finding.side = cursor.attackers, attacked_side(cursor, cursor.attackers)
+
+
+@step
 def _break_off(memory: Memory) -> None:
     """End a stretch of frames: decide what is open, and carry nothing over to the next."""
     cursor = memory.cursor[0]
@@ -145,9 +176,10 @@ def _break_off(memory: Memory) -> None:
             _report_basket(memory, last)
         _report(memory, BREAK, last, NOBODY)
         cursor.first = cursor.filled
-    cursor.filled = cursor.decoded = cursor.settled = cursor.first
+    cursor.filled = cursor.decoded = cursor.settled = cursor.glanced = cursor.first
     cursor.ball = cursor.holder = NOBODY
     cursor.lean = 0.0
+    forget_attack(memory)
     forget_holder(memory)
     for track in memory.tracks:
         track.seen_ms = track.odd_ms = track.placed = NEVER
@@ -156,7 +188,7 @@ def _break_off(memory: Memory) -> None:
 
 @step
 def scan(
-    memory: Memory, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
+    memory: Memory, chains: Chains, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
 ) -> tuple[int, int, int]:
     """Take input frames from `index` on; return the next index, the findings' count and the time.
 
@@ -187,6 +219,8 @@ def scan(
             or not 0 < cursor.raw_ms - memory.tracks[cursor.ball].seen_ms <= BRIDGE_MS
         ):
             _decode(memory, cursor.filled - LOOKAHEAD)
+            if cursor.glanced < cursor.decoded or memory.call[0].chain != cursor.told:
+                _watch(memory, chains)
         if cursor.now_ms >= wake_ms:
             break
     return index, cursor.found, cursor.now_ms

@@ -11,6 +11,7 @@ import numpy as np
 from backcourt_models.errors import RecordError
 from backcourt_models.records import MatchStart
 from backcourt_models.sport import Position, Sport, sport_named
+from backcourt_stream.analyzer.calls import Calls
 from backcourt_stream.analyzer.memory import NEVER
 from backcourt_stream.analyzer.passing import Passing
 from backcourt_stream.analyzer.scoreboard import Scoreboard
@@ -29,6 +30,7 @@ class State:
     passing: Passing
     scoreboard: Scoreboard
     book: ShotBook = field(default_factory=ShotBook)
+    calls: Calls = field(default_factory=Calls)
     lineup: dict[str, Position] = field(default_factory=dict)
     held_back: list[Finding] = field(default_factory=list)
     """Recent findings outside the periods, in case a late scout says that play had started."""
@@ -46,6 +48,11 @@ class State:
         """The time up to which the frames are decoded."""
         now_ms = self.tracker.read("now_ms")
         return self.start.t_ms if now_ms == NEVER else now_ms
+
+    @property
+    def newest_ms(self) -> int:
+        """The time of the latest frame, which no forecast is ahead of."""
+        return max(self.tracker.read("raw_ms"), self.now_ms)
 
 
 def _array_bytes(array: Any) -> bytes:

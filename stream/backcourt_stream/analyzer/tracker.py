@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from backcourt_models.arrays import Flags, Floats, Ints
+from backcourt_models.calling import CALL, NO_CALL, blank_evidence
 from backcourt_models.errors import RecordError
+from backcourt_models.glance import NUMBERS
+from backcourt_models.openings import NO_CHAINS, Chains, Openings
 from backcourt_models.records import BALL, MAX_TRACKS, MatchStart, Track
 from backcourt_models.sport import sport_named
 from backcourt_stream.analyzer import memory as layout
@@ -15,7 +18,7 @@ from backcourt_stream.analyzer.scan import scan
 
 
 class Finding(NamedTuple):
-    """A catch, a shot, or a break in the frames. See `memory.FINDING`."""
+    """A catch, a shot, a change of call, or a break in the frames. See `memory.FINDING`."""
 
     kind: int
     frame: int
@@ -53,6 +56,8 @@ class Tracker:
     """By slot."""
     teams: list[str] = field(default_factory=list)
     """The teams that play, two at most."""
+    watched: int | None = None
+    """The checksum of the openings that the evidence is about."""
 
     @classmethod
     def starting(cls, start: MatchStart) -> "Tracker":
@@ -71,10 +76,12 @@ class Tracker:
             **sport.handling._asdict(),
             **dict.fromkeys(("raw_ms", "first_ms", "now_ms", "behind_ms"), NEVER),
             "earliest_ms": -NEVER,
-            **dict.fromkeys(("ball", "holder", "shot"), NOBODY),
+            **dict.fromkeys(("ball", "holder", "shot", "attackers"), NOBODY),
+            "told": NO_CALL,
         }
         for name, value in settings.items():
             cursor[name] = value
+        evidence, standings = blank_evidence(NO_CHAINS)
         return cls(
             Memory(
                 cursor=cursor,
@@ -87,12 +94,26 @@ class Tracker:
                 came_from=np.zeros((RING, HELD), np.int16),
                 probes=np.zeros(layout.PROBES, layout.PROBE),
                 findings=np.zeros(layout.MAX_FINDINGS, layout.FINDING),
+                places=np.zeros((layout.GLANCED_TRACKS, 4), np.float32),
+                glance=np.zeros(NUMBERS, np.float32),
+                evidence=evidence,
+                standings=standings,
+                call=np.array([(NO_CALL, 0, 0, 0)], CALL),
             )
         )
 
     def read(self, name: str) -> int:
         """One of the cursor's counters."""
         return int(self.memory.cursor[name].item())
+
+    def watch_for(self, openings: Openings | None) -> Chains:
+        """Return the chains to advance with. Evidence about other openings is dropped."""
+        chains, checksum = (openings.chains, openings.checksum) if openings else (NO_CHAINS, None)
+        if checksum != self.watched:
+            evidence, standings = blank_evidence(chains)
+            self.memory = self.memory._replace(evidence=evidence, standings=standings)
+            self.memory.call["chain"], self.watched = NO_CALL, checksum
+        return chains
 
     def admit_teams(self, teams: list[str]) -> None:
         """Let teams play, in this order, until there are two."""
@@ -128,20 +149,20 @@ class Tracker:
         self.admit_teams([])
 
     def advance(
-        self, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
+        self, chains: Chains, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
     ) -> tuple[int, list[Finding], int]:
         """Take frames from `index` on, until something is found or `wake_ms` is reached.
 
         Returns the next index, the findings, and the time up to which the match is decoded.
         """
-        index, found, now_ms = scan(self.memory, t_ms, xy, slots, index, wake_ms)
+        index, found, now_ms = scan(self.memory, chains, t_ms, xy, slots, index, wake_ms)
         rows = self.memory.findings[:found].tolist() if found else ()
         return index, list(map(Finding._make, rows)), now_ms
 
     def finish(self) -> list[Finding]:
         """Decide what is still open."""
         nothing = np.zeros(0, np.int64)
-        return self.advance(nothing, np.zeros((0, 0, 2), np.float32), nothing, 0, 0)[1]
+        return self.advance(NO_CHAINS, nothing, np.zeros((0, 0, 2), np.float32), nothing, 0, 0)[1]
 
     def window(self, last: int, length: int) -> Window:
         """Up to `length` frames that end with `last`: fewer after a break, or if too long ago."""

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from backcourt_models.errors import RecordError
-from backcourt_models.messages import Pass, Shot
-from backcourt_models.records import Frames
+from backcourt_models.messages import Forecast, Pass, Shot
+from backcourt_models.records import Frames, MatchEnd
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_stream.analyzer import MatchAnalyzer
 from tests.stream.analyzer.drill import run, standing
+from tests.stream.desk.club import club_model
 
 matches = st.integers(1, 4)
 seeds = st.integers(0, 2**32 - 1)
@@ -24,8 +25,9 @@ seeds = st.integers(0, 2**32 - 1)
 @cache
 def played(seed):
     recording, moves = simulate_match(seed, Settings(minutes=5)).recording, []
-    messages = run(recording, moves=moves)
+    messages = run(recording, club_model(), moves)
     assert moves
+    assert standing(messages, Forecast)
     return recording, messages, moves
 
 
@@ -39,7 +41,7 @@ def pieces(recording, rng, cuts=40):
 
 
 def pushed(recording, records):
-    analyzer = MatchAnalyzer(recording.start)
+    analyzer = MatchAnalyzer(recording.start, club_model())
     return [message for record in records for message in analyzer.push(record)]
 
 
@@ -92,7 +94,8 @@ def test_either_origin_and_either_y_axis(match, origin, y_axis):
     centred = recording.frames.xy.astype(float) - shift[recording.start.origin]
     xy = centred * (1, 1 if y_axis == "up" else -1) + shift[origin]
     moves = []
-    assert run(with_places(recording, xy, origin=origin, y_axis=y_axis), moves=moves) == expected
+    moved = with_places(recording, xy, origin=origin, y_axis=y_axis)
+    assert run(moved, club_model(), moves) == expected
     assert_same_moves(moves, expected_moves)
 
 
@@ -101,13 +104,19 @@ def test_attacks_that_run_the_other_way(match):
     recording, expected, expected_moves = played(match)
     across = (40, 20) if recording.start.origin == "corner" else (0, 0)
     moves = []
-    turned = run(with_places(recording, across - recording.frames.xy.astype(float)), moves=moves)
+    xy = across - recording.frames.xy.astype(float)
+    turned = run(with_places(recording, xy), club_model(), moves)
 
     assert_same_moves(moves, expected_moves)
     for message, other in zip(turned, expected, strict=True):
-        if isinstance(message, Shot):
+        if isinstance(message, Shot | Forecast):
             assert (40 - message.x, 20 - message.y) == pytest.approx((other.x, other.y), abs=0.011)
             message = structs.replace(message, x=other.x, y=other.y)
+        if isinstance(message, Forecast):
+            assert [each.player for each in message.runs] == [each.player for each in other.runs]
+            paths = [np.array([m.ball, *(each.path for each in m.runs)]) for m in (message, other)]
+            np.testing.assert_allclose((40, 20) - paths[0], paths[1], atol=0.011)
+            message = structs.replace(message, ball=other.ball, runs=other.runs)
         if isinstance(message, Pass):
             message = structs.replace(message, origin=other.origin, destination=other.destination)
         assert message == other
@@ -118,13 +127,35 @@ def test_attacks_that_run_the_other_way(match):
 def test_a_checkpoint_at_any_record(match, seed):
     recording, expected, expected_moves = played(match)
     rng, messages, moves = np.random.default_rng(seed), [], []
-    analyzer = MatchAnalyzer(recording.start, archive=moves.append)
+    analyzer = MatchAnalyzer(recording.start, club_model(), archive=moves.append)
     for record in pieces(recording, rng, cuts=3):
         messages += analyzer.push(record)
         if rng.random() < 0.15:
-            analyzer = MatchAnalyzer.restore(analyzer.checkpoint(), archive=moves.append)
+            analyzer = MatchAnalyzer.restore(
+                analyzer.checkpoint(), club_model(), archive=moves.append
+            )
     assert messages == expected
     assert_same_moves(moves, expected_moves)
+
+
+@given(matches, seeds, st.sampled_from([-50, 0]) | st.integers(-60_000, 5000))
+def test_a_forecast_uses_no_later_frame(match, seed, offset_ms):
+    recording, expected, _ = played(match)
+    calls = [message for message in expected if isinstance(message, Forecast)]
+    cut_ms = calls[seed % len(calls)].t_ms + offset_ms
+    records = []
+    for record in recording.records():
+        if isinstance(record, Frames) and record.t_ms[-1] > cut_ms:
+            records.append(record[: int(np.searchsorted(record.t_ms, cut_ms, "right"))])
+            break
+        records.append(record)
+
+    before_the_end = pushed(recording, records)
+    assert before_the_end == expected[: len(before_the_end)]
+    cut_short = pushed(recording, [*records, MatchEnd(match=recording.start.match)])
+    assert [message for message in cut_short if isinstance(message, Forecast)] == [
+        call for call in calls if call.t_ms <= cut_ms
+    ]
 
 
 def test_a_damaged_checkpoint_is_refused():
@@ -160,7 +191,7 @@ def test_other_frame_rates_with_jitter(rate):
 
 def test_memory_does_not_grow_with_the_minutes_played():
     recording = simulate_match(1, Settings(minutes=30)).recording
-    analyzer, sizes = MatchAnalyzer(recording.start), []
+    analyzer, sizes = MatchAnalyzer(recording.start, club_model()), []
     for record in recording.records():
         analyzer.push(record)
         if isinstance(record, Frames) and len(record) > 600:
