@@ -13,7 +13,7 @@ from backcourt_models.sport import HANDBALL
 from backcourt_offline.training import train
 from tests.browser import browser, page  # noqa: F401
 from tests.moves import synthetic_moves
-from tests.stream.analyzer.drill import Drill
+from tests.stream.analyzer.drill import Drill, scouted
 
 NAME = "<b>[/red]A"
 
@@ -60,6 +60,14 @@ def test_the_figures_are_the_flaws_that_were_put_in(match):
     assert scout["offset_ms"] == pytest.approx(6000, abs=100)
     assert [event["t_ms"] for event in scout["unmatched_events"]] == [75_000]
     assert (scout["events"], scout["shots_without_event"]) == (3, 0)
+
+
+def test_a_miss_whose_outcome_comes_from_its_flight_has_its_event():
+    drill = Drill().attack_once().rest(20)
+    recording = drill.recording(scouted("1", drill.shots[0] + 3000, outcome=None, missed=True))
+    assert backcourt.analyze(recording).shots["outcome"].null_count() == 0
+    scout = backcourt.inspect(recording).quality.scout
+    assert (scout.unmatched_events, scout.shots_without_event) == ((), 0)
 
 
 def test_people_get_words_and_a_picture(match, page):  # noqa: F811

@@ -121,7 +121,7 @@ def _scout(recording: Recording, shots: list[Shot], offset_ms: int | None) -> Sc
     events = [event for event in logged if first_ms <= event.t_ms <= last_ms]
     # Messages do not name a shot's event, but they carry its outcome.
     late = np.subtract.outer([e.t_ms for e in events], [s.t_ms for s in shots]).astype(float)
-    fits = [e.outcome == s.outcome and e.team in (None, s.team) for e in events for s in shots]
+    fits = [_fits(event, shot) for event in events for shot in shots]
     allowed = np.array(fits, bool).reshape(late.shape) & (np.abs(late) <= FARTHEST_MS)
     pairs = dict(closest_pairs((late - (offset_ms or 0)) ** 2, allowed))
     return ScoutQuality(
@@ -132,3 +132,9 @@ def _scout(recording: Recording, shots: list[Shot], offset_ms: int | None) -> Sc
         shots_without_event=len(shots) - len(pairs),
         unknown_shooters=sum(event.player is None for event in events),
     )
+
+
+def _fits(event: ScoutEvent, shot: Shot) -> bool:
+    """Where the scout says only that a shot missed, the analyzer has read how from its flight."""
+    from_flight = event.missed and event.outcome is None and shot.outcome != "goal"
+    return event.team in (None, shot.team) and (from_flight or event.outcome == shot.outcome)
