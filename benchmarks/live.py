@@ -4,6 +4,7 @@ The sender, the clients and the broker share the machine with Backcourt, and cou
 """
 
 import asyncio
+import gc
 import json
 import socket
 import time
@@ -57,7 +58,9 @@ def live(rig: Rig) -> Iterator[Figure]:
     seconds = [delay.seconds for delay in delays if delay.is_recognition]
     work = f"Live, {len(matches)} matches for {rig.live_s:g} s"
     yield within(f"{work}: p99 of {len(seconds)} recognitions", np.percentile(seconds, 99), 0.05)
-    first, _, last = map(np.median, np.array_split([delay.seconds for delay in delays], 3))
+    seconds = [delay.seconds for delay in delays]
+    yield within(f"{work}: p99 of all {len(seconds):,} messages", np.percentile(seconds, 99), 0.05)
+    first, _, last = map(np.median, np.array_split(seconds, 3))
     medians, steady = f"{duration(first)}, {duration(last)}", last - first < GROWING_S
     yield Figure(f"{work}: median, first and last third", medians, target="No growth", met=steady)
     yield Figure(f"{work}: share of a core", f"worker {load[0]:.0%}, feed {load[1]:.0%}")
@@ -133,6 +136,7 @@ async def _played(
 
     Counting from when it was due, a sender that is held up cannot hide a delay.
     """
+    gc.freeze()  # a collection of all that the benchmark holds would pass for a delay
     listening = asyncio.gather(*(_listen(each, len(matches)) for each in listeners))
     for match in matches:
         await send(MatchStart(match=match.match, origin="centre"))

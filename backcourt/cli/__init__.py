@@ -1,5 +1,6 @@
 """The command line. Commands import their machinery when they run, which keeps `--help` quick."""
 
+import gc
 import sys
 
 import typer
@@ -20,6 +21,9 @@ from backcourt.cli import (
     train,
 )
 from backcourt_models.errors import BackcourtError
+
+YOUNG_OBJECTS = 20_000
+"""Between garbage collections. At Python's 700, they take a quarter of the time of our imports."""
 
 app = typer.Typer(
     help="Real-time tactics analysis for team handball.",
@@ -47,7 +51,10 @@ for module in (
 
 def main() -> None:
     """Run a command, turning what the user can put right into one line and exit status 1."""
+    gc.set_threshold(YOUNG_OBJECTS)
     try:
         app()
     except (BackcourtError, OSError) as error:
         sys.exit(f"backcourt: {error}")
+    finally:
+        gc.freeze()  # Python would spend 0.4 s on its way out, collecting what numba imported

@@ -1,6 +1,7 @@
 """`backcourt analyze`."""
 
 import sys
+from itertools import chain
 
 import typer
 
@@ -18,12 +19,18 @@ def analyze(
     json: options.Json = False,
 ) -> None:
     """Find the shots, tactics and passing groups of a recorded match."""
-    from backcourt_models.model_file import load_model
-    from backcourt_offline import analysis, printout
+    from concurrent.futures import ThreadPoolExecutor
+
     from backcourt_offline.readers import iter_matches
 
-    tactics = load_model(model) if model else None
-    for recording in iter_matches(match, **reading):
+    recordings = iter_matches(match, **reading)
+    with ThreadPoolExecutor(1) as reader:  # loading the kernels takes as long as reading a match
+        first = reader.submit(next, recordings, None)
+        from backcourt_models.model_file import load_model
+        from backcourt_offline import analysis, printout
+
+        tactics = load_model(model) if model else None
+    for recording in chain(filter(None, [first.result()]), recordings):
         messages = analysis.analyze(recording, tactics)
         if json:
             printout.write_json_lines(messages, sys.stdout.buffer)

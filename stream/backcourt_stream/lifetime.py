@@ -1,6 +1,7 @@
 """How long tasks and servers live."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -52,6 +53,7 @@ def run_until_signalled(
 
     async def run() -> None:
         async with service as ready:
+            gc.freeze()  # or each full collection walks every import, and stops play for 0.15 s
             on_ready(ready.url)
             await asyncio.shield(ready.work)
 
