@@ -29,14 +29,15 @@ ROWS = {
     "start": "live",
 }
 """Each row is the function of its name in that module."""
-ON_REQUEST = {"commands": "commands"}
+ON_REQUEST = {"commands": "commands", "forecasts": "forecasts"}
+"""These take minutes each."""
 
 
 def main() -> None:
     known = ROWS | ON_REQUEST
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"some of: {', '.join(known)}")
-    parser.add_argument("--live-seconds", type=float, default=30, help="600 is the full run")
+    parser.add_argument("--live-seconds", type=float, default=25, help="600 is the full run")
     parser.add_argument("--scale", type=float, default=1, help="a share of the inputs' size")
     options = parser.parse_args()
     if unknown := set(options.rows) - known.keys():

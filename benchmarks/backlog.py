@@ -37,7 +37,7 @@ class Backlog(NamedTuple):
 
 
 def worker(rig: Rig) -> Iterator[Figure]:
-    matches, work = rig.stretches(MATCHES, rig.sized(4000)), "Worker, one {} frame a record"
+    matches, work = rig.stretches(MATCHES, rig.sized(3000)), "Worker, one {} frame a record"
     backlog = _stored(rig, matches, wire.encode_json)
     agent = sys.executable, "-m", "benchmarks.baselines.faust_agent"
     faust = json.loads(
@@ -51,7 +51,7 @@ def worker(rig: Rig) -> Iterator[Figure]:
 
 
 def catch_up(rig: Rig) -> Iterator[Figure]:
-    ours = _worked_off(rig, _stored(rig, rig.stretches(MATCHES, rig.sized(60_000)), block=BLOCK))
+    ours = _worked_off(rig, _stored(rig, rig.stretches(MATCHES, rig.sized(50_000)), block=BLOCK))
     matches, work = rig.stretches(MATCHES, rig.sized(5000)), "Worker catching up, a frame"
     for name, form, encode in ("JSON", "json", wire.encode_json), ("binary", "bytes", wire.encode):
         backlog = _stored(rig, matches, encode)

@@ -53,7 +53,7 @@ def commands(rig: Rig) -> Iterator[Figure]:
 
 
 def _inputs(rig: Rig, factor: int) -> dict[str, int | Path]:
-    sizes = {name: factor * size for name, size in SMALL.items()}
+    sizes = {name: factor * rig.sized(size) for name, size in SMALL.items()}
     (out := rig.folder / f"times-{factor}").mkdir()
     rng = np.random.default_rng(factor)
     types = rng.normal(50, 4, (4, 8))[rng.integers(4, size=sizes["athletes"])]

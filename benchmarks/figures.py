@@ -19,11 +19,15 @@ class Figure(NamedTuple):
         return f"| {' | '.join((*self[:-1], verdict))} |"
 
 
+def _rounded(number: float) -> str:
+    return f"{float(f'{number:.3g}'):,g}"
+
+
 def duration(seconds: float) -> str:
     """Write a time to three figures."""
     units = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6))
     unit, size = next((each for each in units if seconds >= 0.9995 * each[1]), ("ns", 1e-9))
-    return f"{seconds / size:.3g} {unit}"
+    return f"{_rounded(seconds / size)} {unit}"
 
 
 def compared(
@@ -31,7 +35,7 @@ def compared(
 ) -> Figure:
     """Set two times side by side. `target` is how many times as fast ours should be."""
     figure = Figure(
-        work, duration(ours), f"{baseline}: {duration(theirs)}", f"{theirs / ours:.1f}×"
+        work, duration(ours), f"{baseline}: {duration(theirs)}", f"{_rounded(theirs / ours)}×"
     )
     if target is None:
         return figure

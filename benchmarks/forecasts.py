@@ -1,46 +1,44 @@
-"""What forecasts add to the analyzer's time for a match: `python -m benchmarks.forecasts`."""
+"""What forecasts add to the analyzer's time for a match, with about 50 tactics in the model."""
 
-import time
+from collections.abc import Iterator
+from functools import partial
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from backcourt_models.model import TacticModel
-from backcourt_models.records import Record
 from backcourt_models.sport import HANDBALL
-from backcourt_offline.analysis import cut_moves
-from backcourt_offline.recording import Recording
+from backcourt_offline.analysis import analyze, cut_moves
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
-from backcourt_stream.analyzer import MatchAnalyzer, warm_up
+from backcourt_stream.analyzer import warm_up
+from benchmarks.figures import Figure, duration
+from benchmarks.rig import MATCH_SEED, Rig
+from benchmarks.stopwatch import cpu_timed
 
 SETTINGS = Settings(random_plays=45)
-"""With the named plays, that gives a model of about 50 tactics."""
 TRAINING_MATCHES = 24
-REPEATS = 7
+TURNS = 9
+MOST_ADDED = 0.3
 
 
-def seconds(recording: Recording, records: list[Record], model: TacticModel) -> float:
-    start = time.thread_time()
-    analyzer = MatchAnalyzer(recording.start, model)
-    for record in records:
-        analyzer.push(record)
-    return time.thread_time() - start
-
-
-def main() -> None:
-    matches = (simulate_match(seed, SETTINGS).recording for seed in range(TRAINING_MATCHES))
-    model = train([move for match in matches for move in cut_moves(match)], sport=HANDBALL)
-    silent = structs.replace(model, openings=None)
-    recording = simulate_match(100, SETTINGS).recording
-    print(f"{len(model.offence.tactics)} tactics, {len(recording.frames):,} frames")
+def forecasts(rig: Rig) -> Iterator[Figure]:
+    matches = (simulate_match(seed, SETTINGS) for seed in range(rig.sized(TRAINING_MATCHES)))
+    model = train([move for each in matches for move in cut_moves(each.recording)], sport=HANDBALL)
+    recording = simulate_match(MATCH_SEED, SETTINGS).recording
     warm_up(model)
-    for block in (1000, 1):
-        records = list(recording.records(block=block))
-        times = [[seconds(recording, records, m) for m in (silent, model)] for _ in range(REPEATS)]
-        without, with_forecasts = map(min, zip(*times, strict=True))
-        added = with_forecasts / without - 1
-        print(f"Records of {block} frames: {without:.3f} s, and {added:.0%} more with forecasts")
 
+    def count(model: TacticModel) -> int:
+        return sum(1 for _ in analyze(recording, model))
 
-if __name__ == "__main__":
-    main()
+    # They take turns, so that a busy moment of the machine slows both.
+    models = replace(model, openings=None), model
+    turns = [[cpu_timed(partial(count, m))[1] for m in models] for _ in range(rig.sized(TURNS))]
+    without, ours = map(min, zip(*turns, strict=True))
+    yield Figure(
+        f"A match with forecasts of {len(model.offence.tactics)} tactics",
+        duration(ours),
+        f"Without: {duration(without)}",
+        f"{ours / without - 1:+.0%}",
+        f"{MOST_ADDED:+.0%}",
+        ours <= (1 + MOST_ADDED) * without,
+    )

@@ -25,7 +25,7 @@ BASELINE = (ROOT / ".venv-bench/bin/python", ROOT / "benchmarks/baselines/instal
 SETTINGS = Settings(random_plays=30)
 MATCH_SEED = 7002
 """No test or tuning uses it. An even seed has its origin at the centre, as the baselines expect."""
-TRAINING_MATCHES = 6
+TRAINING_MATCHES = 12
 
 
 @dataclass(eq=False)
@@ -63,13 +63,15 @@ class Rig:
 
     @cached_property
     def moves(self) -> list[Move]:
-        matches = (simulate_match(seed, SETTINGS) for seed in range(self.sized(TRAINING_MATCHES)))
+        count = max(2, self.sized(TRAINING_MATCHES))
+        matches = (simulate_match(seed, SETTINGS) for seed in range(count))
         return [move for match in matches for move in cut_moves(match.recording)]
 
     @cached_property
     def model(self) -> Path:
         """A club's model, from a few other matches."""
-        save_model(train(self.moves, sport=HANDBALL), path := self.folder / "club.model")
+        moves = self.moves[: len(self.moves) // 2]
+        save_model(train(moves, sport=HANDBALL), path := self.folder / "club.model")
         return path
 
     @cached_property

@@ -16,6 +16,6 @@ def test_the_table_tells_a_miss_from_a_target_met():
     figures = [compared("Sorting", 0.002, "By hand", 0.0199, 10), within("Starting", 0.25, 0.3)]
 
     assert table(figures).splitlines()[2:] == [
-        "| Sorting | 2 ms | By hand: 19.9 ms | 10.0× | 10× | **missed** |",
+        "| Sorting | 2 ms | By hand: 19.9 ms | 9.95× | 10× | **missed** |",
         "| Starting | 250 ms | – | – | 300 ms | met |",
     ]
