@@ -34,7 +34,7 @@ class Aim(NamedTuple):
     """What calls are wanted in a sport."""
 
     weights: dict[str, float]
-    """How much each part of a glance counts. Its numbers overlap, so all are under 1."""
+    """How much each part of a glance counts. Its numbers overlap, so none counts over 1."""
     ordinary: int
     """Curves for play in general, on each flank. The more, the less of a tactic is news."""
     memory: float
@@ -45,14 +45,28 @@ class Aim(NamedTuple):
     nuisance: float
     """What a wrong call costs, where a right one in time is worth 1."""
     exposure: float
-    """An attack's length in moves. Training sees its end, and wrong calls come all through it."""
+    """Wrong calls in whole attacks for each in their last 5.5 s, which is all that training sees."""
 
 
 AIMS = {
-    "handball": Aim({"ball": 0.5, "flight": 0.3, "runs": 0.3}, 16, 0.93, 5000, 2000, 0.25, 4.0),
+    "handball": Aim(
+        weights={"ball": 0.8, "flight": 0.3, "carrier": 0.2, "range": 0.3, "runs": 0.2},
+        ordinary=32,
+        memory=0.98,
+        earliest_ms=3250,  # any earlier, and many plays still look like circulation
+        lead_ms=2000,
+        nuisance=0.1,
+        exposure=10.0,
+    ),
+    # These tactics are ways to finish, which shade into other play: most calls cannot come true.
     "basketball": Aim(
-        {"ball": 1.0, "flight": 0.5, "carrier": 0.3, "range": 0.3, "runs": 0.1},
-        *(2, 0.9, 1750, 1000, 0.01, 2.0),
+        weights={"ball": 1.0, "flight": 0.5, "carrier": 0.3, "range": 0.3, "runs": 0.1},
+        ordinary=4,
+        memory=0.9,
+        earliest_ms=1500,
+        lead_ms=1000,
+        nuisance=0.003,
+        exposure=2.0,
     ),
 }
 

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
-from backcourt_models.messages import Flank, MatchState, Network, Recognition, Shot, Side
+from backcourt_models.messages import Flank, Forecast, MatchState, Network, Recognition, Shot, Side
 from backcourt_models.records import Team
 from backcourt_stream.desk.timeline import MAX_DELAY_S, Timeline
 from backcourt_stream.feed.hub import Hub
@@ -20,7 +20,7 @@ FOLLOWED_MATCHES = 32
 COUNTED_TACTICS = 5
 """Rows that a viewer can read while a graphic is up."""
 
-Graphic = Literal["tactic", "network", "counts"]
+Graphic = Literal["tactic", "network", "counts", "forecast"]
 
 
 class Channel(Struct, frozen=True):
@@ -79,11 +79,12 @@ class Panel(Struct):
 
 
 class Air(Struct):
-    """One graphic at one moment. It is off air without a cue or a panel."""
+    """One graphic at one moment. It is off air without a cue, a panel or a call."""
 
     state: MatchState | None = None
     cue: Cue | None = None
     panels: list[Panel] = []
+    call: Forecast | None = None
 
 
 class Rundown(Struct):
@@ -118,6 +119,12 @@ class Studio:
         if channel.mode == "manual" and take is None and not channel.preview:
             return Air(state)
         teams = _teams(state, channel.team)
+        if channel.graphic == "forecast":
+            call = followed.timeline.call(by)
+            wanted = (
+                call and call.confidence >= channel.floor and call.team in (t.id for t in teams)
+            )
+            return Air(state, call=call if wanted else None)
         if channel.graphic == "network":
             networks = {each.then.team: each.then for each in followed.timeline.told(Network, by)}
             return Air(state, panels=[Panel(t, networks[t.id]) for t in teams if t.id in networks])

@@ -12,6 +12,7 @@ GROUPS = {"2": 3, "3": 2}
 """Rows for each size of group."""
 COLUMNS: dict[Graphic, tuple[str, ...]] = {
     "tactic": ("team", "tactic", "player", "number", "outcome", "formation", "times"),
+    "forecast": ("team", "tactic", "player", "number"),
     "counts": ("team", "tactic", "shots", "goals"),
     "network": ("team", "players", "numbers", "value"),
 }
@@ -20,7 +21,7 @@ Row = dict[str, str]
 
 
 def rows(air: Air, graphic: Graphic, teams: int) -> list[Row]:
-    """One row for the lower third. Otherwise five for each of `teams`, the home team's first."""
+    """One row for a shot or a call. Otherwise five for each of `teams`, the home team's first."""
     columns, state = COLUMNS[graphic], air.state
 
     def padded(found: Sequence[Sequence[object]], length: int) -> list[Row]:
@@ -37,6 +38,13 @@ def rows(air: Air, graphic: Graphic, teams: int) -> list[Row]:
         name = next(team.name for team in state.teams if team.id == cue.team)
         shooter = _player(state, cue.shot.team, cue.shot.player)
         return padded([(name, cue.name, *shooter, cue.shot.outcome, cue.formation, cue.nth)], 1)
+
+    if graphic == "forecast":
+        if not (state and (call := air.call)):
+            return padded([], 1)
+        name = next(team.name for team in state.teams if team.id == call.team)
+        finisher = _player(state, call.team, call.finisher) if call.finisher else ("", "")
+        return padded([(name, call.public_name, *finisher)], 1)
 
     table: list[Row] = []
     panels = {panel.team: panel for panel in air.panels}

@@ -5,6 +5,7 @@ export class Match {
   #retracted = new Set();
   #teamsSeen = new Set();
   #players = new Map();
+  #call = null;
 
   /** The latest `match_state` and `frame`. */
   state = null;
@@ -31,6 +32,10 @@ export class Match {
 
   #revise(message) {
     if (this.#messages.get(message.id)?.revision >= message.revision) return;
+    if (!this.#messages.has(message.id)) {
+      if (message.type === "forecast") this.#call = message;
+      if (message.type === "possession" && message.team === this.#call?.team) this.#call = null;
+    }
     this.#messages.set(message.id, message);
     this.#retracted.delete(message.id);
     if (message.team !== undefined) this.#teamsSeen.add(message.team);
@@ -56,6 +61,11 @@ export class Match {
       if (attack) attack[recognition.side] = recognition;
     }
     return [...attacks.values()];
+  }
+
+  /** The forecast that stands now: the last one, unless it is retracted or its possession over. */
+  get call() {
+    return this.#retracted.has(this.#call?.id) ? null : (this.#messages.get(this.#call?.id) ?? null);
   }
 
   network(team) {

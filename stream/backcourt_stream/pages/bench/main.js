@@ -1,5 +1,6 @@
 // The bench screen: one match from the feed, in the view that the address names.
 
+import { callWords } from "../call.js";
 import { Court } from "../court.js";
 import { part, write } from "../dom.js";
 import { networkPanel } from "../network.js";
@@ -90,12 +91,22 @@ async function followModel() {
   changed.add("all");
 }
 
+function paintCall(match, forecast) {
+  // Its words stand in the half that is empty, clear of the play.
+  const end = forecast?.x > scene.court.length / 2 ? "left" : "right";
+  part("call").hidden = !forecast;
+  part("call").className = forecast ? `${match.team(forecast.team).kit} ${end}` : "";
+  part("call").replaceChildren(...(forecast ? callWords(match, forecast) : []));
+  scene.foresee(match, forecast);
+}
+
 function paintLive(match, due) {
   if (scene?.court.sport !== match.sport) {
     scene = new Scene(new Court(match.sport));
     part("court").replaceChildren(scene.court.element);
   }
   if (due()) scene.relabel();
+  if (due("forecast", "possession")) paintCall(match, match.call);
   if (due("shot", "recognition")) {
     attacks.draw();
     write(part("shot-count"), words.count(match.all("shot").length, "shot", "shots"));

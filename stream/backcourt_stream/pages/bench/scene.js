@@ -1,5 +1,6 @@
 // Players and ball on a court, at one instant after another.
 
+import { Ghosts } from "../call.js";
 import { marker, moveTo } from "../court.js";
 import { svg } from "../dom.js";
 
@@ -9,6 +10,7 @@ const BALL_RADIUS = 0.25;
 export class Scene {
   #markers = new Map();
   #players = svg("g");
+  #ghosts = null;
 
   constructor(court) {
     this.court = court;
@@ -21,6 +23,13 @@ export class Scene {
   relabel() {
     this.#markers.clear();
     this.#players.replaceChildren();
+  }
+
+  /** Ghost a forecast's runs under the players, or with null, take them away. */
+  foresee(match, forecast) {
+    this.#ghosts?.element.remove();
+    this.#ghosts = forecast && new Ghosts(this.court, match, forecast);
+    if (forecast) this.court.layer.prepend(this.#ghosts.element);
   }
 
   /** Draw what `Motion.advance` returned. */
@@ -40,6 +49,7 @@ export class Scene {
       element.classList.toggle("holder", key === holder);
       moveTo(element, this.court.place(...xy));
     }
+    this.#ghosts?.show(match.nowMs);
     this.ball.classList.toggle("absent", !ball);
     if (ball) moveTo(this.ball, this.court.place(...ball));
   }

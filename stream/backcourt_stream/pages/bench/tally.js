@@ -32,10 +32,11 @@ export function grouped(things, key) {
   return [...groups].sort((a, b) => b[1].length - a[1].length);
 }
 
-export function returns(attacks) {
+/** A ball that was `lost` during a play counts against it, as a miss does. */
+export function returns(attacks, lost = []) {
   const outcomes = attacks.map(({ shot }) => shot.outcome);
   const goals = outcomes.filter((outcome) => outcome === "goal").length;
-  return { shots: outcomes.length, known: outcomes.filter(Boolean).length, goals };
+  return { shots: outcomes.length, known: outcomes.filter(Boolean).length + lost.length, goals };
 }
 
 const total = (habits) => habits.reduce((sum, { moves }) => sum + moves, 0);
@@ -59,7 +60,7 @@ function usual(chapter, team, situation) {
 }
 
 /** One team's rows: what it has run, then what it usually runs and has not. */
-export function rowsOf(attacks, team, { side, situation }, playbook) {
+export function rowsOf(attacks, turnovers, team, { side, situation }, playbook) {
   const habits = playbook && usual(playbook[side], team, situation);
   // An ended match keeps the names that it had, and the playbook has today's.
   const entry = (id) => playbook?.[side].tactics.find(({ ids }) => ids.includes(id));
@@ -67,15 +68,20 @@ export function rowsOf(attacks, team, { side, situation }, playbook) {
     if (seen?.tactic) return entry(seen.tactic)?.id ?? seen.tactic;
     return Object.hasOwn(PLAIN, shot.situation) ? shot.situation : null;
   };
-  const rows = grouped(attacks, key).map(([id, members]) => ({
+  // A possession does not say in which situation it was played.
+  const blamed = turnovers.filter(({ tactic }) => tactic && side === "offence" && !situation);
+  const lost = new Map(grouped(blamed, ({ tactic }) => entry(tactic)?.id ?? tactic));
+  const shots = new Map(grouped(attacks, key));
+  const rows = [...new Set([...shots.keys(), ...lost.keys()])].map((id) => ({
     id,
-    name: PLAIN[id] ?? entry(id)?.name ?? members[0][side]?.name,
-    attacks: members,
+    name: PLAIN[id] ?? entry(id)?.name ?? (shots.get(id)?.[0][side] ?? lost.get(id)?.[0])?.name,
+    attacks: shots.get(id) ?? [],
+    lost: lost.get(id) ?? [],
     usual: habits?.rows.get(id),
   }));
   const unseen = [...(habits?.rows ?? [])]
     .filter(([id, { share }]) => share > 0 && !rows.some((row) => row.id === id))
-    .map(([id, usual]) => ({ id, name: usual.name, attacks: [], usual }))
+    .map(([id, usual]) => ({ id, name: usual.name, attacks: [], lost: [], usual }))
     .sort((a, b) => b.usual.share - a.usual.share);
   rows.sort((a, b) => (a.id === null) - (b.id === null));
   return { rows, unseen, own: habits?.own };

@@ -15,14 +15,16 @@ const formationOf = ({ defence }) => defence?.formation ?? null;
 const formations = (attacks) => grouped(attacks.filter(formationOf), formationOf);
 const cell = (kind, ...content) => html("td", { class: kind }, content);
 
-/** One mark for each shot, so that a small sample looks small. */
-function marks(attacks) {
+/** One mark for each shot and each lost ball, so that a small sample looks small. */
+function marks(attacks, lost = []) {
   const mark = ({ shot }) => html("i", { "data-outcome": shot.outcome });
-  return html("span", { class: "marks", "aria-hidden": true }, attacks.map(mark));
+  const crosses = lost.map(() => html("i", { class: "lost" }));
+  return html("span", { class: "marks", "aria-hidden": true }, attacks.map(mark), crosses);
 }
 
-function row(bench, { id, name, attacks, usual }, shots, widest) {
-  const got = returns(attacks);
+function row(bench, { id, name, attacks, lost, usual }, shots, widest) {
+  const got = returns(attacks, lost);
+  const times = attacks.length + lost.length;
   const title = id === null ? words.NOISE : name;
   const latest = attacks.at(-1)?.shot;
   const share = (kind, value) =>
@@ -30,7 +32,7 @@ function row(bench, { id, name, attacks, usual }, shots, widest) {
   const met = formations(attacks).map(([formation, some]) =>
     html("span", { class: "formation" }, formation, html("small", {}, `×${some.length}`)),
   );
-  const kinds = [id === null && "noise", !latest && "unseen", got.known < ENOUGH_SHOTS && "few"];
+  const kinds = [id === null && "noise", !times && "unseen", got.known < ENOUGH_SHOTS && "few"];
   const open = () =>
     button(title, () => bench.review(latest), { class: "clip", "data-key": latest.id });
   return html(
@@ -40,9 +42,9 @@ function row(bench, { id, name, attacks, usual }, shots, widest) {
       "th",
       { scope: "row" },
       latest ? open() : html("span", { class: "clip" }, title),
-      marks(attacks),
+      marks(attacks, lost),
     ),
-    cell("times", latest ? got.shots : "–"),
+    cell("times", times || "–"),
     cell("return", html("b", {}, score(got)), html("small", {}, rate(got))),
     cell("against", html("div", {}, met)),
     cell("shares", share("now", got.shots / shots || 0), usual && share("usual", usual.share)),
@@ -77,7 +79,7 @@ function panel(bench, team, selected) {
   const counts = (id) => (id === team.id) === (filter.side === "offence");
   const attacks = selected.attacks.filter(({ shot }) => counts(shot.team));
   const turnovers = selected.turnovers.filter((possession) => counts(possession.team));
-  const { rows, unseen, own } = rowsOf(attacks, team.id, filter, playbook);
+  const { rows, unseen, own } = rowsOf(attacks, turnovers, team.id, filter, playbook);
   const shown = [...rows, ...unseen.slice(0, UNSEEN_ROWS)];
   const shares = shown.flatMap((each) => [
     each.attacks.length / attacks.length || 0,
@@ -118,6 +120,7 @@ export function drawTimeout(element, bench) {
   const selected = selection(match, filter);
   const key = (outcome, text) => html("span", {}, marks([{ shot: { outcome } }]), text);
   const legend = [key("goal", "Goal"), key("saved", "No goal"), key(null, "Not known")];
+  if (filter.side === "offence") legend.push(html("span", {}, marks([], [null]), "Ball lost"));
   redraw(
     element,
     filters(

@@ -94,7 +94,7 @@ function draw() {
       html(
         "div",
         { class: "standing" },
-        ["network", "counts"].map((graphic) =>
+        ["network", "counts", "forecast"].map((graphic) =>
           row({ graphic }, html("strong", { class: "grow" }, GRAPHICS[graphic])),
         ),
       ),

@@ -5,7 +5,12 @@ import { address, get, ownToken } from "../server.js";
 import { markPlace } from "../shell.js";
 import { sentence } from "../words.js";
 
-export const GRAPHICS = { tactic: "Lower third", network: "Pass network", counts: "Tactic counts" };
+export const GRAPHICS = {
+  tactic: "Lower third",
+  network: "Pass network",
+  counts: "Tactic counts",
+  forecast: "Forecast",
+};
 
 export class Setup {
   #invitation = null;

@@ -1,5 +1,7 @@
-// The three graphics.
+// The graphics.
 
+import { callWords, Ghosts } from "../call.js";
+import { Court } from "../court.js";
 import { html, outcomeTag, teamTitle } from "../dom.js";
 import { Loop } from "../loop.js";
 import { networkPanel } from "../network.js";
@@ -39,6 +41,23 @@ export function lowerThird(match, { shot, team, name, formation, nth, age_s }) {
         shot.outcome && outcomeTag(shot.outcome),
       ),
     ),
+  );
+}
+
+export function callThird(match, forecast) {
+  const court = new Court(match.sport, "move");
+  const upright = court.place;
+  if (forecast.x < court.length / 2)
+    court.place = (x, y) => upright(court.length - x, court.width - y);
+  court.element.classList.add("replay");
+  court.layer.append(new Ghosts(court, match, forecast).element);
+  const [team, name, finisher] = callWords(match, forecast);
+  name.classList.toggle("long", forecast.name.length > LONG_NAME);
+  return html(
+    "section",
+    { class: `third call ${match.team(forecast.team).kit}` },
+    html("div", { class: "picture" }, court.element),
+    html("div", { class: "words" }, team, name, finisher),
   );
 }
 

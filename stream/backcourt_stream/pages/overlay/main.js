@@ -5,7 +5,7 @@ import { get } from "../server.js";
 import { Match } from "../store.js";
 import { answerCaspar } from "./caspar.js";
 import { wear } from "./colours.js";
-import { countsPanel, lowerThird, passesPanel } from "./graphics.js";
+import { callThird, countsPanel, lowerThird, passesPanel } from "./graphics.js";
 
 const POLL_MS = 200;
 const PATIENCE_MS = 2000; // without word for this long, what is up may have been retracted
@@ -17,10 +17,11 @@ let current = { key: null };
 let heardAt = -Infinity;
 
 /** A graphic's identity, its content, and a way to draw it. Another identity enters anew. */
-function graphicOf({ state, cue, panels }) {
-  if (!playing || !(cue || panels.length)) return { key: null };
+function graphicOf({ state, cue, call, panels }) {
+  if (!playing || !(cue || call || panels.length)) return { key: null };
   const match = new Match(state.match);
   match.apply(state);
+  if (call) return { key: call.id, content: call, draw: () => [callThird(match, call)] };
   if (cue) {
     const content = [{ ...cue, age_s: 0 }, state.teams];
     return { key: cue.shot.id, content, draw: () => [lowerThird(match, cue)] };

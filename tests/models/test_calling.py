@@ -1,0 +1,46 @@
+"""The sparse alignment and the blur, against plain references."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+from backcourt_models import calling
+from backcourt_models.glance import NUMBERS, mirrored
+from backcourt_models.openings import GATE_PHASES, LAST_PHASE, PHASES, Manner, chains_of
+from backcourt_models.shape import BLUR_CELLS, COLUMNS, ROWS, blur
+
+
+@given(st.floats(-1, 12), st.floats(-1, 7))
+def test_a_player_is_blurred_along_a_bell_curve(depth, width):
+    grid = np.zeros(ROWS * COLUMNS, np.float32)
+    blur(depth, width, 0.5, grid)
+    lines, columns = np.mgrid[:ROWS, :COLUMNS]
+    squares = (depth - lines - 0.75) ** 2 + (width - columns - 0.5) ** 2
+    np.testing.assert_allclose(grid, 0.5 * np.exp(-squares / 2 / BLUR_CELLS**2).ravel(), atol=1e-6)
+
+
+@given(st.integers(0, 1000))
+def test_evidence_is_that_of_the_best_alignment(seed):
+    rng, weights = np.random.default_rng(seed), np.full(NUMBERS, 0.3, np.float32)
+    means = rng.normal(0, 0.5, (PHASES, 2, NUMBERS)).cumsum(axis=0).astype(np.float32)
+    phases = np.stack([means, np.ones_like(means)], axis=2)
+    ordinary = np.float32([[np.zeros(NUMBERS), np.full(NUMBERS, 4)]])
+    chains = chains_of(phases, ordinary, weights, Manner(5.0, 0.9, 0))
+    evidence, standings = calling.blank_evidence(chains)
+
+    both = np.stack([means, mirrored(means)], axis=2).reshape(PHASES, 4, NUMBERS)
+    gated = np.isin(np.arange(PHASES), range(0, LAST_PHASE, GATE_PHASES))[:, None]
+    expected = np.zeros((PHASES + 2, 4))
+    for phase in (4 + rng.integers(0, 3, 12).cumsum()).clip(max=PHASES - 1):
+        glance = (both[phase, 3] + rng.normal(0, 0.4, NUMBERS)).astype(np.float32)
+        calling.weigh(glance, True, chains, evidence, standings)
+
+        gain = (norm.logpdf(glance, both) - norm.logpdf(glance, 0, 2)) @ weights
+        before = expected[2:], expected[1:-1], expected[:-2]
+        starts = gated & (((glance - both)[..., :4] ** 2).sum(axis=2) < calling.GATE)
+        carried = np.maximum(before[1], np.maximum(before[0], before[2]) - calling.OFF_TEMPO)
+        total = (0.9 * carried + gain.clip(min=-calling.WORST_TICK)).clip(min=0)
+        expected[2:] = np.where(starts | (sum(before) > 0), total, 0)
+        np.testing.assert_allclose(evidence.T, expected, atol=0.01)
+    assert standings[calling.BEST].argmax() == 3

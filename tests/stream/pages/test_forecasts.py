@@ -1,0 +1,65 @@
+"""A call on the bench screen and on air, in Chromium, against a running server."""
+
+from urllib.parse import quote
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.stream.desk.club import TOKENS, club_model, match, serve
+from tests.stream.desk.plays import first_call, lost_ball, records_until
+
+
+def after_the_call(recording, seconds):
+    first = int(np.searchsorted(recording.frames.t_ms, first_call().t_ms, "right"))
+    return [recording.frames[first : first + 20 * seconds]]
+
+
+def test_the_bench_shows_a_call_until_the_ball_is_lost_and_then_counts_it(page):
+    call = first_call()
+    [finisher] = [player for player in match().start.roster if player.id == call.finisher]
+    with serve(club_model()) as club:
+        page.goto(club.url)
+        club.send(records_until(lost_ball(), call.t_ms))
+        for _ in ("as it comes", "from a snapshot"):
+            expect(page.locator("#call h1")).to_have_text(call.name)
+            expect(page.locator("#call b")).to_contain_text(finisher.name)
+            expect(page.locator(".ghosts .marker")).to_have_count(len(call.runs))
+            page.reload()
+        spot = f"translate({call.x:.3f} {20 - call.y:.3f})"
+        expect(page.locator(".ghosts .finisher")).to_have_attribute("transform", spot)
+
+        club.send(after_the_call(lost_ball(), 10))
+        expect(page.locator("#call")).to_be_hidden()
+        expect(page.locator(".ghosts")).to_have_count(0)
+        page.goto(f"{club.url}/#timeout")
+        row = page.locator("tr", has=page.locator(".lost"))
+        expect(row.locator("th")).to_have_text(call.name)
+        expect(row.locator(".return b")).to_have_text("0/1")
+
+
+def test_a_call_is_on_air_under_its_public_name_until_the_shot(page):
+    call = first_call()
+    with serve(club_model(), access=TOKENS) as club:
+
+        def on_air(**settings):
+            _, [row] = club.ask("vmix", token=TOKENS.broadcast, graphic="forecast", **settings)
+            return row["tactic"]
+
+        page.goto(f"{club.url}/overlay/?graphic=forecast&floor=0&token={quote(TOKENS.broadcast)}")
+        club.send(records_until(match(), call.t_ms))
+        expect(page.locator(".call h1")).to_have_text(call.public_name)
+        assert "Secret" not in page.content()
+        assert "Secret" not in str(
+            club.ask("air", token=TOKENS.broadcast, graphic="forecast", floor=0)
+        )
+        assert [on_air(floor=0), on_air(floor=1), on_air(floor=0, delay=500)] == [
+            call.public_name,
+            "",
+            "",
+        ]
+
+        club.send(after_the_call(match(), 8))
+        expect(page.locator(".graphic")).to_have_count(0)
+        page.goto(f"{club.url}/#token={quote(TOKENS.bench)}")
+        expect(page.locator(".tactic.recognised").first).to_have_text(call.name)
+        expect(page.locator("#call")).to_be_hidden()
