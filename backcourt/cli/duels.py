@@ -35,8 +35,10 @@ def duels(
 
     from backcourt_offline.duels import Thresholds, assess, read_duels, read_marks, tables
     from backcourt_offline.duels.printout import print_assessment
+    from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
 
+    check_outputs([marks, drills], html, csv)
     given = None if thresholds is None else Thresholds.parse(thresholds)
     found = read_duels(recordings, drills, **reading)
     assessment = assess(

@@ -49,12 +49,13 @@ def passes(
     weight: Weights = None,
 ) -> None:
     """Show the pass network of a match or a season: its groups, players and rhythm."""
+    from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.teamwork import passes_output as output
     from backcourt_offline.teamwork.passes import study_passes
-    from backcourt_offline.teamwork.sources import check_outputs, read_season
+    from backcourt_offline.teamwork.sources import read_season
 
     season = read_season(files, vendor=vendor, weights=weight or (), **reading)
-    check_outputs(season, html, graphml, csv)
+    check_outputs(season.files, html, graphml, csv)
     teams = season.teams if team is None else [season.team(team)]
     season = season.of_matches(match or ()).between(start, end)
     studies = study_passes(season, teams, top=top)

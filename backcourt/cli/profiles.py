@@ -56,7 +56,8 @@ def profiles(
     """Find the types in a table of athletes or in tracked matches, and place a new athlete."""
     from backcourt_offline.profiles import Profile, compare, read_athletes, summary, tables
     from backcourt_offline.profiles.report import profile_report
-    from backcourt_offline.profiles.typed import check_outputs, typed_names, typed_values
+    from backcourt_offline.profiles.typed import typed_names, typed_values
+    from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
 
     check_outputs(source, html, csv)

@@ -48,13 +48,14 @@ def teamwork(
     """Show what goes with a team's results, and find its best line-up."""
     import msgspec
 
+    from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
     from backcourt_offline.teamwork import study_output as output
-    from backcourt_offline.teamwork.sources import check_outputs, read_season
+    from backcourt_offline.teamwork.sources import read_season
     from backcourt_offline.teamwork.study import Wishes, study_teamwork, usual_team
 
     season = read_season(files, vendor=vendor, weights=weight or (), **reading)
-    check_outputs(season, html, csv)
+    check_outputs(season.files, html, csv)
     team = usual_team(season) if team is None else season.team(team)
     wishes = Wishes(formation, coordination, pin or (), without or (), min_matches, seed)
     study = study_teamwork(season.of_matches(match or ()), team, wishes, repeats=repeats)

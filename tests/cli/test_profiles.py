@@ -57,7 +57,7 @@ def test_terminal_spreadsheet_and_report(table, tmp_path, page):  # noqa: F811
 
 def test_the_table_is_never_overwritten(table):
     before = table.read_bytes()
-    with pytest.raises(InputError, match="already uses that file"):
+    with pytest.raises(InputError, match="files that were read"):
         profiles(table, "--csv", table)
     assert table.read_bytes() == before
 

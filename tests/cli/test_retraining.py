@@ -89,3 +89,10 @@ def test_real_moves_displace_the_demos(tmp_path):
 
 def test_free_play_is_recognised_no_more_than_chance(current):
     assert abs(above_chance(load_model(current), moves(60, 3, free=1.0))) <= 2
+
+
+def test_training_over_a_named_model_keeps_its_names(current):
+    other = current.with_name("other.model")
+    save_model(train(moves(120, 5, plays=2), sport=HANDBALL), other)
+    CliRunner().invoke(app, ["train", str(other), "--out", str(current)], catch_exceptions=False)
+    assert ("Storm" in names(current), len(load_model(current).moves)) == (True, 120)

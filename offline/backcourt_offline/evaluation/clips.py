@@ -12,14 +12,14 @@ from backcourt_offline.readers.table import Layout, require_header
 CLIPS = Layout(
     "labelled clips",
     {
-        "start": ("clip_start_ms",),
-        "end": ("clip_end_ms",),
+        "clip_start_ms": ("clip_start_ms",),
+        "clip_end_ms": ("clip_end_ms",),
         "shooter": ("shooter",),
         "match": ("match",),
         "assist": ("assist",),
         "finish": ("finish",),
     },
-    marks=("start", "end", "shooter", "match"),
+    marks=("clip_start_ms", "clip_end_ms", "shooter", "match"),
 )
 
 
@@ -41,11 +41,11 @@ def read_clips(path: Path, encoding: str = "utf-8") -> dict[str, list[Clip]]:
     """Read labelled clips, by match. Raises InputError for an unreadable table."""
     table = require_header(path, CLIPS, encoding=encoding).read()
     clips = defaultdict(list)
-    spans = zip(table.times("start"), table.times("end"), strict=True)
+    spans = zip(table.times("clip_start_ms"), table.times("clip_end_ms"), strict=True)
     for (line, row), (start_ms, end_ms) in zip(table.texts(), spans, strict=True):
         if start_ms is None or end_ms is None or not row.get("shooter") or not row.get("match"):
             raise table.error(line, "a clip needs its match, its start, its end and its shooter")
-        assist, finish = row.get("assist") or None, row.get("finish") or None
+        assist, finish = row.get("assist") or None, row.get("finish", "").casefold() or None
         clips[row["match"]].append(Clip(start_ms, end_ms, row["shooter"], assist, finish))
     return dict(clips)
 

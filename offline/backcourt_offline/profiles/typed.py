@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from backcourt_models.errors import InputError
 from backcourt_offline.profiles.athletes import Athletes
@@ -29,12 +28,3 @@ def typed_values(options: Sequence[str]) -> dict[str, float]:
                 raise InputError(f"--assign: {cell} may be decimals or thousands: write no comma")
             values[feature.strip()] = float(cell.replace(",", "."))
     return values
-
-
-def check_outputs(sources: Sequence[Path], *outputs: Path | None) -> None:
-    """Raise InputError if an output would replace a source, or another output."""
-    taken = {source.resolve() for source in sources}
-    for output in filter(None, outputs):
-        if output.resolve() in taken:
-            raise InputError(f"{output}: this command already uses that file; choose another name")
-        taken.add(output.resolve())

@@ -1,5 +1,6 @@
 """Keeps a report or a table from taking the place of a match's own files, or of a model."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,17 @@ from backcourt_offline.readers.sportradar import is_sportradar
 from backcourt_offline.readers.table import Layout, find_header
 
 MOMENTS = Layout("drills or marked moments", {"moment": ("start_ms", "t2_ms")}, marks=("moment",))
+
+
+def check_outputs(sources: Iterable[Path | None], *outputs: Path | None) -> None:
+    """Raise InputError if an output would replace a file that is read, or another output."""
+    read, written = {source.resolve() for source in sources if source}, set()
+    for output in filter(None, outputs):
+        if output.resolve() in read:
+            raise InputError(f"cannot write {output}: it is one of the files that were read")
+        if output.resolve() in written:
+            raise InputError(f"cannot write {output}: it is named for two outputs")
+        written.add(output.resolve())
 
 
 def write_output(path: Path, content: bytes) -> None:

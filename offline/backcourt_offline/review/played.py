@@ -1,5 +1,6 @@
 """A match as it stands at the end: each attack with its tactic, its defence and how it ended."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,6 +102,6 @@ def play_all(
     seen = set()
     for path in paths:
         for recording in iter_matches(path, **reading):
-            if (key := (recording.start.match, int(recording.frames.t_ms[0]))) not in seen:
+            if (key := zlib.crc32(recording.frames.xy.tobytes())) not in seen:
                 seen.add(key)
                 yield play_back(recording, model)

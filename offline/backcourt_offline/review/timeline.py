@@ -29,7 +29,8 @@ class Row(NamedTuple):
     period: int
     t_ms: int
     video_s: float
-    event: str
+    action: str
+    """Not `event`, nor `x` and `y`: saved beside its match, this must not read as an input."""
     team: str
     play: str
     player: str | None = None
@@ -40,8 +41,8 @@ class Row(NamedTuple):
     confidence: float | None = None
     formation: str | None = None
     defence: str | None = None
-    x: float | None = None
-    y: float | None = None
+    shot_x: float | None = None
+    shot_y: float | None = None
     speed: float | None = None
 
 
@@ -77,10 +78,10 @@ def rows_of(match: Played, offsets: Mapping[int, float]) -> list[Row]:
             start_ms - 1000 * offsets[period] if period in offsets else zero_ms
         )
 
-    def row(t_ms: int, event: str, team: str, play: str) -> Row:
+    def row(t_ms: int, action: str, team: str, play: str) -> Row:
         period = match.period_at(t_ms)
         video_s = round((t_ms - zeros[period]) / 1000, 3)
-        return Row(match.state.match, period, t_ms, video_s, event, match.team_name(team), play)
+        return Row(match.state.match, period, t_ms, video_s, action, match.team_name(team), play)
 
     def all_rows() -> Iterator[Row]:
         for attack in match.attacks:
@@ -94,8 +95,8 @@ def rows_of(match: Played, offsets: Mapping[int, float]) -> list[Row]:
                 confidence=offence.confidence if offence.tactic else None,
                 formation=defence.formation,
                 defence=defence.name,
-                x=shot.x,
-                y=shot.y,
+                shot_x=shot.x,
+                shot_y=shot.y,
                 speed=shot.speed,
             )
         for m in match.messages:

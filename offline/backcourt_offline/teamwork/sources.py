@@ -108,16 +108,6 @@ def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
     )
 
 
-def check_outputs(season: Season, *outputs: Path | None) -> None:
-    """Raise InputError if writing one of these would overwrite a file that was read, or another."""
-    named = [output for output in outputs if output]
-    for output in named:
-        if sum(other.resolve() == output.resolve() for other in named) > 1:
-            raise InputError(f"cannot write {output}: it is named for two outputs")
-        if output.exists() and any(map(output.samefile, season.files)):
-            raise InputError(f"cannot write {output}: it is one of the files that were read")
-
-
 def _weight(typed: str) -> tuple[str, float]:
     kind, _, number = typed.rpartition("=")
     try:

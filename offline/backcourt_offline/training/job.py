@@ -1,13 +1,16 @@
 """One run of `train`: from matches and archives to a model file, which it replaces with care."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
+from backcourt_models.errors import ModelError
 from backcourt_models.model import TacticModel
-from backcourt_models.model_file import check_writable, load_model, save_model
-from backcourt_models.sport import sport_named
+from backcourt_models.model_file import check_writable, is_model, load_model, save_model
+from backcourt_models.naming import is_named
+from backcourt_models.sport import Sport, sport_named
 from backcourt_offline.moves_archive import is_archive, is_kafka, read_active_model
 from backcourt_offline.readers.matches import ReadOptions
 from backcourt_offline.training.contest import Contest, retrain
@@ -44,14 +47,20 @@ class Trained(NamedTuple):
     contest: Contest | None
 
 
-def _current(job: Job, *, archived: bool) -> TacticModel | None:
+def _current(job: Job, sport: Sport, *, archived: bool) -> TacticModel | None:
     """The model whose names are to be kept. In Kafka it has the names given on the pages."""
-    filled = job.out.is_file() and job.out.stat().st_size > 0
-    file = job.previous or (job.out if archived and filled else None)
-    if file is not None and job.previous and not (filled and job.out.samefile(file)):
-        return load_model(file)
-    active = (read_active_model(s, kafka=job.kafka) for s in job.sources if is_kafka(s))
-    return next(filter(None, active), None) or (load_model(file) if file else None)
+    in_place = job.previous is None or job.previous.resolve() == job.out.resolve()
+    for source in filter(is_kafka, job.sources) if in_place else ():
+        if active := read_active_model(source, kafka=job.kafka):
+            return active
+    if job.previous is not None or (archived and is_model(job.out)):
+        return load_model(job.previous or job.out)
+    with suppress(ModelError):  # a missing or damaged file has no names to lose
+        old = load_model(job.out)
+        tactics = (*old.offence.tactics, *old.defence.tactics)
+        if old.sport == sport and any(is_named(each) or each.dismissed for each in tactics):
+            return old
+    return None
 
 
 def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained:
@@ -63,7 +72,7 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
     check_method(job.method)
     check_writable(job.out)
     archived = any(map(is_archive, job.sources))
-    if (current := _current(job, archived=archived)) is not None:
+    if (current := _current(job, sport, archived=archived)) is not None:
         check_previous(current, sport)
     encoding = reading.get("encoding", "utf-8")
     aliases = read_aliases(job.aliases, encoding) if job.aliases else None

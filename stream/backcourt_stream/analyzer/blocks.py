@@ -16,6 +16,10 @@ LONGEST_BLOCKED = 9
 """Frames. A ball that flies for longer before it meets a defender was a pass."""
 BOUNCE = 3.0
 """A ball that comes back this fast was not caught, even if the pivot stood beside the block."""
+CAUGHT_SPEED = 2.0
+"""A ball that stays this still at a defender was a pass that he caught,"""
+FIERCE = 17.0
+"""unless it came too fast to catch."""
 FAKE_REACH = 1.55
 """A faked shot, which is never HARD, takes the ball no farther from the player's sensor."""
 BLOCK_REACH = 1.5
@@ -56,6 +60,9 @@ def blocked_throw(memory: Memory, side: int, newest: int) -> int:
     from_x, from_y = place(memory, hit, shooter)
     kept = memory.frames[(cursor.decoded - 1) & MASK].state == HELD + shooter
     if kept and speed < HARD and not length(x - from_x, y - from_y) > FAKE_REACH:
+        return NOBODY
+    dead = length(after_x, after_y) < CAUGHT_SPEED
+    if dead and speed < FIERCE:
         return NOBODY
     miss, receiver, blocker = course(memory, shooter, side, hit - 3, hit)
     uncaught = receiver > CATCHABLE or onward < -BOUNCE

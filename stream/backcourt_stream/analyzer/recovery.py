@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from backcourt_models.arrays import Doubles
 from backcourt_models.messages import Message
 from backcourt_models.model import TacticModel
 from backcourt_models.move import FRAME_MS
@@ -12,8 +13,14 @@ from backcourt_stream.analyzer.scout import FARTHEST_MS, JITTER_MS, USUAL_LAG_MS
 from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tracker import Finding
 
-FLIGHT_FRAMES = 4
-"""The ball's speed towards the target is taken over the 0.2 s after a release."""
+FLIGHT_FRAMES = 2
+"""The ball's speed towards the target is taken over the 0.1 s after a release."""
+SOON, AFTER_FRAMES = 3, 8
+"""Between these frames after it, the ball shows whether it was let go, and whether passed:"""
+PASS_SPEED = 9.0
+"""a pass is still faster than this, in m/s,"""
+ON_TARGET = 0.95
+"""and less than this share of its speed is towards the target."""
 APART_MS = 600
 """Two shots are never closer in time than this."""
 SPREADS = 3.0
@@ -70,27 +77,36 @@ def _search(state: State, event: ScoutEvent, *, plain: bool) -> Finding | None:
     expected_ms = event.t_ms - (USUAL_LAG_MS if lag_ms is None else lag_ms)
     reach_ms = FARTHEST_MS if lag_ms is None else int(SPREADS * JITTER_MS)
     window = tracker.between(expected_ms - reach_ms, expected_ms + reach_ms)
-    if len(window.t_ms) <= FLIGHT_FRAMES or not slots:
+    count = len(window.t_ms) - AFTER_FRAMES
+    if count <= 0 or not slots:
         return None
-    now, later = slice(None, -FLIGHT_FRAMES), slice(FLIGHT_FRAMES, None)
-    t_ms, xy = window.t_ms[now, None], window.xy[now, slots].astype(float)
+    t_ms, xy = window.t_ms[:count, None], window.xy[:count, slots].astype(float)
     side = np.where(xy[..., 0] > 0, 1, -1)
     target = np.stack([side * (sport.length / 2 - sport.target_inset), 0 * side], axis=-1)
-    ball, flown = window.ball[now, None], window.ball[later, None]
-    closing = np.linalg.norm(ball - target, axis=-1) - np.linalg.norm(flown - target, axis=-1)
-    speed = np.nan_to_num(closing * 1000 / (FLIGHT_FRAMES * FRAME_MS))
+
+    def closing(first: int, last: int) -> Doubles:
+        """The ball's speed towards the target between two later frames; zero if unseen."""
+        start, end = (window.ball[ahead : ahead + count, None] - target for ahead in (first, last))
+        gained = np.linalg.norm(start, axis=-1) - np.linalg.norm(end, axis=-1)
+        return np.nan_to_num(gained * 1000 / ((last - first) * FRAME_MS))
+
+    ball, speed = window.ball[:count, None], closing(0, FLIGHT_FRAMES)
     held = window.holder[:, None] == slots
-    let_go = (held[:-1] & ~held[1:])[: len(xy)]
+    let_go = held[:count] & ~held[AFTER_FRAMES:]
+    flown = np.linalg.norm(window.ball[AFTER_FRAMES:] - window.ball[SOON : SOON + count], axis=1)
+    onward = flown[:, None] * 1000 / ((AFTER_FRAMES - SOON) * FRAME_MS)
+    passed = (onward > PASS_SPEED) & (closing(SOON, AFTER_FRAMES) < ON_TARGET * onward)
+    thrown = let_go & ~passed
     score = (
         speed
-        + LET_GO * let_go
+        + LET_GO * thrown
         - NEAR_TARGET * np.linalg.norm(xy - target, axis=-1)
         - (SPREADS * (t_ms - expected_ms) / reach_ms) ** 2
     )
     score[np.isnan(score) | (np.linalg.norm(ball - xy, axis=-1) > REACH)] = -np.inf
     score[(np.abs(t_ms - np.array(list(state.book.attempts))) < APART_MS).any(axis=1)] = -np.inf
     if plain:
-        score[~let_go | (speed < PLAIN_SPEED)] = -np.inf
+        score[~thrown | (speed < PLAIN_SPEED)] = -np.inf
     row, column = np.unravel_index(score.argmax(), score.shape)
     if score[row, column] == -np.inf:
         return None

@@ -75,7 +75,7 @@ def test_offsets(two_halves):
 def test_the_command_writes_moves_as_plain_arrays(tmp_path):
     match = simulate_match(1, Settings(minutes=4))
     write_match(match, tmp_path / "match")
-    for name in ("moves.npz", "timeline.XML"):
+    for name in ("match/timeline.csv", "moves.npz", "timeline.XML"):  # the first is no input
         arguments = ["export", str(tmp_path / "match"), "--out", str(tmp_path / name)]
         assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
     with np.load(tmp_path / "moves.npz", allow_pickle=False) as arrays:

@@ -94,6 +94,19 @@ def test_an_interception_is_a_turnover():
     assert len(standing(messages, Pass)) == 1
 
 
+@pytest.mark.parametrize("speed", [11.5, 15])
+def test_a_pass_towards_the_goal_that_a_defender_keeps_is_no_shot(speed):
+    drill = Drill(ATTACK | {"CB": (29, 11.9)}).hold("CB", 2).pass_to("d4", 3, speed=speed)
+    assert story(drill.recording()) == ([], [])
+
+
+def test_a_throw_that_comes_back_off_the_block_is_a_shot():
+    drill = Drill(ATTACK | {"CB": (30, 11.9)}).hold("CB", 2)
+    release_ms = drill.now_ms
+    drill.fly((33, 11.5), 20).fly((27, 14), 7).rest(2)
+    assert story(drill.recording()) == ([], [("CB", release_ms)])
+
+
 def test_a_seven_metre():
     attack = ATTACK | {"CB": (32.8, 10), "PV": (29, 7), "LW": (30, 19), "RW": (30, 1)}
     defence = {name: (29.5, 3 * n) for n, name in enumerate(DEFENCE)} | {"gk": (38.5, 10)}
