@@ -45,7 +45,7 @@ class Aim(NamedTuple):
     nuisance: float
     """What a wrong call costs, where a right one in time is worth 1."""
     exposure: float
-    """Wrong calls in whole attacks for each in their last 5.5 s, which is all that training sees."""
+    """Wrong calls in whole attacks for each in their last 5.5 s, which training sees."""
 
 
 AIMS = {
