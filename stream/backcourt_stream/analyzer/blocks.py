@@ -61,7 +61,7 @@ def blocked_throw(memory: Memory, side: int, newest: int) -> int:
     kept = memory.frames[(cursor.decoded - 1) & MASK].state == HELD + shooter
     if kept and speed < HARD and not length(x - from_x, y - from_y) > FAKE_REACH:
         return NOBODY
-    dead = length(after_x, after_y) < CAUGHT_SPEED
+    dead = length(*velocity(memory, cursor.ball, newest - 2, newest)) < CAUGHT_SPEED
     if dead and speed < FIERCE:
         return NOBODY
     miss, receiver, blocker = course(memory, shooter, side, hit - 3, hit)
