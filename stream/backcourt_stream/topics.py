@@ -159,7 +159,10 @@ class Topics:
         try:
             yield
         except (kafka.errors.KafkaError, aiokafka.errors.KafkaError) as error:
-            raise self.failure(error) from None
+            # kafka-python reports a refused login or certificate as a time-out.
+            secured = self.settings.security()["security_protocol"] != "PLAINTEXT"
+            hint = "; check the TLS and SASL settings too" if secured else ""
+            raise self.failure(f"{error}{hint}") from None
 
     def create(self) -> Layout:
         """Create the topics that are missing, raising TransportError if Kafka does not answer."""

@@ -133,6 +133,5 @@ def test_a_match_goes_through_kafka_over_tls_and_sasl(broker, match, monkeypatch
 def test_a_wrong_password_or_an_unknown_certificate_is_a_clear_error(broker, wrong, monkeypatch):
     monkeypatch.setattr(topics, "CONNECT_TIMEOUT_MS", 2000)
     right = {"ca": broker.certificate, "username": USER, "password": PASSWORD}
-    with pytest.raises(TransportError, match=broker.secure_address) as raised:
+    with pytest.raises(TransportError, match=f"{broker.secure_address}.*SASL"):
         topics.Topics.at(broker.secure_address, topics.KafkaSettings(**right | wrong)).create()
-    print(raised.value)

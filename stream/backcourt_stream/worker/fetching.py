@@ -62,6 +62,7 @@ class BatchConsumer(Consumer):
         self._thread.Worker = _DaemonThread
         self.term = 0
         self._begun: int | None = None
+        self._sought: object = None
         self._sources: dict[int, Any] = {}
 
     def stop_flow(self) -> None:
@@ -138,9 +139,13 @@ class BatchConsumer(Consumer):
         return await self._thread.call_thread(attempt)
 
     async def _fetch(self, consumer: Any, timeout: float) -> Any:
-        return await consumer.getmany(timeout_ms=1000 * timeout)
+        records = await consumer.getmany(timeout_ms=1000 * timeout)
+        # When rebalances overlap, Faust may resume the flow before the last one has moved the
+        # positions. These records might then follow a gap.
+        return records if _assignment(consumer) is self._sought else None
 
     async def _seek_to_commits(self, consumer: Any) -> dict[int, Commit]:
+        self._sought = _assignment(consumer)
         sources: set[TopicPartition] = consumer.assignment()
         stored = await consumer._coordinator.fetch_committed_offsets(sources)
         commits = {}
@@ -150,6 +155,11 @@ class BatchConsumer(Consumer):
             commits[source.partition] = Commit(offset, checkpoint or "")
             consumer.seek(source, offset)
         return commits
+
+
+def _assignment(consumer: Any) -> object:
+    """aiokafka makes a new one at each rebalance, even for the same partitions."""
+    return consumer._subscription.subscription.assignment
 
 
 class BatchTransport(Transport):
