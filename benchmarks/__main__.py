@@ -17,8 +17,6 @@ from benchmarks.rig import ROOT, Rig
 ROWS = {
     "distance": "paper_method",
     "sweep": "paper_method",
-    "training": "default_method",
-    "recognition": "default_method",
     "reading": "files",
     "analyze": "files",
     "analyzer": "analyzer",
@@ -27,8 +25,10 @@ ROWS = {
     "live": "live",
     "clients": "live",
     "start": "live",
+    "training": "default_method",
+    "recognition": "default_method",
 }
-"""Each row is the function of its name in that module."""
+"""Each row is the function of its name in that module. The longest come last."""
 ON_REQUEST = {"commands": "commands", "forecasts": "forecasts"}
 """These take minutes each."""
 
@@ -57,6 +57,9 @@ def main() -> None:
                 for figure in row(rig):
                     print(figure, file=sys.stderr)
                     figures.append(figure)
+            except KeyboardInterrupt:
+                failed = True
+                break
             except Exception:  # the other rows are still worth having
                 traceback.print_exc()
                 figures.append(Figure(name, "failed", met=False))
