@@ -155,7 +155,7 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
             "Known tactics": sum(attack.offence.tactic is not None for attack in attacks),
         }
     )
-    if not attacks:
+    if not attacks and not lost:
         return
     plays = _grouped(attacks, lambda attack: attack.play)
     plays |= {play: [] for play in lost if play not in plays}
@@ -175,6 +175,8 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
             move = unpack_move(model.moves[entries[play].representative])
             figure = move_figure(game, move, model.sport.outfield)
             report.figure(figure, caption=play, height=260, width="quarter")
+    if not attacks:
+        return
 
     report.section(f"{team.name}: shots")
     report.figure(shot_map(game, attacks), height=460, width="half")
