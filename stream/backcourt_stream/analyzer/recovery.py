@@ -87,7 +87,7 @@ def _search(state: State, event: ScoutEvent, *, plain: bool) -> Finding | None:
     def closing(first: int, last: int) -> Doubles:
         """The ball's speed towards the target between two later frames; zero if unseen."""
         start, end = (window.ball[ahead : ahead + count, None] - target for ahead in (first, last))
-        gained = np.linalg.norm(start, axis=-1) - np.linalg.norm(end, axis=-1)
+        gained: Doubles = np.linalg.norm(start, axis=-1) - np.linalg.norm(end, axis=-1)
         return np.nan_to_num(gained * 1000 / ((last - first) * FRAME_MS))
 
     ball, speed = window.ball[:count, None], closing(0, FLIGHT_FRAMES)
