@@ -11,6 +11,7 @@ from urllib.error import HTTPError
 from urllib.request import Request
 
 import pytest
+from aiokafka import AIOKafkaProducer
 from kafka import KafkaProducer
 from websockets.exceptions import InvalidStatus
 
@@ -173,6 +174,19 @@ def test_malformed_records_become_dead_letters_and_the_match_goes_on(path, match
     reasons = {data[:100]: reason for data, reason in path.dead_letters()}
     assert reasons.keys() >= {data[:100] for data in bad}
     assert reasons[b" " * 100] == "a record of 1,000,001 bytes is over 1,000,000"
+
+
+@pytest.mark.parametrize("codec", ["lz4", "snappy", "zstd"])
+def test_a_vendor_may_compress_its_batches(over_kafka, kafka, match, model_file, codec):
+    async def send():
+        async with AIOKafkaProducer(bootstrap_servers=kafka, compression_type=codec) as vendor:
+            for record in match.records(block=200):
+                topic, key = f"{over_kafka.settings.prefix}.input", match.start.match.encode()
+                await vendor.send(topic, wire.encode(record), key)
+
+    with follow(over_kafka.feed, match) as client:
+        asyncio.run(send())
+        assert news(until_ended(client)) == analyzed(match, model_file)
 
 
 def test_the_archive_has_each_move_once_with_its_outcome(path, match):
