@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     )
     from backcourt_offline.dataframes import Analysis, events, players, positions
     from backcourt_offline.inspection import DataQuality, Inspection
+    from backcourt_offline.profiles import Profile, compare, read_athletes
     from backcourt_offline.recording import Recording
 
 __all__ = [
@@ -28,15 +29,18 @@ __all__ = [
     "InputError",
     "Inspection",
     "ModelError",
+    "Profile",
     "Recording",
     "TacticModel",
     "TrainingError",
     "analyze",
+    "compare",
     "events",
     "inspect",
     "load_model",
     "players",
     "positions",
+    "read_athletes",
     "read_match",
     "read_matches",
     "recognise",
@@ -52,6 +56,7 @@ _HOMES = (
     "backcourt_offline.dataframes",
     "backcourt_offline.inspection",
     "backcourt_offline.api",
+    "backcourt_offline.profiles",
 )
 """Lightest first. Each is imported when a name is first used, so that commands start quickly."""
 
