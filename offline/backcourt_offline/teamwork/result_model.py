@@ -1,17 +1,20 @@
 """The paper's random forest for a match's result, and an honest measure of it."""
 
-import warnings
 from collections.abc import Sequence
+from itertools import product
+from math import isqrt
 
 import numpy as np
 from msgspec import Struct
+from scipy.special import stdtrit
 
-from backcourt_models.arrays import Doubles, Ints
+from backcourt_models.arrays import Doubles, Flags, Ints
+from backcourt_models.cores import on_all_cores
 
 FOLDS, INNER_FOLDS = 5, 3
-GRID = {"max_depth": [2, None], "max_features": ["sqrt", 0.6]}
-TREES = 50
-"""Few, because every run grows about two hundred forests."""
+DEPTHS = (2, None)
+MANY_FEATURES = 0.6
+"""The share of the features for each split that is tried beside the usual square root."""
 FEWEST_MATCHES = 15
 """Three to test on in each fold."""
 SIGNIFICANCE = 0.05
@@ -28,7 +31,7 @@ class ResultModel(Struct, frozen=True):
     standard_error: float
     """Of the difference between the two."""
     beats_baseline: bool
-    parameters: dict[str, object]
+    parameters: dict[str, int | None]
     """The grid search's choice on all matches. `importance` is that forest's, highest first."""
     importance: dict[str, float]
 
@@ -37,45 +40,63 @@ def fit_result_model(
     features: Doubles, names: Sequence[str], labels: Ints, *, repeats: int, seed: int
 ) -> ResultModel:
     """Measure the grid search by nested, repeated cross-validation, then run it on all matches."""
-    # These take a second to import, which a line-up alone need not wait for.
-    from scipy import stats
-    from sklearn import config_context
-    from sklearn.dummy import DummyClassifier
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.model_selection import (
-        GridSearchCV,
-        KFold,
-        RepeatedStratifiedKFold,
-        cross_val_score,
-    )
+    # numba is slow to import, which a line-up alone need not wait for.
+    from backcourt_offline.teamwork.forest import Forest, Settings, grow_forest
 
-    search = GridSearchCV(
-        RandomForestClassifier(TREES, random_state=seed),
-        GRID,
-        cv=KFold(INNER_FOLDS, shuffle=True, random_state=seed),
-    )
-    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
-        warnings.filterwarnings("ignore", "The least populated class")  # as in a one-sided season
-        outer = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=seed)
-        forest, guess = (
-            cross_val_score(model, features, labels, cv=outer, error_score="raise")
-            for model in (search, DummyClassifier())
-        )
-        search.fit(features, labels)
+    classes, everything = np.unique_inverse(labels).inverse_indices, np.ones(len(labels), bool)
+    widths = sorted({isqrt(len(names)), max(int(MANY_FEATURES * len(names)), 1)})
+    grid = [Settings(*each) for each in product(DEPTHS, widths)]
+
+    def search(known: Flags, rng: np.random.Generator) -> tuple[Settings, Forest]:
+        folds = _folds(classes, known, INNER_FOLDS, rng)
+
+        def hits(settings: Settings) -> int:
+            forests = (
+                grow_forest(features, classes, known & ~fold, settings, rng) for fold in folds
+            )
+            return sum(
+                _right(f.shares, classes)[fold].sum()
+                for f, fold in zip(forests, folds, strict=True)
+            )
+
+        best = max(grid, key=hits)
+        return best, grow_forest(features, classes, known, best, rng)
+
+    def accuracies(fold: Flags, rng: np.random.Generator) -> tuple[float, float]:
+        commonest = np.bincount(classes[~fold]).argmax()
+        right = _right(search(~fold, rng)[1].shares, classes)
+        return right[fold].mean(), (classes[fold] == commonest).mean()
+
+    rng = np.random.default_rng(seed)
+    held_out = [fold for _ in range(repeats) for fold in _folds(classes, everything, FOLDS, rng)]
+    trials = zip(held_out, rng.spawn(len(held_out)), strict=True)
+    forest, guess = np.transpose(list(on_all_cores(lambda trial: accuracies(*trial), trials)))
+    settings, final = search(everything, rng)
     # Folds share their training matches, so the plain error would be too small: Nadeau and Bengio.
     gain = forest - guess
     error = float(np.sqrt(gain.var(ddof=1) * (1 / len(gain) + 1 / (FOLDS - 1))))
-    shares = zip(names, search.best_estimator_.feature_importances_.round(4).tolist(), strict=True)
+    shares = zip(names, final.importance.round(4).tolist(), strict=True)
     return ResultModel(
         matches=len(labels),
         repeats=repeats,
         accuracy=round(float(forest.mean()), 4),
         baseline=round(float(guess.mean()), 4),
         standard_error=round(error, 4),
-        beats_baseline=bool(gain.mean() > error * stats.t.isf(SIGNIFICANCE, len(gain) - 1)),
-        parameters=search.best_params_,
+        beats_baseline=bool(gain.mean() > error * stdtrit(len(gain) - 1, 1 - SIGNIFICANCE)),
+        parameters=settings._asdict(),
         importance=dict(sorted(shares, key=lambda share: -share[1])),
     )
+
+
+def _folds(classes: Ints, among: Flags, count: int, rng: np.random.Generator) -> list[Flags]:
+    """Deal the rows out at random, class by class, so that every fold has the same mix."""
+    rows = rng.permutation(np.flatnonzero(among))
+    rows = rows[classes[rows].argsort(kind="stable")]
+    return [np.isin(np.arange(len(among)), rows[fold::count]) for fold in range(count)]
+
+
+def _right(shares: Doubles, classes: Ints) -> Flags:
+    return np.asarray(shares.argmax(axis=1) == classes)
 
 
 def verdict(model: ResultModel) -> str:

@@ -43,8 +43,7 @@ def test_a_team_that_tires_leaves_the_band_of_chance():
 
 
 @pytest.mark.parametrize("signal", [True, False])
-def test_the_model_beats_the_baseline_on_a_signal_only(signal, monkeypatch):
-    monkeypatch.setattr(result_model, "TREES", 5)
+def test_the_model_beats_the_baseline_on_a_signal_only(signal):
     rng = np.random.default_rng(0)
     labels = np.repeat([-1, 0, 0, 1], 15)
     features = rng.normal(size=(60, 2)) + np.outer(labels, [0, 10 * signal])
