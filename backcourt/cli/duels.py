@@ -38,7 +38,7 @@ def duels(
     from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
 
-    check_outputs([marks, drills], html, csv)
+    check_outputs([*recordings, marks, drills], html, csv)
     given = None if thresholds is None else Thresholds.parse(thresholds)
     found = read_duels(recordings, drills, **reading)
     assessment = assess(

@@ -55,7 +55,6 @@ def profiles(
 ) -> None:
     """Find the types in a table of athletes or in tracked matches, and place a new athlete."""
     from backcourt_offline.profiles import Profile, compare, read_athletes, summary, tables
-    from backcourt_offline.profiles.report import profile_report
     from backcourt_offline.profiles.typed import typed_names, typed_values
     from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
@@ -78,6 +77,8 @@ def profiles(
     profile = Profile(comparison)
     assignment = profile.assign(values) if values else None
     if html:
+        from backcourt_offline.profiles.report import profile_report
+
         profile_report(profile, assignment).write(html)
     if csv:
         write_csv(csv, *tables.athlete_table(profile))

@@ -22,11 +22,13 @@ def report(
 ) -> None:
     """Write a printable report on a match, or on an opponent across matches."""
     from backcourt_models.model_file import load_model
+    from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.review.played import play_all
     from backcourt_offline.review.report import match_report
 
+    check_outputs([*matches, model], out)
     tactics = load_model(model) if model else None
-    match_report(list(play_all(matches, tactics, **reading)), tactics, team).write(out)
+    match_report(play_all(matches, tactics, **reading), tactics, team).write(out)
     typer.echo(f"Wrote {out}.")
 
 
@@ -44,7 +46,9 @@ def export(
 ) -> None:
     """Write a match's timeline for a video tool or a spreadsheet, or labelled moves as arrays."""
     from backcourt_models.model_file import load_model
+    from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.review.export import export as write
 
+    check_outputs([*matches, model], out)
     written = write(matches, out, load_model(model) if model else None, offset or (), **reading)
     typer.echo(f"Wrote {out}: {written}.")

@@ -51,8 +51,9 @@ def teamwork(
     from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
     from backcourt_offline.teamwork import study_output as output
+    from backcourt_offline.teamwork.coach import Wishes
     from backcourt_offline.teamwork.sources import read_season
-    from backcourt_offline.teamwork.study import Wishes, study_teamwork, usual_team
+    from backcourt_offline.teamwork.study import study_teamwork, usual_team
 
     season = read_season(files, vendor=vendor, weights=weight or (), **reading)
     check_outputs(season.files, html, csv)

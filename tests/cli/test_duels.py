@@ -48,3 +48,9 @@ def test_a_match_gives_duels_and_a_report(tmp_path):
 def test_bad_thresholds_are_refused(sessions, text):
     with pytest.raises(InputError, match="three numbers"):
         run("duels", sessions, "--thresholds", text)
+
+
+def test_a_session_in_another_encoding(sessions, tmp_path):
+    for name in ("drills.csv", "positions.csv"):
+        (tmp_path / name).write_text((sessions / "drills-001" / name).read_text(), "utf-16")
+    assert run("duels", tmp_path, "--encoding", "utf-16") == run("duels", sessions / "drills-001")

@@ -161,3 +161,28 @@ def test_foreign_json_is_refused(tmp_path):
     (tmp_path / "other.json").write_text('{"a": 1}')
     with pytest.raises(InputError, match=r"other\.json: not wyscout's events"):
         run(tmp_path / "other.json")
+
+
+def test_other_names_for_the_columns(table):
+    header = "match,team,player,recipient,period,seconds,pass_type,start_x,start_y,end_x,end_y"
+    path = table(header + TABLE[TABLE.index("\n") :])
+    assert pairs(path) == {"AB": 2 + SMART, "XY": 1.5, "BC": 0.5}
+
+
+def test_seconds_that_run_on_from_the_kick_off(table):
+    path = table(TABLE.replace("2H,30", "2H,2730").replace("2H,600", "2H,5000"))
+    assert pairs(path, "--from-minute", 45, "--to-minute", 46) == {"BC": 0.5}
+    assert pairs(path, "--from-minute", 83, "--to-minute", 84) == {"XY": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        ([at / 4 for at in range(180)], "line 7: EventTime seems to count minutes"),
+        ([*range(0, 300, 10)] * 2, "line 37: match '3' is in the table a second time"),
+    ],
+)
+def test_minutes_and_a_match_that_was_pasted_twice_are_refused(table, times, message):
+    rows = "".join(f"3,Reds,A,B,1H,{at},Cross,40,0,40,9\n" for at in times)
+    with pytest.raises(InputError, match=message):
+        run(table(TABLE + rows))

@@ -48,10 +48,10 @@ class Collection:
     left_out: list[str] = field(default_factory=list)
 
 
-def find_sheet(folder: Path) -> Path | None:
+def find_sheet(folder: Path, encoding: str) -> Path | None:
     """Return a folder's drill sheet, if it has one. Raises InputError if it has several."""
     files = [p for p in sorted(folder.glob("*")) if p.is_file() and p.name[0] not in ".~"]
-    sheets = [path for path in files if find_header(path, DRILLS)]
+    sheets = [path for path in files if find_header(path, DRILLS, encoding=encoding)]
     if len(sheets) > 1:
         names = " and ".join(path.name for path in sheets)
         raise InputError(f"{folder}: {names} each list drills: choose one with --drills")

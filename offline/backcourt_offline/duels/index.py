@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import betaincinv, chdtrc
+from scipy.special import chdtrc
 
 from backcourt_models.arrays import Doubles
+from backcourt_models.playbook import goal_rate
 from backcourt_models.records import Player
 
 CHANCE = 0.05
@@ -17,7 +18,7 @@ DRAWS = 2000
 FEWEST_OF_EACH = 5
 """Goals, and failures. With fewer the test of the patterns does not hold."""
 JEFFREYS = 0.5
-"""Added to every count behind an interval, so that none or all of a few is not a certainty."""
+"""Added to every count behind a drawn rate, so that none or all of a few is not a certainty."""
 
 Interval = tuple[float, float]
 Standing = Literal["above", "below", "unclear"]
@@ -117,11 +118,10 @@ def scoring_index(
             # One imagined attempt with everyone's habits: three duels do not prove a habit.
             mixes = rng.dirichlet(shares[own].sum(axis=0) + usual, DRAWS)
             interval = _around(index, index_of(mixes, drawn_rates, drawn_overall))
-        if count:
+        if own_rate := goal_rate(scores, count):
             expected = float(shares[settled].sum(axis=0) @ rates)
             surplus = scores - expected
-            low, high = _rate_interval(scores, count)
-            surplus_interval = (low * count - expected, high * count - expected)
+            surplus_interval = (own_rate.low * count - expected, own_rate.high * count - expected)
         return PlayerIndex(
             player=players[own[0]],
             attempts=len(own),
@@ -140,7 +140,7 @@ def scoring_index(
 
     rated = [rate_player(own) for _, own in sorted(rows.items())]
     yields = (
-        PatternYield(name, used, n, hit, rate if n else None, _rate_interval(hit, n) if n else None)
+        PatternYield(name, used, n, hit, rate if n else None, _rate_interval(hit, n))
         for name, (used, n, hit, rate) in zip(
             patterns, np.transpose([shares.sum(axis=0), decided, hits, rates]).tolist(), strict=True
         )
@@ -172,10 +172,10 @@ def _obstacle(shares: Doubles, scored: Doubles, players: int) -> str | None:
     return None
 
 
-def _rate_interval(goals: float, attempts: float) -> Interval:
-    misses = max(attempts - goals, 0)
-    low, high = betaincinv(goals + JEFFREYS, misses + JEFFREYS, TAILS).tolist()
-    return min(low, goals / attempts), max(high, goals / attempts)
+def _rate_interval(goals: float, attempts: float) -> Interval | None:
+    """Wilson's, as for every goal rate. Sums of memberships count as the nearest whole numbers."""
+    rate = goal_rate(round(goals), round(attempts))
+    return None if rate is None else (rate.low, rate.high)
 
 
 def _around(value: float, draws: Doubles) -> Interval:

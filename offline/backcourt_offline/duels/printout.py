@@ -2,13 +2,15 @@
 
 from backcourt_offline.duels import tables
 from backcourt_offline.duels.assessment import Assessment
+from backcourt_offline.names import counted
 from backcourt_offline.reports.terminal import Terminal
 
 
 def print_assessment(assessment: Assessment) -> None:
     """Print the patterns, the players and how the moments were found."""
     terminal, index = Terminal(), assessment.index
-    terminal.line(f"{len(assessment.attempts):,} duels of {len(index.players):,} attackers", "bold")
+    attackers = counted(len(index.players), "attacker")
+    terminal.line(f"{len(assessment.attempts):,} duels of {attackers}", "bold")
     for note in assessment.notes:
         terminal.line(note)
     terminal.table(*tables.pattern_table(assessment))

@@ -3,6 +3,7 @@
 from backcourt_offline.duels import figures, tables
 from backcourt_offline.duels.assessment import Assessment
 from backcourt_offline.duels.index import ScoringIndex
+from backcourt_offline.names import name_of
 from backcourt_offline.reports.page import Report, Width
 
 ROW_PX = 26
@@ -18,20 +19,13 @@ def add_index(report: Report, index: ScoringIndex) -> None:
         report.text(index.caveat, notice=True)
     if not index.players:
         return
-    height = ROW_PX * len(tables.regulars(index)) + 100
+    height = ROW_PX * max(len(tables.regulars(index)), len(index.patterns)) + 60
     rated = 0 < (index.goal_rate or 0) < 1
-    shares = figures.shares_figure(index)
-    caption = "Patterns used (attempts in brackets)"
-    report.figure(shares, caption=caption, height=height, width="half" if rated else "full")
+    shares, caption = figures.shares_figure(index), "Patterns used (attempts in brackets)"
+    report.figure(shares, caption=caption, height=height, width="two-thirds" if rated else "full")
     if rated:
-        # The same top margin as under the legend beside it, so that the rows line up.
-        figure = figures.index_figure(index).update_layout(margin_t=46)
-        report.figure(
-            figure,
-            caption="Index and 95% interval (dark if clear of 1)",
-            height=height,
-            width="half",
-        )
+        caption = "Index and 95% interval (dark if clear of 1)"
+        report.figure(figures.index_figure(index), caption=caption, height=height, width="third")
         report.table(*tables.player_table(index))
     if left_out := tables.left_out(index):
         report.text(left_out)
@@ -61,7 +55,7 @@ def duel_report(assessment: Assessment) -> Report:
     report.table(*tables.pattern_table(assessment))
     for pattern in assessment.patterns:
         figure = figures.paths_figure(pattern.typical)
-        caption = f"A typical {pattern.letter}: {tables.name_of(pattern.typical.duel.attacker)}"
+        caption = f"A typical {pattern.letter}: {name_of(pattern.typical.duel.attacker)}"
         width: Width = "half" if len(assessment.patterns) in (2, 4) else "third"
         report.figure(figure, caption=caption, height=250, width=width)
     report.table(*tables.trait_table(assessment))

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Unpack
 
 from backcourt_models.errors import InputError
+from backcourt_offline.distinct import distinct_matches
 from backcourt_offline.duels.drills import Collection, find_sheet, read_drills
 from backcourt_offline.duels.duel import Duel
 from backcourt_offline.duels.fitting import Mark
 from backcourt_offline.duels.matches import find_duels
-from backcourt_offline.readers import ReadOptions, iter_matches
+from backcourt_offline.readers import ReadOptions
 from backcourt_offline.readers.table import Layout, require_header, spelling_key
 
 MARKS = Layout(
@@ -36,25 +37,22 @@ def read_duels(
     """
     if drills and len(paths) > 1:
         raise InputError("--drills belongs to one session: put each sheet in its session's folder")
-    found = Collection()
-    sources = [(paths[0], drills)] if drills else [s for p in paths for s in _sessions(p)]
+    found, encoding = Collection(), reading.get("encoding", "utf-8")
+    sources = [(paths[0], drills)] if drills else [s for p in paths for s in _sessions(p, encoding)]
     for path, sheet in {path.resolve(): (path, sheet) for path, sheet in sources}.values():
         if sheet:
-            session = read_drills(
-                path, sheet, reading.get("units", "m"), reading.get("encoding", "utf-8")
-            )
+            session = read_drills(path, sheet, reading.get("units", "m"), encoding)
             found.duels += session.duels
             found.left_out += session.left_out
-        else:
-            for recording in iter_matches(path, **reading):
-                found.duels += find_duels(recording)
+    for _, match in distinct_matches((path for path, sheet in sources if not sheet), **reading):
+        found.duels += find_duels(match)
     return found
 
 
-def _sessions(path: Path) -> Iterator[tuple[Path, Path | None]]:
+def _sessions(path: Path, encoding: str) -> Iterator[tuple[Path, Path | None]]:
     """Yield a path with its drill sheet or, if it is a folder of sessions, each of those."""
-    sheet = find_sheet(path)
-    inner = {} if sheet else {p: find_sheet(p) for p in sorted(path.glob("[!.]*/"))}
+    sheet = find_sheet(path, encoding)
+    inner = {} if sheet else {p: find_sheet(p, encoding) for p in sorted(path.glob("[!.]*/"))}
     yield from inner.items() if any(inner.values()) else [(path, sheet)]
 
 
@@ -72,7 +70,8 @@ def read_marks(path: Path, duels: Sequence[Duel], encoding: str = "utf-8") -> li
     rows = zip(table.texts(), table.amounts("t2_ms"), table.amounts("t3_ms"), strict=True)
     for (line, cells), t2_ms, t3_ms in rows:
         times = [t for t in (t2_ms, t3_ms) if t is not None]
-        candidates = named.get(cells.get("drill", "").casefold())
+        name = cells.get("drill", "").casefold()
+        candidates = named.get(name) or named.get(name.removeprefix("'"))  # as `--csv` guards it
         if not candidates or not times:
             continue
         if times != sorted(times):

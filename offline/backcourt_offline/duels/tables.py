@@ -1,28 +1,17 @@
 """An assessment as rows for people and spreadsheets, and as plain data."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-from backcourt_models.records import Player
 from backcourt_offline.duels.assessment import Assessment, Attempt
 from backcourt_offline.duels.index import Interval, PlayerIndex, ScoringIndex
+from backcourt_offline.names import name_of
+from backcourt_offline.reports.cells import Rows
 
 REGULARS = 30
 """The most players in a figure or a printed table. JSON has them all."""
-
-
-class Rows(NamedTuple):
-    """A table."""
-
-    columns: Sequence[str]
-    rows: Sequence[Sequence[object]]
-
-
-def name_of(player: Player) -> str:
-    """His name if it is known, else his id."""
-    return player.name or player.id
 
 
 def regulars(index: ScoringIndex) -> list[PlayerIndex]:
@@ -160,6 +149,7 @@ def _record(attempt: Attempt, assessment: Assessment) -> dict[str, object]:
         "source": duel.source,
         "team": duel.attacker.team,
         "attacker": duel.attacker.id,
+        "attacker_name": duel.attacker.name,
         "defender": duel.defender.id,
         **{f"t{n}_ms": duel.time_ms(step) for n, step in enumerate(attempt.moments, 1)},
         "clear": attempt.clear,

@@ -16,6 +16,12 @@ SHRINK = 5
 """Shots at the overall rate added to each play. A play run once would predict its own outcome."""
 
 
+def play_of(shot: Shot, offence: Recognition | None) -> str:
+    """The tactic's name, or else the kind of attack."""
+    tactic = offence and (offence.name or offence.tactic)
+    return tactic or OWN_KIND.get(shot.situation, FREE_PLAY)
+
+
 def tactic_index(messages: Iterable[Message], team: str | None = None) -> ScoringIndex:
     """Rate the shooters of one team, or of all, from the messages of any number of matches.
 
@@ -24,13 +30,9 @@ def tactic_index(messages: Iterable[Message], team: str | None = None) -> Scorin
     """
     final = standing(messages)
     named = {(p.team, p.id): p for m in final if isinstance(m, MatchState) for p in m.players}
-    tactics = {
-        m.shot: m.name or m.tactic
-        for m in final
-        if isinstance(m, Recognition) and m.side == "offence" and m.tactic
-    }
+    offences = {m.shot: m for m in final if isinstance(m, Recognition) and m.side == "offence"}
     shots = [m for m in final if isinstance(m, Shot) and team in (None, m.team)]
-    plays = [tactics.get(shot.id) or OWN_KIND.get(shot.situation, FREE_PLAY) for shot in shots]
+    plays = [play_of(shot, offences.get(shot.id)) for shot in shots]
     names = sorted(set(plays), key=lambda play: (-plays.count(play), play))
     return scoring_index(
         [named.get((shot.team, shot.player), Player(shot.player, shot.team)) for shot in shots],

@@ -43,8 +43,8 @@ def read_clips(path: Path, encoding: str = "utf-8") -> dict[str, list[Clip]]:
     clips = defaultdict(list)
     spans = zip(table.times("clip_start_ms"), table.times("clip_end_ms"), strict=True)
     for (line, row), (start_ms, end_ms) in zip(table.texts(), spans, strict=True):
-        if start_ms is None or end_ms is None or not row.get("shooter") or not row.get("match"):
-            raise table.error(line, "a clip needs its match, its start, its end and its shooter")
+        if not row.get("shooter") or not row.get("match"):
+            raise table.error(line, "a clip needs its match and its shooter")
         assist, finish = row.get("assist") or None, row.get("finish", "").casefold() or None
         clips[row["match"]].append(Clip(start_ms, end_ms, row["shooter"], assist, finish))
     return dict(clips)

@@ -1,16 +1,17 @@
 """Score detection against a simulated match's truth, or against a real match's scout."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from backcourt_models.messages import Message, Pass, Recognition, Shot
 from backcourt_models.records import Frames, Lineup, ScoutEvent
 from backcourt_offline.analysis import analyze, standing
+from backcourt_offline.inspection.pairing import closest_pairs
 from backcourt_offline.recording import Recording
 from backcourt_offline.truth import TrueShot, Truth
 from backcourt_stream.analyzer import MatchAnalyzer
@@ -27,54 +28,49 @@ Tally = Counter[str]
 def paired(
     true: Sequence[Any], found: Sequence[Any], who: Callable[[Any], Hashable]
 ) -> list[tuple[Any, Any]]:
-    """Pair true and found events of the same players, one to one, the closest in time first."""
-    by_players = defaultdict(list)
-    for index, event in sorted(enumerate(found), key=lambda item: item[1].t_ms):
-        by_players[who(event)].append((event.t_ms, index))
-    near = []
-    for row, event in enumerate(true):
-        candidates = by_players[who(event)]
-        first = bisect_left(candidates, (event.t_ms - SAME_EVENT_MS, 0))
-        stop = bisect_left(candidates, (event.t_ms + SAME_EVENT_MS + 1, 0))
-        near += [(abs(t_ms - event.t_ms), row, index) for t_ms, index in candidates[first:stop]]
-    partner: dict[int, int] = {}
-    taken = set()
-    for _, row, index in sorted(near):
-        if row not in partner and index not in taken:
-            partner[row] = index
-            taken.add(index)
-    return [(true[row], found[index]) for row, index in sorted(partner.items())]
+    """Pair true and found events of the same players, one to one, in the order of the true."""
+    groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, events in enumerate((true, found)):
+        for index, event in enumerate(events):
+            groups[who(event)][side].append(index)
+    pairs = []
+    for rows, columns in groups.values():
+        late = np.subtract.outer([true[r].t_ms for r in rows], [found[c].t_ms for c in columns])
+        apart = np.abs(late).astype(np.float64)
+        pairs += [(rows[r], columns[c]) for r, c in closest_pairs(apart, apart <= SAME_EVENT_MS)]
+    return [(true[row], found[column]) for row, column in sorted(pairs)]
 
 
 def _shooter(shot: Shot | TrueShot) -> str:
     return shot.player
 
 
-def _from_positions(recording: Recording) -> list[tuple[Message, int]]:
-    """The messages without a scout, each with the time of the frame that brought it."""
+def _without_scout(recording: Recording) -> Recording:
     start = structs.replace(recording.start, has_periods=False)
     lineups = tuple(entry for entry in recording.timeline if isinstance(entry, Lineup))
-    analyzer, now_ms = MatchAnalyzer(start), 0
-    sent = []
-    for record in replace(recording, start=start, timeline=lineups).records(block=1):
+    return replace(recording, start=start, timeline=lineups)
+
+
+def _frame_by_frame(recording: Recording) -> Iterator[tuple[Message, int]]:
+    """Each message, with the time of the frame that brought it."""
+    analyzer, now_ms = MatchAnalyzer(recording.start), 0
+    for record in recording.records(block=1):
         now_ms = int(record.t_ms[0]) if isinstance(record, Frames) else now_ms
-        sent += [(message, now_ms) for message in analyzer.push(record)]
-    return sent
+        yield from ((message, now_ms) for message in analyzer.push(record))
 
 
-def _standing_shots(messages: list[Message]) -> tuple[list[Shot], int]:
+def _standing_shots(messages: Sequence[Message]) -> tuple[list[Shot], int]:
     """The final revisions of the shots that hold, and how many were retracted."""
     shots = [message for message in standing(messages) if isinstance(message, Shot)]
-    return shots, len({message.id for message in messages if isinstance(message, Shot)}) - len(
-        shots
-    )
+    ever = {message.id for message in messages if isinstance(message, Shot)}
+    return shots, len(ever) - len(shots)
 
 
-def against_truth(recording: Recording, truth: Truth) -> Tally:
-    """Count hits and misses within the true periods: from positions alone, then with the scout."""
+def against_truth(recording: Recording, truth: Truth, said: Sequence[Message]) -> Tally:
+    """Count hits and misses in the true periods: from positions alone, and in what was `said`."""
     sent = [
         (message, sent_ms)
-        for message, sent_ms in _from_positions(recording)
+        for message, sent_ms in _frame_by_frame(_without_scout(recording))
         if any(period.start_ms <= message.t_ms <= period.end_ms for period in truth.periods)
     ]
     shots = [message for message, _ in sent if isinstance(message, Shot)]
@@ -96,7 +92,7 @@ def against_truth(recording: Recording, truth: Truth) -> Tally:
 
     told = {e.id for e in recording.timeline if isinstance(e, ScoutEvent) and e.kind == "shot"}
     if told:
-        scouted, retracted = _standing_shots(list(analyze(recording)))
+        scouted, retracted = _standing_shots(said)
         pairs = paired(truth.shots, scouted, _shooter)
         tally.update(scouted_true_shots=len(truth.shots), scouted_right_shots=len(pairs))
         tally.update(scouted_found_shots=len(scouted), retracted=retracted)
@@ -105,14 +101,14 @@ def against_truth(recording: Recording, truth: Truth) -> Tally:
     return tally
 
 
-def against_scout(recording: Recording) -> Tally:
+def against_scout(recording: Recording, said: Sequence[Message]) -> Tally:
     """Count how far the positions alone and the scout agree, where there is no other truth."""
     events = {e.id: e for e in recording.timeline if isinstance(e, ScoutEvent)}
     logged = sum((e.outcome is not None or e.missed) and not e.deleted for e in events.values())
     if not logged:
         return Counter()
-    alone = {message.t_ms for message, _ in _from_positions(recording) if isinstance(message, Shot)}
-    shots, retracted = _standing_shots(list(analyze(recording)))
+    alone = {m.t_ms for m in analyze(_without_scout(recording)) if isinstance(m, Shot)}
+    shots, retracted = _standing_shots(said)
     return Counter(
         scout_shots=logged,
         scout_shots_detected=sum(shot.t_ms in alone for shot in shots if shot.outcome),

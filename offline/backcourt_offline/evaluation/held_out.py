@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Unpack
@@ -11,24 +10,24 @@ import numpy as np
 from msgspec import Struct, structs
 
 from backcourt_models.errors import InputError, ModelError, TrainingError
-from backcourt_models.messages import Shot
 from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
 from backcourt_models.move_codec import unpack_move
 from backcourt_models.sport import Sport, sport_named
-from backcourt_offline.analysis import analyze, cut_moves, standing
+from backcourt_offline.analysis import analyze
+from backcourt_offline.distinct import distinct_matches, shot_key
 from backcourt_offline.evaluation import detection
-from backcourt_offline.evaluation.clips import CLIPS, Clip, against_clips, last_shots, read_clips
+from backcourt_offline.evaluation.clips import CLIPS, Clip, last_shots, read_clips
 from backcourt_offline.evaluation.forecasts import ForecastScores, called, score_forecasts
+from backcourt_offline.evaluation.labelled import Labelled, finishes_of, label
 from backcourt_offline.evaluation.recognition import MoveKey, score_finishes, score_plays
-from backcourt_offline.readers import iter_matches
 from backcourt_offline.readers.matches import ReadOptions
 from backcourt_offline.readers.table import find_header
 from backcourt_offline.recording import Recording
 from backcourt_offline.training import train
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.trainer import METHODS
-from backcourt_offline.truth import TRUTH_FILE, TrueShot, Truth, read_truth
+from backcourt_offline.truth import TRUTH_FILE, Truth, read_truth
 
 Scores = dict[str, float | None]
 Reader = Callable[[str], Iterator[tuple[Recording, Truth | None]]]
@@ -51,46 +50,6 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     forecasts: ForecastScores | None
     """Of the given model, or else of the first split's. None if it makes no forecasts."""
     notes: tuple[str, ...]
-
-
-@dataclass
-class Labelled:
-    """What is kept of a match once its positions are gone."""
-
-    match: str
-    moves: list[Move]
-    judged: list[Move]
-    """The moves that recognition is scored on."""
-    tally: detection.Tally
-    simulated: bool
-    true_shots: dict[int, TrueShot] | None = None
-    finishes: dict[MoveKey, Hashable] = field(default_factory=dict)
-
-
-def label(recording: Recording, truth: Truth | None, clips: list[Clip] | None) -> Labelled:
-    """Cut a match's moves, and score its detection by its truth, its clips or its scout."""
-    moves, match, simulated = cut_moves(recording), recording.start.match, recording.start.simulated
-    if truth is not None:
-        pairs = detection.paired(truth.shots, moves, lambda either: either.team)
-        tally = detection.against_truth(recording, truth)
-        true_shots = {move.t_ms: true for true, move in pairs}
-        return Labelled(match, moves, moves, tally, simulated, true_shots)
-    if clips is None:
-        return Labelled(match, moves, moves, detection.against_scout(recording), simulated)
-    messages = standing(analyze(recording))
-    last = last_shots((m.t_ms for m in messages if isinstance(m, Shot)), clips)
-    return Labelled(
-        match,
-        moves,
-        [move for move in moves if move.t_ms in last],
-        against_clips(messages, clips),
-        simulated,
-        finishes=_finishes(match, last),
-    )
-
-
-def _finishes(match: str, last: Mapping[int, Clip]) -> dict[MoveKey, Hashable]:
-    return {(match, t): (c.finish, c.assist is None) for t, c in last.items() if c.finish}
 
 
 def score(
@@ -141,12 +100,14 @@ def compare(
 
     Raises InputError if the model was trained on all of them.
     """
+    learnt = [unpack_move(move) for move in model.moves] if model else []
+    known, times = set(map(shot_key, learnt)), defaultdict(list)
     finishes: dict[MoveKey, Hashable] = {}
-    trained_on = defaultdict(list)
-    for move in model.moves if model else ():
-        trained_on[move.match].append(move.t_ms)
-    for match, times in trained_on.items():
-        finishes |= _finishes(match, last_shots(times, clips.get(match, ())))
+    for move in learnt:
+        times[move.match].append(move.t_ms)
+    for match, own in times.items():
+        finishes |= finishes_of(match, last_shots(own, clips.get(match, ())))
+    trained_on = {m.match for m in matches.values() if known.intersection(map(shot_key, m.moves))}
     held_out = [matches[match] for match in sorted(matches) if match not in trained_on]
     if not held_out:
         raise InputError(
@@ -157,7 +118,7 @@ def compare(
 
     notes = []
     if model is not None:
-        trials, splits = [([unpack_move(move) for move in model.moves], held_out)], 0
+        trials, splits = [(learnt, held_out)], 0
     elif len(held_out) > 1:
         trials = list(_halves(held_out, splits))
     else:
@@ -180,7 +141,7 @@ def compare(
             notes.append(f"The {method} method is left out: {error}.")
     return Evaluation(
         matches=len(held_out),
-        left_out=tuple(sorted(matches.keys() & trained_on.keys())),
+        left_out=tuple(sorted(trained_on)),
         simulated=any(match.simulated for match in held_out),
         splits=splits,
         detection=detection.detection_scores(sum((match.tally for match in held_out), Counter())),
@@ -190,9 +151,9 @@ def compare(
     )
 
 
-def _truth_of(path: Path, match: str) -> Truth | None:
-    folders = (path, path / match) if path.is_dir() else (path.parent,)
-    return next((read_truth(f / TRUTH_FILE) for f in folders if (f / TRUTH_FILE).is_file()), None)
+def _truth_of(match: Path) -> Truth | None:
+    file = (match if match.is_dir() else match.parent) / TRUTH_FILE
+    return read_truth(file) if file.is_file() else None
 
 
 def _labels_beside(paths: Sequence[Path]) -> Iterator[Path]:
@@ -218,10 +179,13 @@ def evaluate(
         clips |= read_clips(file, reading.get("encoding", "utf-8"))
 
     def read(stage: str) -> Iterator[tuple[Recording, Truth | None]]:
-        for done, path in enumerate(paths):
-            progress(stage, done, len(paths))
-            for recording in iter_matches(path, **reading):
-                yield recording, _truth_of(path, recording.start.match)
+        def announced() -> Iterator[Path]:
+            for done, path in enumerate(paths):
+                progress(stage, done, len(paths))
+                yield path
+
+        for files, recording in distinct_matches(announced(), **reading):
+            yield recording, _truth_of(files.path)
 
     matches = {
         recording.start.match: label(recording, truth, clips.get(recording.start.match))

@@ -1,6 +1,7 @@
 """An evaluation, for people."""
 
 from backcourt_offline.evaluation.held_out import Evaluation
+from backcourt_offline.names import counted
 from backcourt_offline.reports.terminal import Terminal
 
 
@@ -11,9 +12,9 @@ def _words(name: str) -> str:
 def print_evaluation(evaluation: Evaluation) -> None:
     """Print detection's scores, the methods side by side, and the forecasts by lead time."""
     terminal = Terminal()
-    kind = "simulated " if evaluation.simulated else ""
-    plural = "" if evaluation.matches == 1 else "es"
-    terminal.line(f"{evaluation.matches} {kind}match{plural}", "bold")
+    terminal.line(
+        counted(evaluation.matches, "simulated " * evaluation.simulated + "match"), "bold"
+    )
     if evaluation.left_out:
         terminal.line(f"Left out {len(evaluation.left_out)} that the model was trained on.")
     if evaluation.detection:

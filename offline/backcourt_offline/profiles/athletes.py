@@ -1,5 +1,6 @@
 """A table of athletes, and the choice of what in it to cluster."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from backcourt_models.arrays import Doubles
 from backcourt_models.errors import InputError
+from backcourt_offline.names import choose, listed
 
 LEAST_ATHLETES = 3
 MAX_ATHLETES = 500_000
@@ -15,8 +17,6 @@ LARGEST_VALUE = 1e100
 """Squares of larger values overflow."""
 STRAY_ZERO_SD = 4.0
 """A zero this many standard deviations from a column's other values may mean "not measured"."""
-LISTED = 8
-"""Names in one sentence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +42,7 @@ class Athletes:
 
     def column(self, name: str) -> int:
         """Find a feature, in any letter case. Raises InputError if there is none."""
-        for spell in (str, lambda text: " ".join(text.casefold().split())):
-            spelled = list(map(spell, self.features))
-            if spell(name) in spelled:
-                return spelled.index(spell(name))
-        known = listed(map(repr, self.features), 60)
-        raise InputError(f"{self.source}: no feature {name!r}; there are {known}")
+        return self.features.index(choose("feature", name, self.features))
 
     def select(
         self,
@@ -97,6 +92,8 @@ class Athletes:
             raise InputError(f"{self.source}: a value is beyond the limit of {LARGEST_VALUE:g}")
 
     def _doubts(self) -> Iterable[str]:
+        if repeated := [name for name, rows in Counter(self.names).items() if rows > 1]:
+            yield f"On several rows, each taken as an athlete of its own: {listed(repeated)}."
         gaps = zip(self.features, np.isnan(self.values).sum(axis=0), strict=True)
         if filled := [f"{feature} ({count})" for feature, count in gaps if count]:
             yield f"Missing values, which each preparation fills: {listed(filled)}."
@@ -106,12 +103,6 @@ class Athletes:
                 f"A 0 lies far from all other values in {listed(stray)}. It was taken as "
                 "measured; if it was not, have zeros count as missing there."
             )
-
-
-def listed(names: Iterable[str], most: int = LISTED) -> str:
-    """The first few names, and how many more there are."""
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" * (len(names) > most))
 
 
 def _varies(column: Doubles) -> bool:

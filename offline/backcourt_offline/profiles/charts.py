@@ -1,4 +1,4 @@
-"""The plots of a profile, as plotly's plain data. Their text is not yet escaped."""
+"""The plots of a profile."""
 
 import textwrap
 from typing import Any
@@ -9,9 +9,7 @@ from scipy.cluster import hierarchy
 from backcourt_models.silhouette import NOISE
 from backcourt_offline.profiles.preparation import principal_axes
 from backcourt_offline.profiles.profile import Assignment, Profile, figure
-from backcourt_offline.reports.look import AWAY, FLOOR, HOME, INK, MARKING, MUTED, SERIES
-
-Chart = dict[str, Any]
+from backcourt_offline.reports.look import AWAY, FLOOR, HOME, INK, MARKING, MUTED, SERIES, Figure
 
 MOST_LEAVES = 40
 MOST_SPOKES = 12
@@ -19,7 +17,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down
 """Seven against eight colours, so that no two clusters share both."""
 
 
-def elbow_chart(profile: Profile) -> Chart:
+def elbow_chart(profile: Profile) -> Figure:
     """k-means' error over k, with the elbow ringed."""
     errors, k = profile.prepared.errors, profile.prepared.elbow
     curve = {
@@ -45,7 +43,7 @@ def elbow_chart(profile: Profile) -> Chart:
     return {"data": [curve, ring], "layout": layout}
 
 
-def dendrogram_chart(profile: Profile) -> Chart:
+def dendrogram_chart(profile: Profile) -> Figure:
     """The top of Ward's tree. Each leaf has the mark of the cluster that most of it is in."""
     tree, rows = profile.prepared.tree, profile.comparison.rows
     drawn = hierarchy.dendrogram(tree, MOST_LEAVES, "lastp", no_plot=True)
@@ -75,7 +73,7 @@ def dendrogram_chart(profile: Profile) -> Chart:
     return {"data": [links, feet], "layout": layout}
 
 
-def map_chart(profile: Profile, assignment: Assignment | None = None) -> Chart:
+def map_chart(profile: Profile, assignment: Assignment | None = None) -> Figure:
     """The athletes on the first two principal components, and a new one among them."""
     athletes, rows = profile.athletes, profile.comparison.rows
     # The common space, since every direction in a whitened one is as good as any other.
@@ -97,7 +95,7 @@ def map_chart(profile: Profile, assignment: Assignment | None = None) -> Chart:
     ]
     if assignment:
         own = np.array([assignment.values.get(name, np.nan) for name in athletes.features])
-        x, y = (np.nan_to_num((own - profile.mean) / profile.spread) @ plane).tolist()
+        x, y = ((profile.completed(own) - profile.mean) / profile.spread @ plane).tolist()
         ring = {"symbol": "circle-open-dot", "size": 20, "color": INK, "line": {"width": 3}}
         data.append({"name": "New athlete", "x": [x], "y": [y], "mode": "markers", "marker": ring})
     layout: dict[str, Any] = {"showlegend": True}
@@ -107,7 +105,7 @@ def map_chart(profile: Profile, assignment: Assignment | None = None) -> Chart:
             f"{'more' if direction[at] > 0 else 'less'} {_short(athletes.features[at])}"
             for at in leading
         )
-        layout[axis] = {"title": {"text": f"{variance / variances.sum():.0%} of variance: {led}"}}
+        layout[axis] = {"title": {"text": f"{variance / variances.sum():.0%} of variance\n{led}"}}
     return {"data": data, "layout": layout}
 
 
@@ -119,7 +117,7 @@ def _spokes(profile: Profile, assignment: Assignment) -> list[str]:
     return [features[at] for at in sorted(given[:MOST_SPOKES])]
 
 
-def radar_chart(profile: Profile, assignment: Assignment) -> Chart:
+def radar_chart(profile: Profile, assignment: Assignment) -> Figure:
     """The athlete over the cluster's centre, labelled in real units. Bars for under three."""
     features = _spokes(profile, assignment)
     least, most = np.array([_range(profile, assignment, name) for name in features]).T
@@ -152,7 +150,7 @@ def radar_chart(profile: Profile, assignment: Assignment) -> Chart:
     return {"data": data, "layout": layout}
 
 
-def gauge_chart(profile: Profile, assignment: Assignment, feature: str) -> Chart:
+def gauge_chart(profile: Profile, assignment: Assignment, feature: str) -> Figure:
     """One value in its own unit, with a mark at the cluster's centre and the difference from it."""
     value, centre = assignment.values[feature], profile.reference(assignment)[1][feature]
     ends = _range(profile, assignment, feature)

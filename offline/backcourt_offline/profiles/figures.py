@@ -10,7 +10,8 @@ from backcourt_models.messages import MatchState, Message, Pass, Shot
 from backcourt_models.records import BALL, Track
 from backcourt_models.sport import sport_named
 from backcourt_offline.analysis import analyze, standing
-from backcourt_offline.profiles.athletes import Athletes, listed
+from backcourt_offline.names import listed, name_of
+from backcourt_offline.profiles.athletes import Athletes
 from backcourt_offline.profiles.running import Running, measure_running
 from backcourt_offline.recording import Recording
 from backcourt_stream.analyzer.presence import ENTER_DEPTH, LEAVE_DEPTH, RUN_OFF
@@ -47,7 +48,7 @@ def player_figures(recordings: Iterable[Recording], source: str = "tracked match
         teams = {team.id: team.name for team in start.teams}
         for player in start.roster:
             team = teams.get(player.team, player.team)
-            names[Track(player.team, player.id)] = f"{player.name or player.id} ({team})"
+            names[Track(player.team, player.id)] = f"{name_of(player)} ({team})"
         if start.simulated:
             notes = ["These figures include simulated play."]
 

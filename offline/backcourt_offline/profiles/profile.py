@@ -9,8 +9,9 @@ import numpy as np
 from backcourt_models.arrays import Doubles
 from backcourt_models.errors import InputError
 from backcourt_models.silhouette import NOISE
+from backcourt_offline.names import listed
 from backcourt_offline.profiles.algorithms import REAL_CENTRES
-from backcourt_offline.profiles.athletes import LARGEST_VALUE, listed
+from backcourt_offline.profiles.athletes import LARGEST_VALUE
 from backcourt_offline.profiles.comparison import WELL_SEPARATED, Candidate, Comparison
 
 MARKED_SD, STRONG_SD = 0.5, 1.25
@@ -88,7 +89,7 @@ class Profile:
         known, features = ~np.isnan(row), np.array(athletes.features)
         if not known.any():
             raise InputError(f"a new athlete needs a value for at least one of {listed(features)}")
-        point = space.place(self._completed(row)[None])
+        point = space.place(self.completed(row)[None])
         label = int(self.candidate.rule.assign(point)[0])
         nearest = np.linalg.norm(self.prepared.points - point, axis=1).argsort(kind="stable")
 
@@ -114,8 +115,8 @@ class Profile:
         known = {feature: value for feature, value in centre.items() if value is not None}
         return f"Cluster {assignment.cluster}", overall | known
 
-    def _completed(self, row: Doubles) -> Doubles:
-        """Fill gaps from the nearest athletes. The table's mean would make anyone average."""
+    def completed(self, row: Doubles) -> Doubles:
+        """Fill a row's gaps from the nearest athletes. The mean would make anyone average."""
         known, values = ~np.isnan(row), self.athletes.values
         filled = np.where(np.isnan(values), self.prepared.space.fill, values)
         apart = np.linalg.norm(((filled - row) / self.spread)[:, known], axis=1).round(9)

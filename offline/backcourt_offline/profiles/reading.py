@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -10,8 +11,10 @@ import polars as pl
 import polars.selectors as cs
 
 from backcourt_models.errors import InputError
-from backcourt_offline.profiles.athletes import Athletes, listed
-from backcourt_offline.readers import ReadOptions, iter_matches
+from backcourt_offline.distinct import distinct_matches
+from backcourt_offline.names import listed
+from backcourt_offline.profiles.athletes import Athletes
+from backcourt_offline.readers import ReadOptions
 from backcourt_offline.readers.positions import POSITIONS
 from backcourt_offline.readers.table import Table, find_header, read_any_table, spelling_key, tidy
 
@@ -19,10 +22,12 @@ WHO = "(player|athlete|user|subject|participant|spieler|spielerin|sportler)"
 NAME = re.compile(rf"{WHO}|({WHO}|full|first|last|sur|vor|nach)?name")
 LABEL = re.compile(
     rf"{WHO}|({WHO}|shirt|jersey|trikot|rücken)?(id|no|nr|number|nummer)|"
-    r"jersey|shirt|bib|index|rk|rank|unnamed0|"
+    r"jersey|shirt|bib|index|rk|rank|unnamed0|cluster|"
 )
 """Numbers that name someone and measure nothing. A heading such as # has an empty key."""
-ID_SUFFIX = re.compile(r"[ _.-]id$", re.IGNORECASE)
+ID_SUFFIX = re.compile(r"[ _.-](?i:id)$|[a-z]I[dD]$")
+UNITS = "mm|cm|m|km|ft|in|g|kg|lbs?|ms|s|sec|min|h|m/s|km/h|bpm|w|n|kcal|°c?|years|jahre"
+WITH_UNIT = rf"(?i)^\s*([-+]?[\d.,]*\d)\s*({UNITS})\s*$"
 DISTINCT_NAMES = 0.9
 """The share of rows that a column tells apart if it holds names, and not clubs or positions."""
 SUM_ROWS = ("total", "totals", "sum", "mean", "average", "summe", "gesamt", "mittelwert")
@@ -38,7 +43,7 @@ def read_athletes(*paths: Path, **reading: Unpack[ReadOptions]) -> Athletes:
     if not tables:
         from backcourt_offline.profiles.figures import player_figures  # a table needs no analyzer
 
-        recordings = (found for path in paths for found in iter_matches(path, **reading))
+        recordings = (match for _, match in distinct_matches(paths, **reading))
         return player_figures(recordings, listed(path.resolve().name for path in paths))
     if len(paths) > 1:
         raise InputError(f"{tables[0]}: holds no positions, and a table of athletes is read alone")
@@ -46,6 +51,7 @@ def read_athletes(*paths: Path, **reading: Unpack[ReadOptions]) -> Athletes:
 
 
 def _from_table(table: Table) -> Athletes:
+    table = replace(table, rows=pl.DataFrame(list(map(_without_unit, table.rows))))
     numeric = [column for column in table.columns if table.is_numeric(column)]
     cells = table.rows.drop("line").select(tidy(~(cs.nested() | cs.binary() | cs.duration())))
     words = [c for c in cells.columns if c not in numeric and cells[c].count()]
@@ -56,7 +62,7 @@ def _from_table(table: Table) -> Athletes:
         for line, *own in zip(table.rows["line"], *(cells[c] for c in naming), strict=True)
     ]
     real = np.array([spelling_key(name) not in SUM_ROWS for name in names], bool)
-    table = Table(table.path, table.rows.filter(real), table.separator)
+    table = replace(table, rows=table.rows.filter(real))
     features = [column for column in numeric if column not in naming]
     columns = [table.amounts(column).to_numpy() for column in features]
 
@@ -73,6 +79,13 @@ def _from_table(table: Table) -> Athletes:
         tuple(label for label in labels if label in features),
         tuple(f"{why}: {listed(which)}." for why, which in unused.items() if which),
     )
+
+
+def _without_unit(cells: pl.Series) -> pl.Series:
+    """The bare numbers of a column whose cells name one and the same unit."""
+    if cells.dtype != pl.String or cells.str.extract(WITH_UNIT, 2).drop_nulls().n_unique() != 1:
+        return cells
+    return cells.str.replace(WITH_UNIT, "${1}")
 
 
 def _naming(cells: pl.DataFrame, words: Sequence[str], labels: Sequence[str]) -> Sequence[str]:

@@ -1,7 +1,7 @@
 """A profile as the sections of a page, for the HTML report and the workbench alike."""
 
+from backcourt_offline.names import listed
 from backcourt_offline.profiles import charts, tables
-from backcourt_offline.profiles.athletes import listed
 from backcourt_offline.profiles.preparation import PREPARATIONS
 from backcourt_offline.profiles.profile import Assignment, Profile
 from backcourt_offline.reports.page import Report

@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from backcourt_models.silhouette import NOISE
+from backcourt_offline.names import counted, listed
 from backcourt_offline.profiles import tables
-from backcourt_offline.profiles.athletes import listed
 from backcourt_offline.profiles.cloud import Indices
 from backcourt_offline.profiles.comparison import Candidate
 from backcourt_offline.profiles.profile import Assignment, Profile
@@ -48,7 +48,7 @@ def profile_json(profile: Profile, assignment: Assignment | None = None) -> byte
 def print_profile(profile: Profile, assignment: Assignment | None = None) -> None:
     """Print the comparison, the clusters and the new athlete's place."""
     out, athletes, chosen = Terminal(), profile.athletes, profile.candidate
-    size = f"{len(athletes.names):,} athletes, {len(athletes.features)} features"
+    size = f"{len(athletes.names):,} athletes, {counted(len(athletes.features), 'feature')}"
     out.line(f"{athletes.source}: {size}", "bold")
     for note in tables.notes(profile):
         out.line(note)

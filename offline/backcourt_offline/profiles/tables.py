@@ -1,26 +1,17 @@
 """A profile's tables and sentences, which the terminal, the pages and the spreadsheet share."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 
 from backcourt_models.silhouette import NOISE
-from backcourt_offline.profiles.athletes import listed
+from backcourt_offline.names import listed
 from backcourt_offline.profiles.profile import Assignment, Profile, figure
+from backcourt_offline.reports.cells import Rows
 
 HOW_TO_COMPARE = (
     "The three indices are measured in each preparation's own space, so they compare only within "
     "it; Davies-Bouldin is better when lower. The recommendation goes by the common silhouette, "
     "measured for all in the standardised features."
 )
-
-
-class Grid(NamedTuple):
-    """A table's headings and cells."""
-
-    columns: Sequence[str]
-    rows: Sequence[Sequence[object]]
 
 
 def notes(profile: Profile) -> list[str]:
@@ -36,7 +27,7 @@ def notes(profile: Profile) -> list[str]:
     return found
 
 
-def comparison_table(profile: Profile) -> Grid:
+def comparison_table(profile: Profile) -> Rows:
     """One row for each candidate."""
     best = profile.comparison.recommended
     columns = ("Preparation", "Algorithm", "k", "Left out", "Silhouette")
@@ -49,46 +40,48 @@ def comparison_table(profile: Profile) -> Grid:
         )
         for c in profile.comparison.candidates
     ]
-    return Grid((*columns, "Calinski-Harabasz", "Davies-Bouldin", "Common", "Remark"), rows)
+    return Rows((*columns, "Calinski-Harabasz", "Davies-Bouldin", "Common", "Remark"), rows)
 
 
-def cluster_table(profile: Profile) -> Grid:
+def cluster_table(profile: Profile) -> Rows:
     """Each cluster in words."""
     rows = [
         (c.number, len(c.members), c.description, ", ".join(c.members[:3]))
         for c in profile.clusters
     ]
-    return Grid(("Cluster", "Size", "Description", "Most typical"), rows)
+    return Rows(("Cluster", "Size", "Description", "Most typical"), rows)
 
 
-def centre_table(profile: Profile) -> Grid:
+def centre_table(profile: Profile) -> Rows:
     """Each feature at each cluster's centre, beside everyone's mean."""
     rows = [
         (feature, *(figure(c.centre[feature]) for c in profile.clusters), figure(mean))
         for feature, mean in zip(profile.athletes.features, profile.mean, strict=True)
     ]
-    return Grid(("Feature", *(f"Cluster {c.number}" for c in profile.clusters), "All"), rows)
+    return Rows(("Feature", *(f"Cluster {c.number}" for c in profile.clusters), "All"), rows)
 
 
-def athlete_table(profile: Profile) -> Grid:
+def athlete_table(profile: Profile) -> Rows:
     """Everyone's cluster and figures, in the order of the source."""
     athletes = profile.athletes
     types: dict[int, tuple[int | None, str | None]] = {NOISE: (None, None)}
     types |= {c.number - 1: (c.number, c.title) for c in profile.clusters}
     cells = zip(athletes.names, profile.candidate.labels, athletes.values.tolist(), strict=True)
     rows = [(name, *types[label], *values) for name, label, values in cells]
-    ours = (name + " (found)" * (name in athletes.features) for name in ("cluster", "type"))
-    return Grid(("athlete", *ours, *athletes.features), rows)
+    ours = (
+        name + " (found)" * (name in athletes.features) for name in ("athlete", "cluster", "type")
+    )
+    return Rows((*ours, *athletes.features), rows)
 
 
-def assignment_table(profile: Profile, assignment: Assignment) -> Grid:
+def assignment_table(profile: Profile, assignment: Assignment) -> Rows:
     """The new athlete's values beside the centre's, and the share of athletes with lower ones."""
     (title, centre), rows = profile.reference(assignment), []
     for feature, value in assignment.values.items():
         column = profile.athletes.values[:, profile.athletes.column(feature)]
         above = (column < value).sum() / (~np.isnan(column)).sum()
         rows.append((feature, figure(value), figure(centre[feature]), f"{above:.0%} of all"))
-    return Grid(("Feature", "New athlete", title, "Higher than"), rows)
+    return Rows(("Feature", "New athlete", title, "Higher than"), rows)
 
 
 def assignment_title(profile: Profile, assignment: Assignment) -> str:

@@ -1,4 +1,4 @@
-"""Features, values and file names as they are typed on a command line."""
+"""Features and values as they are typed on a command line."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,9 @@ from backcourt_models.errors import InputError
 from backcourt_offline.profiles.athletes import Athletes
 from backcourt_offline.readers.cells import EITHER_WAY
 
-PAIR = re.compile(r"([^=]+)=\s*([-+]?(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:[,;]\s*|$)")
+PAIR = re.compile(
+    r"(=?[^=]+)=\s*([-+]?(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:[,;]\s*|$)"
+)
 
 
 def typed_names(options: Sequence[str], athletes: Athletes | None = None) -> list[str]:

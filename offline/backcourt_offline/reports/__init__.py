@@ -1,4 +1,4 @@
-"""What every report shares: `page` for HTML, `spreadsheet` for CSV, `terminal` for the console.
+"""What every report shares: `page` for HTML, `spreadsheet` for CSV, `markup` for XML, `terminal`.
 
-Users' text stays text in all three, and a file is written whole or not at all.
+Users' text stays text in all four, and a file is written whole or not at all.
 """

@@ -3,6 +3,14 @@
 import math
 from collections.abc import Sequence
 from numbers import Integral, Real
+from typing import NamedTuple
+
+
+class Rows(NamedTuple):
+    """A table, for a page, the terminal or a spreadsheet."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
 
 
 def cell_text(value: object, digits: int = 2) -> str:

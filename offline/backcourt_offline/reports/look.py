@@ -5,6 +5,9 @@ The colours stay apart with every common colour blindness, for up to six series.
 
 from typing import Any
 
+Figure = dict[str, Any]
+"""A plot as plotly's plain `data` and `layout`. Its text is not yet escaped."""
+
 INK, MUTED, RULE = "#111a27", "#55657d", "#dbe2ec"
 FLOOR, MARKING = "#f1f5fa", "#8ea7c6"
 HOME, AWAY = "#1878bd", "#e69500"

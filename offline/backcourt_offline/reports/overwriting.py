@@ -1,6 +1,6 @@
 """Keeps a report or a table from taking the place of a match's own files, or of a model."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,18 +14,23 @@ from backcourt_offline.readers.positions import POSITIONS
 from backcourt_offline.readers.sportradar import is_sportradar
 from backcourt_offline.readers.table import Layout, find_header
 
-MOMENTS = Layout("drills or marked moments", {"moment": ("start_ms", "t2_ms")}, marks=("moment",))
+OTHER_DATA = (
+    Layout("drills or marked moments", {"any": ("start_ms", "t2_ms")}, marks=("any",)),
+    Layout("passes or results", {"any": ("OriginPlayerID", "OwnScore")}, marks=("any",)),
+)
 
 
 def check_outputs(sources: Iterable[Path | None], *outputs: Path | None) -> None:
-    """Raise InputError if an output would replace a file that is read, or another output."""
-    read, written = {source.resolve() for source in sources if source}, set()
+    """Raise InputError if an output has no folder, or would replace a source or another output."""
+    read, written = set(map(_identity, filter(None, sources))), set()
     for output in filter(None, outputs):
-        if output.resolve() in read:
+        if not output.parent.is_dir():
+            raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+        if _identity(output) in read:
             raise InputError(f"cannot write {output}: it is one of the files that were read")
-        if output.resolve() in written:
+        if _identity(output) in written:
             raise InputError(f"cannot write {output}: it is named for two outputs")
-        written.add(output.resolve())
+        written.add(_identity(output))
 
 
 def write_output(path: Path, content: bytes) -> None:
@@ -43,6 +48,11 @@ def write_output(path: Path, content: bytes) -> None:
     write_whole(path, content)
 
 
+def _identity(path: Path) -> Hashable:
+    """Where the file system ignores letter case, one file has many names."""
+    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path.resolve()
+
+
 def _kind(path: Path) -> str | None:
     from backcourt_models.model_file import is_model  # numba is slow to import
 
@@ -55,5 +65,5 @@ def _kind(path: Path) -> str | None:
     if json_head(path):
         layout = json_layout(path, *EVENT_READERS)
         return layout.name if layout else None
-    header = find_header(path, *EVENT_READERS, POSITIONS, LINEUP, MOMENTS)
+    header = find_header(path, *EVENT_READERS, POSITIONS, LINEUP, *OTHER_DATA)
     return header.layout.name if header else None

@@ -17,6 +17,12 @@ from backcourt_offline.reports.overwriting import write_output
 
 Width = Literal["full", "half", "third", "quarter", "two-thirds"]
 """Of the page. Blocks stand side by side until the row is full."""
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "."),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 class Report:
@@ -64,7 +70,7 @@ class Report:
         """
         plain = json.loads(to_json_plotly(figure))
         plain.setdefault("layout", {}).pop("template", None)
-        self._figures.append(literal(plain))
+        self._figures.append(_literal(plain))
         self._add("figure", caption, width, height=height)
 
     def drawing(self, svg: Markup, *, caption: str = "", width: Width = "full") -> None:
@@ -73,13 +79,7 @@ class Report:
 
     def render(self) -> str:
         """The page. plotly's script is in it once, if there is a figure."""
-        templates = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, "."),
-            autoescape=True,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        return templates.get_template("page.html").render(
+        return TEMPLATES.get_template("page.html").render(
             title=self._title,
             subtitle=self._subtitle,
             sections=self._sections,
@@ -97,13 +97,13 @@ class Report:
         self._sections[-1]["blocks"].append(block)
 
 
-def literal(part: Any) -> Any:
+def _literal(part: Any) -> Any:
     """A figure's JSON with its strings escaped, since plotly reads tags and links in labels."""
     if isinstance(part, str):
         return html.escape(part, quote=False).replace("\n", "<br>")
     if isinstance(part, list):
-        return [literal(each) for each in part]
+        return [_literal(each) for each in part]
     if isinstance(part, dict):
         markup = ("hovertemplate", "texttemplate")
-        return {key: each if key in markup else literal(each) for key, each in part.items()}
+        return {key: each if key in markup else _literal(each) for key, each in part.items()}
     return part

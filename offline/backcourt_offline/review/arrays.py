@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from backcourt_models.errors import InputError
-from backcourt_models.files import write_whole
 from backcourt_models.model import SIDES, TacticModel
 from backcourt_models.move import Move
+from backcourt_offline.reports.overwriting import write_output
 
 VERSION = 1
 NUMBERS = ("attack", "defence", "ball", "holder", "shooter", "t_ms", "simulated")
@@ -30,4 +30,4 @@ def write_arrays(path: Path, moves: Sequence[Move], model: TacticModel | None) -
         arrays[f"{side}_confidence"] = [each.confidence if each else 0.0 for each in verdicts]
     file = io.BytesIO()
     np.savez_compressed(file, version=VERSION, model=model.hash if model else "", **arrays)
-    write_whole(path, file.getvalue())
+    write_output(path, file.getvalue())

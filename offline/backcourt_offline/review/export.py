@@ -6,6 +6,8 @@ from typing import Unpack
 
 from backcourt_models.errors import InputError
 from backcourt_models.model import TacticModel
+from backcourt_offline.distinct import shot_key
+from backcourt_offline.names import counted
 from backcourt_offline.readers.matches import ReadOptions
 from backcourt_offline.review.arrays import write_arrays
 from backcourt_offline.review.played import play_all
@@ -27,15 +29,17 @@ def export(
             f"{out}: end it in .xml for Sportscode, .csv for a table or .npz for moves"
         )
     if suffix == ".npz":
-        moves = read_moves(paths, lambda *_: None, **reading)
+        read = read_moves(paths, lambda *_: None, **reading)
+        moves = list({shot_key(move): move for move in read}.values())
         write_arrays(out, moves, model)
-        return f"{len(moves)} moves"
-    matches = list(play_all(paths, model, **reading))
+        return counted(len(moves), "move")
+    matches = play_all(paths, model, **reading)
     if len(matches) > 1 and (suffix == ".xml" or video):
         raise InputError(f"a video shows one match, and these are {len(matches)}")
     rows = [row for match in matches for row in rows_of(match, video)]
     if suffix == ".csv":
         write_table(out, rows)
-        return f"{len(rows)} rows"
+        return counted(len(rows), "row")
     clips = write_sportscode(out, rows)
-    return f"{clips} clips" + f" ({len(rows) - clips} lie before the video)" * (clips < len(rows))
+    early = len(rows) - clips
+    return counted(clips, "clip") + f" ({early} more before the video starts)" * bool(early)

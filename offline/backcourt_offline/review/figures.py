@@ -7,9 +7,9 @@ import numpy as np
 from backcourt_models.arrays import Floats
 from backcourt_models.move import Move
 from backcourt_models.playbook import GoalRate
-from backcourt_offline.reports.look import AWAY, HOME, INK, MUTED
+from backcourt_offline.reports.look import AWAY, HOME, INK, MUTED, Figure
 from backcourt_offline.review.played import Attack
-from backcourt_offline.teamwork.pitch import Figure, court_layout
+from backcourt_offline.teamwork.pitch import court_layout
 from backcourt_offline.teamwork.season import Game
 
 MARKS = {

@@ -1,7 +1,6 @@
 """A match as it stands at the end: each attack with its tactic, its defence and how it ended."""
 
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -12,9 +11,9 @@ from backcourt_models.messages import MatchState, Message, Recognition, Shot
 from backcourt_models.model import TacticModel
 from backcourt_models.records import Period, Player
 from backcourt_offline.analysis import analyze_to_end
-from backcourt_offline.duels.tactics import FREE_PLAY, OWN_KIND
+from backcourt_offline.distinct import distinct_matches
+from backcourt_offline.duels.tactics import play_of
 from backcourt_offline.inspection import DataQuality, measure_quality
-from backcourt_offline.readers import iter_matches
 from backcourt_offline.readers.matches import ReadOptions
 from backcourt_offline.recording import Recording
 
@@ -32,7 +31,7 @@ class Attack(NamedTuple):
     @property
     def play(self) -> str:
         """The tactic's name, or else the kind of attack."""
-        return self.offence.name or OWN_KIND.get(self.shot.situation, FREE_PLAY)
+        return play_of(self.shot, self.offence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,11 +96,6 @@ def play_back(recording: Recording, model: TacticModel | None) -> Played:
 
 def play_all(
     paths: Sequence[Path], model: TacticModel | None, **reading: Unpack[ReadOptions]
-) -> Iterator[Played]:
+) -> list[Played]:
     """Read and analyze one match at a time. One that is given twice counts once."""
-    seen = set()
-    for path in paths:
-        for recording in iter_matches(path, **reading):
-            if (key := zlib.crc32(recording.frames.xy.tobytes())) not in seen:
-                seen.add(key)
-                yield play_back(recording, model)
+    return [play_back(match, model) for _, match in distinct_matches(paths, **reading)]

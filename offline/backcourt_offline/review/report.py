@@ -10,12 +10,12 @@ from backcourt_models.model import TacticModel
 from backcourt_models.move_codec import unpack_move
 from backcourt_models.network import PassNetwork
 from backcourt_models.playbook import GoalRate, goal_rate, playbook
-from backcourt_models.sport import sport_named
 from backcourt_offline.duels import tactic_index
 from backcourt_offline.duels.report import add_index
-from backcourt_offline.duels.tables import Rows, name_of
 from backcourt_offline.inspection.wording import quality_in_words
+from backcourt_offline.names import name_of
 from backcourt_offline.readers.table import spelling_key
+from backcourt_offline.reports.cells import Rows
 from backcourt_offline.reports.page import Report
 from backcourt_offline.review.figures import move_figure, returns_figure, shot_map
 from backcourt_offline.review.played import Attack, Played
@@ -66,8 +66,7 @@ def match_report(matches: list[Played], model: TacticModel | None, team: str | N
     if model is None:
         report.text("No model was given, so no attack has a tactic. Add --model.", notice=True)
 
-    sport = sport_named(matches[0].state.sport)
-    game = Game(sport.name, sport.length, sport.width, sport.players, ())
+    game = Game.tracked(matches[0].state.sport)
     for each in teams:
         _attack(report, each, game, model)
         _defence(report, each)
@@ -141,9 +140,9 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
     rate = _rate(attacks)
     report.section(
         f"{team.name} in attack",
-        "Rates are goals per shot whose outcome is known. A ball that was lost during a play "
-        "counts against it as a miss does. With few shots the interval is wide, and the rate says "
-        "little.",
+        "Rates are goals per shot whose outcome is known. A ball that was lost during a known "
+        "tactic counts against it as a miss does. With few shots the interval is wide, and the "
+        "rate says little.",
     )
     report.facts(
         {
@@ -152,7 +151,7 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
             "Goal rate": rate and f"{rate.rate:.0%}",
             "Turnovers": endings["turnover"],
             "Seven-metres won": endings["seven-metre won"],
-            "Known tactics": sum(attack.offence.tactic is not None for attack in attacks),
+            "From known tactics": sum(attack.offence.tactic is not None for attack in attacks),
         }
     )
     if not attacks and not lost:
@@ -165,7 +164,12 @@ def _attack(report: Report, team: _Team, game: Game, model: TacticModel | None) 
         for play, group in plays.items()
         if (_rate(group) or not group) and (its := _rate(group, lost[play]))
     }
-    rows = [(p, len(group), lost[p], *_in_words(rates.get(p))) for p, group in plays.items()]
+    # Only a tactic is called before its shot, so only a tactic can be known to have lost the ball.
+    unnamed = {attack.play for attack in attacks if not attack.offence.tactic}
+    rows = [
+        (play, len(group), None if play in unnamed else lost[play], *_in_words(rates.get(play)))
+        for play, group in plays.items()
+    ]
     report.table(("Play", "Shots", "Lost", *RATE_COLUMNS), rows, width="half")
     if rates:
         report.figure(returns_figure(rates), height=50 + 30 * len(rates), width="half")

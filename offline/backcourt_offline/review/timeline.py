@@ -7,9 +7,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from backcourt_models.errors import InputError
-from backcourt_models.files import write_whole
 from backcourt_models.messages import Possession
-from backcourt_offline.duels.tables import name_of
+from backcourt_offline.names import name_of
+from backcourt_offline.reports.markup import write_xml
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.review.played import Played
 
@@ -19,7 +19,6 @@ TAIL_S = 3.0
 """And ends this long after it, when the outcome is plain."""
 
 _OFFSET = re.compile(r"\s*(\d{1,2})\s*=\s*(-?)((?:\d{1,5}:){0,2}\d{1,6}(?:[.,]\d*)?)\s*")
-_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 class Row(NamedTuple):
@@ -51,10 +50,12 @@ LABELS = ("team", "player", "outcome", "situation", "flank", "formation", "defen
 
 def parse_offsets(texts: Iterable[str]) -> dict[int, float]:
     """Read `PERIOD=TIME`, with the time in seconds or as [H:]MM:SS. Raises InputError otherwise."""
-    offsets = {}
+    offsets: dict[int, float] = {}
     for text in texts:
         if not (found := _OFFSET.fullmatch(text)):
             raise InputError(f"--offset {text!r} is not PERIOD=TIME, such as 2=41:07.5")
+        if int(found[1]) in offsets:
+            raise InputError(f"--offset names period {int(found[1])} twice")
         parts = reversed(found[3].replace(",", ".").split(":"))
         seconds = sum(float(part) * 60**place for place, part in enumerate(parts))
         offsets[int(found[1])] = -seconds if found[2] else seconds
@@ -115,7 +116,7 @@ def write_sportscode(path: Path, rows: Sequence[Row]) -> int:
     """Write a clip for each row that the video holds, and return how many that is."""
 
     def add(parent: ElementTree.Element, tag: str, value: object) -> None:
-        ElementTree.SubElement(parent, tag).text = _NOT_XML.sub("\ufffd", str(value))
+        ElementTree.SubElement(parent, tag).text = str(value)
 
     file = ElementTree.Element("file")
     instances = ElementTree.SubElement(file, "ALL_INSTANCES")
@@ -130,6 +131,5 @@ def write_sportscode(path: Path, rows: Sequence[Row]) -> int:
                 label = ElementTree.SubElement(instance, "label")
                 add(label, "group", group.capitalize())
                 add(label, "text", value)
-    ElementTree.indent(file)
-    write_whole(path, ElementTree.tostring(file, encoding="utf-8", xml_declaration=True))
+    write_xml(path, file)
     return len(instances)

@@ -1,16 +1,33 @@
 """A team's indicators for each match. None of them counts goals or a shot's outcome."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
+from backcourt_offline.names import listed
 from backcourt_offline.teamwork.season import COMPLETED, Season
 
 BLOCKED_WITHIN_MIN = 3 / 60
 """A touch this soon after the opponents' shot stopped it."""
 PLAYED_ON_WITHIN_MIN = 15 / 60
 """No kick-off comes this soon after a goal."""
+TYPES = (
+    "pass",
+    "shot",
+    "duel",
+    "free kick",
+    "others on the ball",
+    "save attempt",
+    "foul",
+    "offside",
+)
+UNCOUNTED_TYPES = ("kept ball", "substitution", "interruption", "goalkeeper leaving line")
+"""Of football's events."""
+OF_BOTH_TEAMS = ("possession", "blocks", "interceptions", "lost balls", "opponent strength")
+"""Football's indicators that mean nothing where only one team's events were logged."""
 
 _type, _kind, _own = pl.col("type"), pl.col("kind"), pl.col("own")
-_shot = (_type == "shot") | _kind.is_in(["free kick shot", "penalty"])
+_shot = (_type == "shot") | _kind.is_in(["shot", "free kick shot", "penalty"])
 _pass = _type == "pass"
 _on_ball = _type.is_in(["pass", "shot", "free kick"]) | (_kind == "acceleration")
 _failed_pass = _pass & pl.col("receiver").is_null()
@@ -89,6 +106,25 @@ def match_indicators(season: Season, team: str) -> pl.DataFrame:
     elsewhere = [column.sum().over("team") - column for column in (own, pl.col("both"))]
     strength = (elsewhere[0] / elsewhere[1]).fill_nan(0.5).alias("opponent strength")
     strengths = shots.select("match", strength, opponent="team")
-    return figures.join(
-        strengths, on=("match", "opponent"), how="left", maintain_order="left"
-    ).with_columns(pl.exclude("match", "opponent").cast(pl.Float64).fill_null(0.5).round(4))
+    return (
+        figures.join(strengths, on=("match", "opponent"), how="left", maintain_order="left")
+        .with_columns(pl.exclude("match", "opponent").cast(pl.Float64).fill_null(0.5).round(4))
+        .drop(OF_BOTH_TEAMS if _one_sided(season, team) else ())
+    )
+
+
+def indicator_doubts(season: Season, team: str) -> Iterator[str]:
+    """What the indicators could not count, in sentences."""
+    if matches := _one_sided(season, team):
+        yield (
+            f"Left out, since the opponents have no events in match {listed(matches)}: "
+            f"{listed(OF_BOTH_TEAMS)}."
+        )
+    strange = set(season.events["type"].unique()) - {*TYPES, *UNCOUNTED_TYPES}
+    if strange and season.game.name == "football":
+        yield f"Unknown types of event, counted by their subtype alone: {listed(sorted(strange))}."
+
+
+def _one_sided(season: Season, team: str) -> list[str]:
+    alone = (pl.col("team") == team).all().over("match") & (season.game.name == "football")
+    return season.events.filter(alone)["match"].unique(maintain_order=True).to_list()

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 import msgspec
 from msgspec.structs import asdict, astuple
 
-from backcourt_offline.reports.overwriting import write_output
+from backcourt_offline.names import counted
+from backcourt_offline.reports.markup import write_xml
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.teamwork.density import Step
 from backcourt_offline.teamwork.passes import SIZES, PlayerPasses, TeamPasses
 from backcourt_offline.teamwork.season import Season
 
 VERSION = 1
-Rows = list[tuple[object, ...]]
 GROUP_COLUMNS = ("Size", "Players", "Score")
 PLAYER_COLUMNS = ("Player", "Given", "Received", "Value", "PageRank %", "Betweenness", "Closeness")
 CSV_COLUMNS = {
@@ -30,7 +30,7 @@ def names_of(team: TeamPasses) -> dict[str, str]:
     return {player.player: player.name for player in team.players}
 
 
-def group_rows(team: TeamPasses) -> Rows:
+def group_rows(team: TeamPasses) -> list[tuple[object, ...]]:
     """Under GROUP_COLUMNS."""
     names = names_of(team)
     return [
@@ -40,7 +40,7 @@ def group_rows(team: TeamPasses) -> Rows:
     ]
 
 
-def player_rows(team: TeamPasses) -> Rows:
+def player_rows(team: TeamPasses) -> list[tuple[object, ...]]:
     """Under PLAYER_COLUMNS."""
     return [
         (p.name, p.given, p.received, p.value, 100 * p.pagerank, p.betweenness, p.closeness)
@@ -54,8 +54,8 @@ def print_passes(season: Season, teams: Sequence[TeamPasses]) -> None:
 
     out = Terminal()
     for team in teams:
-        matches = f"{len(team.matches)} match{'es' * (len(team.matches) > 1)}"
-        title = f"{team.team}: {team.passes} passes worth {team.value:.1f} in {matches}"
+        passes, matches = counted(team.passes, "pass"), counted(len(team.matches), "match")
+        title = f"{team.team}: {passes} worth {team.value:.1f} in {matches}"
         out.line(title + " (simulated)" * season.simulated, "bold")
         out.line(", ".join(f"{count} × {kind}" for kind, count in team.kinds.items()))
         out.table(GROUP_COLUMNS, group_rows(team))
@@ -77,6 +77,7 @@ def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> bytes:
         groups[size] = [asdict(group) | {"team": team} for group, team in every[:top]]
     game = season.game
     document = {
+        "format": "backcourt-passes",
         "version": VERSION,
         "sport": game.name,
         "court": (game.length, game.width),
@@ -90,7 +91,7 @@ def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> bytes:
 
 def write_table(path: Path, teams: Sequence[TeamPasses], table: str) -> None:
     """Write one of CSV_COLUMNS' tables, for all teams."""
-    rows: Rows = []
+    rows: list[tuple[object, ...]] = []
     for team in teams:
         structs = {"links": team.edges, "players": team.players, "density": team.density}
         own = group_rows(team) if table == "groups" else map(astuple, structs[table])
@@ -111,9 +112,7 @@ def write_graphml(path: Path, teams: Sequence[TeamPasses]) -> None:
             if value is not None:
                 kind = {str: "string", int: "int", float: "double"}[type(value)]
                 keys[name] = {"id": name, "for": tag, "attr.name": name, "attr.type": kind}
-                # XML has no way to write control characters.
-                text = "".join(c if c.isprintable() else "\ufffd" for c in str(value))
-                SubElement(element, "data", key=name).text = text
+                SubElement(element, "data", key=name).text = str(value)
 
     ids: dict[tuple[str, str], str] = {}
     for team in teams:
@@ -124,5 +123,4 @@ def write_graphml(path: Path, teams: Sequence[TeamPasses]) -> None:
             ends = {"source": ids[team.team, edge.passer], "target": ids[team.team, edge.receiver]}
             add("edge", {"passes": edge.passes, "weight": edge.value}, ends)
     root.extend([*(Element("key", key) for key in keys.values()), graph])
-    indent(root)
-    write_output(path, tostring(root, encoding="utf-8", xml_declaration=True))
+    write_xml(path, root)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from backcourt_offline.reports.look import HOME, RULE
+from backcourt_offline.reports.look import HOME, RULE, Figure
 from backcourt_offline.reports.page import Report
 from backcourt_offline.teamwork.density import BAND, STEP_MIN, Step
 from backcourt_offline.teamwork.passes import TeamPasses
@@ -13,7 +13,7 @@ from backcourt_offline.teamwork.passes_output import (
     names_of,
     player_rows,
 )
-from backcourt_offline.teamwork.pitch import Figure, heat_figure, network_figure, players_figure
+from backcourt_offline.teamwork.pitch import heat_figure, network_figure, players_figure
 from backcourt_offline.teamwork.season import Game, Season
 
 DETAILED_TEAMS = 2

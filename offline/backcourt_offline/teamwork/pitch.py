@@ -3,17 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from backcourt_models.arrays import Doubles
 from backcourt_models.messages import Edge, Node
 from backcourt_models.pass_values import Place
-from backcourt_offline.reports.look import FLOOR, HOME, INK, MARKING, SEQUENTIAL
+from backcourt_offline.reports.look import FLOOR, HOME, INK, MARKING, SEQUENTIAL, Figure
 from backcourt_offline.teamwork.season import Game
 
-Figure = dict[str, Any]
 APART = 0.075
 """The least distance between two drawn players, as a share of the court's length."""
 

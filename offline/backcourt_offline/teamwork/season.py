@@ -1,7 +1,6 @@
 """Matches as tables of events, whatever their source and sport."""
 
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from backcourt_models.errors import InputError
+from backcourt_models.sport import sport_named
+from backcourt_offline.names import choose
 
 _WHO = {"match": pl.String, "team": pl.String, "player": pl.String}
 _WHEN = {"period": pl.Int64, "minute": pl.Float64}
@@ -29,8 +30,6 @@ FIXTURES = pl.Schema(
     | dict.fromkeys(("scored", "conceded"), pl.Int64)
 )
 COMPLETED = (pl.col("type") == "pass") & pl.col("receiver").is_not_null()
-MOST_NAMED = 25
-"""Choices that an error message lists."""
 
 
 class Game(NamedTuple):
@@ -42,6 +41,12 @@ class Game(NamedTuple):
     players: int
     period_ends: tuple[float, ...]
     """On the match clock, in minutes, with extra time."""
+
+    @classmethod
+    def tracked(cls, name: str) -> "Game":
+        """A sport that the analyzer follows. Its clock stops, so it has no added time."""
+        sport = sport_named(name)
+        return cls(sport.name, sport.length, sport.width, sport.players, ())
 
 
 FOOTBALL = Game("football", 105.0, 68.0, 11, (45, 90, 105, 120))
@@ -75,13 +80,13 @@ class Season:
 
     def team(self, typed: str) -> str:
         """The team that a user means. Raises InputError if there is none."""
-        return choose("team", typed, {team: team for team in self.teams})
+        return choose("team", typed, self.teams)
 
     def of_matches(self, typed: Sequence[str]) -> "Season":
         """Only these matches, or all if none is given. Raises InputError for an unknown one."""
         if not typed:
             return self
-        known = {match: match for match in self.events["match"].unique(maintain_order=True)}
+        known = self.events["match"].unique(maintain_order=True).to_list()
         return self._where(pl.col("match").is_in([choose("match", one, known) for one in typed]))
 
     def between(self, start: float | None, end: float | None) -> "Season":
@@ -97,31 +102,6 @@ class Season:
 
     def _where(self, keep: pl.Expr) -> "Season":
         return replace(self, events=self.events.filter(keep), places=self.places.filter(keep))
-
-
-def folded(name: str) -> str:
-    """An id without its letter case and width. Punctuation counts: 1-11 is not 11-1."""
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
-def choose(what: str, typed: str, labels: Mapping[str, str]) -> str:
-    """The id that a user means by an id or a label, in any letter case. Raises InputError."""
-    if typed in labels:
-        return typed
-    wanted = folded(typed.strip())
-    found = [key for key, label in labels.items() if wanted in (folded(key), folded(label))]
-    if len(found) > 1:
-        raise InputError(f"{typed!r} could be more than one {what}: say {listed(found)}")
-    if not found:
-        raise InputError(f"unknown {what} {typed!r}: choose from {listed(labels.values())}")
-    return found[0]
-
-
-def listed(names: Iterable[str]) -> str:
-    """Names from users' files, for an error message."""
-    quoted = [repr(name[:60]) for name in names]
-    more = f" and {len(quoted) - MOST_NAMED} more" if len(quoted) > MOST_NAMED else ""
-    return ", ".join(quoted[:MOST_NAMED]) + more
 
 
 def frame(rows: Sequence[Mapping[str, object]], schema: pl.Schema) -> pl.DataFrame:

@@ -11,17 +11,13 @@ import polars as pl
 from backcourt_models.errors import InputError
 from backcourt_models.pass_values import WEIGHTS, pass_value
 from backcourt_models.records import MAX_TRACKS
-from backcourt_offline.readers import ReadOptions, iter_matches
-from backcourt_offline.readers.files import find_matches
-from backcourt_offline.readers.table import Header, find_header, require_header
-from backcourt_offline.teamwork.season import COMPLETED, Season, choose, joined
-from backcourt_offline.teamwork.tables import (
-    EVENT_TABLE,
-    RESULTS,
-    SIGNS,
-    read_event_table,
-    with_results,
-)
+from backcourt_offline.distinct import distinct_matches
+from backcourt_offline.names import choose
+from backcourt_offline.readers import ReadOptions
+from backcourt_offline.readers.table import Header, Layout, find_header, require_header
+from backcourt_offline.teamwork.event_table import EVENT_TABLE, read_event_table
+from backcourt_offline.teamwork.results import RESULTS, with_results
+from backcourt_offline.teamwork.season import COMPLETED, Season, joined
 from backcourt_offline.teamwork.vendors import read_vendor
 
 MAX_TABLE_BYTES = 1 << 30
@@ -31,6 +27,15 @@ NEUTRAL = 0.6
 """The distance at which pressure is 1, for a pass without any place."""
 FEEDS = (".json", ".json.gz", ".xml")
 TABLES = (".csv", ".tsv", ".gz", ".xlsx", ".parquet")
+SIGNS = {
+    Layout(layout.name, {"any": columns}, ("any",)): layout
+    for layout, columns in (
+        (EVENT_TABLE, ("OriginPlayerID", "DestinationPlayerID", "passer", "receiver", "recipient")),
+        (EVENT_TABLE, ("EventSubType", "EventOrigin_x", "from", "to", "to_x", "end_x")),
+        (RESULTS, (*RESULTS.columns["scored"], *RESULTS.columns["conceded"])),
+    )
+}
+"""Columns that show what a table is meant to be, even if it lacks others."""
 
 
 def read_season(
@@ -44,7 +49,7 @@ def read_season(
     own_weights, encoding = dict(map(_weight, weights)), reading.get("encoding", "utf-8")
     tables: list[Header] = []
     feeds: list[Path] = []
-    parts: list[Season] = []
+    tracked: list[Path] = []
     for path in paths:
         inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
         structured = [file for file in inside if file.name.lower().endswith(FEEDS)]
@@ -57,15 +62,15 @@ def read_season(
         if vendor or structured == inside:
             feeds += [file for file in inside if file.is_file() and file not in _paths(found)]
         else:
-            parts += _tracked(path, reading)
+            tracked.append(path)
+    parts = list(_tracked(tracked, reading)) if tracked else []
     parts += read_vendor(vendor or "wyscout", feeds) if feeds else ()
     parts += _event_tables(tables, WEIGHTS["football"] | own_weights)
     if not any(len(part.events) for part in parts):
         raise InputError(f"{', '.join(map(str, paths))}: no passes or other events found")
     season = joined(parts)
-    for header in tables:
-        if header.layout is RESULTS:
-            season = with_results(season, header.read(MAX_TABLE_BYTES))
+    if results := [header.read(MAX_TABLE_BYTES) for header in tables if header.layout is RESULTS]:
+        season = with_results(season, results)
     return valued(replace(season, files=(*season.files, *_paths(tables))), own_weights)
 
 
@@ -75,7 +80,7 @@ def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
     weights = WEIGHTS[season.game.name] | dict(own_weights)
     known = {*WEIGHTS[season.game.name], *season.events.filter(is_pass)["kind"].unique()}
     for kind in own_weights:
-        choose("kind of pass", kind, {each: each for each in sorted(known)})
+        choose("kind of pass", kind, sorted(known))
     odd = {
         "Passes in the input without a passer, left out": is_pass & pl.col("player").is_null(),
         "Passes in the input from a player to himself, left out": is_pass
@@ -127,8 +132,7 @@ def _table(path: Path, encoding: str) -> Header | None:
     """The header of a table of events or results. One that is plainly meant must be whole."""
     if not (sign := find_header(path, *SIGNS, encoding=encoding)):
         return None
-    layout = RESULTS if sign.layout.name == RESULTS.name else EVENT_TABLE
-    return require_header(path, layout, encoding=encoding)
+    return require_header(path, SIGNS[sign.layout], encoding=encoding)
 
 
 def _event_tables(headers: Sequence[Header], kinds: Mapping[str, float]) -> Iterator[Season]:
@@ -145,11 +149,9 @@ def _event_tables(headers: Sequence[Header], kinds: Mapping[str, float]) -> Iter
                 yield part.of_matches(sorted(matches - complete))
 
 
-def _tracked(path: Path, reading: ReadOptions) -> Iterator[Season]:
+def _tracked(paths: Sequence[Path], reading: ReadOptions) -> Iterator[Season]:
     from backcourt_offline.teamwork.tracked import tracked_season  # numba is slow to import
 
-    files = [path, *filter(None, (reading.get("events"), reading.get("lineup")))]
-    for match in find_matches(path, reading.get("encoding", "utf-8")):
-        files += [*_paths(match.positions), *match.events, *match.lineups]
-    for recording in iter_matches(path, **reading):
-        yield tracked_season(recording, tuple(files))
+    for match, recording in distinct_matches(paths, **reading):
+        files = (match.path, *_paths(match.positions), *match.events, *match.lineups)
+        yield tracked_season(recording, files)

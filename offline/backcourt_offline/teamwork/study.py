@@ -1,20 +1,19 @@
 """All that `backcourt teamwork` says of a team."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from msgspec import Struct
 
 from backcourt_models.errors import InputError
-from backcourt_offline.teamwork.indicators import match_indicators
-from backcourt_offline.teamwork.lineup import COORDINATION, Lineup, Selection
-from backcourt_offline.teamwork.passes import network_of
+from backcourt_offline.names import quoted
+from backcourt_offline.teamwork.coach import Coach, Wishes
+from backcourt_offline.teamwork.indicators import indicator_doubts, match_indicators
+from backcourt_offline.teamwork.lineup import Lineup
 from backcourt_offline.teamwork.positions import (
     WEIGHTS,
     PositionScores,
-    formation_slots,
     position_scores,
 )
 from backcourt_offline.teamwork.result_model import (
@@ -22,25 +21,12 @@ from backcourt_offline.teamwork.result_model import (
     ResultModel,
     fit_result_model,
 )
-from backcourt_offline.teamwork.season import Season, choose, listed
+from backcourt_offline.teamwork.season import Season
 
 CLOSE = {"football": 1, "handball": 2, "basketball": 5}
 """The largest difference in the score that makes a close match. Football's is the paper's."""
 DIFFERENCE = "goal difference"
 FEWEST_TO_CORRELATE = 3
-
-
-@dataclass(frozen=True)
-class Wishes:
-    """What the coach asks of the line-up. Players are ids or names."""
-
-    formation: str | None = None
-    coordination: float = COORDINATION
-    pins: Sequence[str] = ()
-    """PLAYER or PLAYER=POSITION."""
-    without: Sequence[str] = ()
-    min_matches: int = 1
-    seed: int = 0
 
 
 class Match(Struct, frozen=True):
@@ -77,10 +63,11 @@ class Split(Struct, frozen=True):
     lineup: Lineup | None
 
 
-class Teamwork(Struct, frozen=True):
+class Teamwork(Struct, frozen=True, kw_only=True):
     """A team's season. `notes` say why a part is missing."""
 
-    version: int
+    format: str = "backcourt-teamwork"
+    version: int = 1
     team: str
     sport: str
     simulated: bool
@@ -99,7 +86,7 @@ def usual_team(season: Season) -> str:
     played = season.events.group_by("team").agg(pl.col("match").n_unique())
     always = played.filter(pl.col("match") == season.events["match"].n_unique())["team"]
     if len(always) != 1:
-        raise InputError(f"choose a team with --team: {listed(season.teams)}")
+        raise InputError(f"choose a team with --team: {quoted(season.teams)}")
     return str(always[0])
 
 
@@ -113,84 +100,60 @@ def study_teamwork(season: Season, team: str, wishes: Wishes, *, repeats: int = 
             f"{season.files[0]}: it has only passes, and teamwork needs shots and duels too, "
             "with an EventType column"
         )
-    matches, notes = _matches(season, team), list(season.notes)
+    matches, notes = _matches(season, team), [*season.notes, *indicator_doubts(season, team)]
+    model = _result_model(matches, CLOSE[sport], repeats, wishes.seed, notes)
+    members, coach = [], None
+    if sport in WEIGHTS:
+        squad = position_scores(season, team)
+        members, coach = _members(season, team, squad), Coach(season, team, squad, wishes)
+    else:
+        notes.append(f"There are no position scores for {sport}, and so no line-up.")
+
+    def picked(name: str, part: Sequence[Match]) -> Lineup | None:
+        try:
+            return coach.pick(season.of_matches([m.match for m in part])) if coach else None
+        except InputError as error:
+            if part is matches and (wishes.pins or wishes.without):
+                raise
+            notes.append(f"{name}: {error}.")
+            return None
+
+    lineup = picked("All matches", matches)
+    splits = [
+        _split(name, part, picked(name, part) if len(part) < len(matches) else lineup)
+        for name, part in _parts(matches)
+    ]
+    return Teamwork(
+        team=team,
+        sport=sport,
+        simulated=season.simulated,
+        notes=notes,
+        matches=matches,
+        correlations=_correlations(matches),
+        model=model,
+        squad=members,
+        lineup=lineup,
+        splits=splits,
+    )
+
+
+def _result_model(
+    matches: Sequence[Match], close: int, repeats: int, seed: int, notes: list[str]
+) -> ResultModel | None:
+    """Adds to `notes` what it lacks."""
     decided = [m for m in matches if m.scored is not None and m.conceded is not None]
     if missing := len(matches) - len(decided):
         notes.append(f"Matches without a result: {missing}. Name a table of results too.")
     differences = np.array([(m.scored or 0) - (m.conceded or 0) for m in decided])
-    labels = np.sign(differences) * (np.abs(differences) > CLOSE[sport])
-    model = None
-    if repeats and len(decided) >= FEWEST_MATCHES and len(set(labels)) > 1:
-        features = _features(decided)
-        table = np.column_stack(list(features.values()))
-        model = fit_result_model(table, list(features), labels, repeats=repeats, seed=wishes.seed)
-    elif repeats:
+    labels = np.sign(differences) * (np.abs(differences) > close)
+    if not repeats:
+        return None
+    if len(decided) < FEWEST_MATCHES or len(set(labels)) < 2:
         notes.append(f"No result model: it needs {FEWEST_MATCHES} matches, with different results.")
-
-    members, lineup, coach = [], None, None
-    if sport in WEIGHTS:
-        squad = position_scores(season, team)
-        members, coach = _members(season, team, squad), _Coach(season, team, squad, wishes)
-        try:
-            lineup = coach.pick(season)
-        except InputError as error:
-            if wishes.pins or wishes.without:
-                raise
-            notes.append(f"{str(error)[0].upper()}{str(error)[1:]}.")
-    else:
-        notes.append(f"There are no position scores for {sport}, and so no line-up.")
-    splits = []
-    for name, part in _parts(matches):
-        picked = lineup
-        if coach and len(part) < len(matches):
-            try:
-                picked = coach.pick(season.of_matches([m.match for m in part]))
-            except InputError as error:
-                picked = None
-                notes.append(f"{name}: {error}.")
-        splits.append(_split(name, part, picked))
-    correlations = _correlations(matches)
-    return Teamwork(
-        1,
-        team,
-        sport,
-        season.simulated,
-        notes,
-        matches,
-        correlations,
-        model,
-        members,
-        lineup,
-        splits,
-    )
-
-
-class _Coach:
-    """The wishes in the squad's own ids, to pick a line-up from any of its matches."""
-
-    def __init__(self, season: Season, team: str, squad: PositionScores, wishes: Wishes) -> None:
-        self.team, self.wishes = team, wishes
-        self.slots = formation_slots(season.game.name, wishes.formation)
-        names = {player: season.name(team, player) for player in squad.players}
-        self.pins: dict[str, str | None] = {}
-        for pin in wishes.pins:
-            placed = "=" in pin and pin not in (*names, *names.values())
-            player, position = pin.rsplit("=", 1) if placed else (pin, "")
-            at = choose("position", position, {s: s for s in self.slots}) if placed else None
-            self.pins[choose("player", player, names)] = at
-        self.without = {choose("player", player, names) for player in wishes.without}
-        if both := sorted(self.without & self.pins.keys()):
-            raise InputError(f"{listed(names[p] for p in both)} cannot be both pinned and left out")
-        played = zip(squad.players, squad.matches, strict=True)
-        self.without |= {p for p, count in played if count < wishes.min_matches} - self.pins.keys()
-
-    def pick(self, season: Season) -> Lineup:
-        squad = position_scores(season, self.team)
-        if absent := sorted(self.pins.keys() - squad.players):
-            raise InputError(f"no line-up, since {listed(absent)} did not play in these matches")
-        network = network_of(season.events.filter(team=self.team))
-        selection = Selection(squad, network, self.slots, self.wishes.coordination)
-        return selection.best(self.pins, self.without, self.wishes.seed)
+        return None
+    features = _features(decided)
+    table = np.column_stack(list(features.values()))
+    return fit_result_model(table, list(features), labels, repeats=repeats, seed=seed)
 
 
 def _matches(season: Season, team: str) -> list[Match]:

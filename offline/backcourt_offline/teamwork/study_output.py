@@ -1,21 +1,24 @@
 """A team's study as tables, for the terminal, the report and CSV."""
 
+from msgspec.structs import astuple
+
+from backcourt_offline.names import counted
+from backcourt_offline.reports.cells import Rows
 from backcourt_offline.reports.terminal import Terminal
 from backcourt_offline.teamwork.lineup import Lineup
 from backcourt_offline.teamwork.result_model import verdict
 from backcourt_offline.teamwork.study import DIFFERENCE, Teamwork
 
-Table = tuple[list[str], list[list[object]]]
 
-
-def match_table(study: Teamwork) -> Table:
+def match_table(study: Teamwork) -> Rows:
     """Each match's facts and indicators."""
-    facts = ["match", "opponent", "side", "coach", "scored", "conceded"]
-    rows = [[*(getattr(m, fact) for fact in facts), *m.indicators.values()] for m in study.matches]
-    return [*facts, *study.matches[0].indicators], rows
+    # Not `scored` and `conceded`: saved beside its matches, this must not read as their results.
+    facts = ["match", "opponent", "side", "coach", "goals scored", "goals conceded"]
+    rows = [[*astuple(match)[: len(facts)], *match.indicators.values()] for match in study.matches]
+    return Rows([*facts, *study.matches[0].indicators], rows)
 
 
-def indicator_table(study: Teamwork) -> Table:
+def indicator_table(study: Teamwork) -> Rows:
     """Each indicator's mean, how it goes with the result, and what the model makes of it."""
     with_result = study.correlations.get(DIFFERENCE, {})
     importance = study.model.importance if study.model else {}
@@ -26,29 +29,25 @@ def indicator_table(study: Teamwork) -> Table:
         rows.append([name, mean, with_result.get(name), importance.get(name)])
     shown = 4 if importance else 3 if with_result else 2
     columns = ["Indicator", "Mean", "Correlation with result", "Importance"]
-    return columns[:shown], [row[:shown] for row in rows]
+    return Rows(columns[:shown], [row[:shown] for row in rows])
 
 
-def squad_table(study: Teamwork) -> Table:
+def squad_table(study: Teamwork) -> Rows:
     """Each player's position scores."""
     outfield_first = sorted(study.squad, key=lambda member: -len(member.scores))
     positions = list(dict.fromkeys(at for member in outfield_first for at in member.scores))
-    rows: list[list[object]] = [
-        [m.name, m.matches, *map(m.scores.get, positions)] for m in study.squad
-    ]
-    return ["Player", "Matches", *positions], rows
+    rows = [[m.name, m.matches, *map(m.scores.get, positions)] for m in study.squad]
+    return Rows(["Player", "Matches", *positions], rows)
 
 
-def lineup_table(study: Teamwork, lineup: Lineup) -> Table:
+def lineup_table(study: Teamwork, lineup: Lineup) -> Rows:
     """A line-up's picks."""
     names = {member.player: member.name for member in study.squad}
-    rows: list[list[object]] = [
-        [pick.position, names[pick.player], pick.score] for pick in lineup.picks
-    ]
-    return ["Position", "Player", "Score"], rows
+    rows = [[pick.position, names[pick.player], pick.score] for pick in lineup.picks]
+    return Rows(["Position", "Player", "Score"], rows)
 
 
-def split_table(study: Teamwork) -> Table:
+def split_table(study: Teamwork) -> Rows:
     """Results and the best line-up at home, away and under each coach."""
     names = {member.player: member.name for member in study.squad}
     rows: list[list[object]] = []
@@ -59,13 +58,13 @@ def split_table(study: Teamwork) -> Table:
         lineup = " | ".join(", ".join(line) for line in lines.values()) or None
         goals = f"{split.scored}:{split.conceded}"
         rows.append([split.name, split.matches, split.won, split.drawn, split.lost, goals, lineup])
-    return ["", "Matches", "Won", "Drawn", "Lost", "Goals", "Best line-up"], rows
+    return Rows(["", "Matches", "Won", "Drawn", "Lost", "Goals", "Best line-up"], rows)
 
 
 def print_teamwork(study: Teamwork) -> None:
     """Print all but the single matches."""
     out = Terminal()
-    matches = f"{len(study.matches)} match{'es' * (len(study.matches) > 1)}"
+    matches = counted(len(study.matches), "match")
     out.line(f"{study.team}: {matches}" + " (simulated)" * study.simulated, "bold")
     out.table(*indicator_table(study))
     if study.model:

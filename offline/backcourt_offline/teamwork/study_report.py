@@ -3,11 +3,11 @@
 import numpy as np
 
 from backcourt_models.pass_values import Place
-from backcourt_offline.reports.look import DIVERGING, HOME
+from backcourt_offline.reports.look import DIVERGING, HOME, Figure
 from backcourt_offline.reports.page import Report
 from backcourt_offline.teamwork import study_output as tables
 from backcourt_offline.teamwork.lineup import Lineup
-from backcourt_offline.teamwork.pitch import Figure, players_figure
+from backcourt_offline.teamwork.pitch import players_figure
 from backcourt_offline.teamwork.result_model import FOLDS, ResultModel, verdict
 from backcourt_offline.teamwork.season import Game
 from backcourt_offline.teamwork.study import CLOSE, Teamwork

@@ -55,7 +55,7 @@ def tracked_season(recording: Recording, files: tuple[Path, ...] = ()) -> Season
     ]
     lineups = [entry.positions for entry in recording.timeline if isinstance(entry, Lineup)]
     return Season(
-        Game(sport.name, sport.length, sport.width, sport.players, ()),
+        Game.tracked(sport.name),
         frame(rows, EVENTS),
         pl.concat(places),
         frame(fixtures, FIXTURES),

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from backcourt_models.errors import InputError
+from backcourt_offline.names import choose
 from backcourt_offline.readers.table import read_bytes
 from backcourt_offline.teamwork.season import (
     EVENTS,
     FIXTURES,
     FOOTBALL,
     Season,
-    choose,
     frame,
     places_of,
 )
@@ -72,7 +72,7 @@ OTHER_EVENTS = {
 
 def read_vendor(vendor: str, paths: Sequence[Path]) -> Iterator[Season]:
     """Read each match's files, in the order of VENDORS. Raises InputError."""
-    vendor = choose("vendor", vendor, {name: name for name in VENDORS})
+    vendor = choose("vendor", vendor, list(VENDORS))
     function, *needed = VENDORS[vendor]
     if len(paths) % len(needed):
         raise InputError(f"{vendor} takes these files for each match: {', then '.join(needed)}")

@@ -1,5 +1,7 @@
 """The page for duels: drills or a match in, the report of `duels` out."""
 
+from functools import partial
+
 import streamlit as st
 
 from backcourt_offline.duels import Assessment, assess, read_duels, read_marks, tables
@@ -31,7 +33,8 @@ def show_duels() -> None:
     )
 
     def work() -> tuple[Assessment, str]:
-        marks = files.read_uploads(sheets, lambda p: read_marks(p, found.duels)) if sheets else ()
+        read = partial(read_marks, duels=found.duels, encoding=reading["encoding"])
+        marks = files.read_uploads(sheets, read) if sheets else ()
         assessment = assess(found.duels, marks=marks, patterns=patterns, left_out=found.left_out)
         return assessment, duel_report(assessment).render()
 

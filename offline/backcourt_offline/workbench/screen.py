@@ -1,19 +1,14 @@
 """A report's blocks, drawn by Streamlit. Users' text stays text."""
 
-import html
-import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from typing import Any
 
 import streamlit as st
-from plotly.io.json import to_json_plotly
+from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from backcourt_offline.reports.cells import cell_text, number_columns
 from backcourt_offline.reports.look import AWAY, FLOOR, MUTED, RULE, TEMPLATE
-from backcourt_offline.reports.page import Report, Width, literal
+from backcourt_offline.reports.page import TEMPLATES, Report, Width
 
 ROWS = {"full": [1], "two-thirds": [2, 1], "half": [1, 1], "third": [1, 2], "quarter": [1] * 4}
 STYLE = f"""<style>
@@ -45,42 +40,18 @@ class Screen(Report):
         self._free: list[DeltaGenerator] = []
 
     def section(self, heading: str, note: str = "") -> None:
-        self._html("full", _tag("h2", heading) + _tag("p", note, "note"))
+        self._html("full", Markup('<h2>{}</h2><p class="note">{}</p>').format(heading, note))
 
-    def text(self, words: str, *, notice: bool = False, width: Width = "full") -> None:
-        self._html(width, _tag("p", words, "notice" if notice else ""))
-
-    def facts(self, facts: Mapping[str, object], *, digits: int = 2) -> None:
-        pairs = (_tag("dt", k) + _tag("dd", cell_text(v, digits)) for k, v in facts.items())
-        self._html("full", "<dl>" + "".join(f"<div>{pair}</div>" for pair in pairs) + "</dl>")
-
-    def table(
-        self,
-        columns: Sequence[str],
-        rows: Iterable[Sequence[object]],
-        *,
-        caption: str = "",
-        digits: int = 2,
-        width: Width = "full",
-    ) -> None:
-        rows = list(rows)
-        kinds = ["number" * number for number in number_columns(len(columns), rows)]
-        lines = (
-            "".join(_tag(tag, cell_text(c, digits), k) for c, k in zip(row, kinds, strict=True))
-            for tag, row in [("th", columns), *(("td", row) for row in rows)]
-        )
-        body = "".join(f"<tr>{line}</tr>" for line in lines)
-        self._html(width, f"{_tag('h3', caption)}<table>{body}</table>")
-
-    def figure(
-        self, figure: Any, *, caption: str = "", height: int = 360, width: Width = "full"
-    ) -> None:
-        chart = literal(json.loads(to_json_plotly(figure)))
+    def _add(self, kind: str, caption: str, width: Width, **content: object) -> None:
+        if kind != "figure":
+            block = {"kind": kind, "caption": caption, **content}
+            self._html(width, TEMPLATES.get_template("block.html").render(block=block))
+            return
+        chart = self._figures[-1]
         # Streamlit writes its own margins and colours over a template's.
         plain = {key: TEMPLATE["layout"][key] for key in ("margin", "plot_bgcolor")}
-        chart["layout"] = {**plain, **chart["layout"], "template": TEMPLATE, "height": height}
-        place = self._html(width, _tag("h3", caption))
-        place.plotly_chart(
+        chart["layout"] = plain | chart["layout"] | {"template": TEMPLATE, **content}
+        self._html(width, Markup("<h3>{}</h3>").format(caption)).plotly_chart(
             chart, theme=None, key=next(self._keys), config={"displayModeBar": False}
         )
 
@@ -102,7 +73,3 @@ def show_report(page: str) -> None:
 def as_written(words: str) -> str:
     """Text for a label or a message, which Streamlit would otherwise read as Markdown."""
     return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}\u2060", " ".join(words.split()))
-
-
-def _tag(name: str, words: str, kind: str = "") -> str:
-    return f'<{name} class="{kind}">{html.escape(words)}</{name}>'

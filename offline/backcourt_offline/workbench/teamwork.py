@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from backcourt_offline.teamwork.coach import Wishes
 from backcourt_offline.teamwork.passes import study_passes
 from backcourt_offline.teamwork.passes_report import passes_report
 from backcourt_offline.teamwork.season import Season
 from backcourt_offline.teamwork.sources import read_season
-from backcourt_offline.teamwork.study import Wishes, study_teamwork
+from backcourt_offline.teamwork.study import study_teamwork
 from backcourt_offline.teamwork.study_report import teamwork_report
 from backcourt_offline.workbench import files
 from backcourt_offline.workbench.screen import show_report

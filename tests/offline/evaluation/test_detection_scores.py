@@ -10,10 +10,10 @@ from backcourt_offline.analysis import analyze, standing
 from backcourt_offline.evaluation.clips import Clip, against_clips, last_shots, read_clips
 from backcourt_offline.evaluation.detection import (
     against_scout,
-    against_truth,
     detection_scores,
     paired,
 )
+from backcourt_offline.evaluation.labelled import label
 from backcourt_offline.readers import iter_matches
 from backcourt_offline.simulator import Settings, simulate_match
 from tests.stream.analyzer.drill import Drill, scouted
@@ -51,13 +51,15 @@ def test_clips_are_scored_by_their_last_shot():
 def test_a_scout_is_the_measure_where_there_is_no_other():
     drill = Drill().attack_once().rest(60)
     events = scouted("1", drill.shots[0] + 3000), scouted("2", 60_000, "RW")
-    assert detection_scores(against_scout(drill.recording(*events)))["scout_shots_detected"] == 0.5
+    recording = drill.recording(*events)
+    tally = against_scout(recording, list(analyze(recording)))
+    assert detection_scores(tally)["scout_shots_detected"] == 0.5
 
 
 @pytest.mark.parametrize(("seed", "lag_s"), [(101, None), (102, 33), (103, -21)])
 def test_simulated_handball(seed, lag_s):
     match = simulate_match(seed, Settings(random_plays=6, scout_lag_s=lag_s))
-    scores = detection_scores(against_truth(match.recording, match.truth))
+    scores = detection_scores(label(match.recording, match.truth, None).tally)
     assert scores.pop("shots_retracted") <= 0.04
     assert min(scores.values()) >= 0.93, scores
     assert scores["pass_f1"] >= 0.975

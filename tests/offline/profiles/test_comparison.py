@@ -8,6 +8,7 @@ from sklearn.preprocessing import minmax_scale, scale
 
 from backcourt_models.errors import InputError
 from backcourt_offline.profiles import Profile, algorithms, cloud, compare, read_athletes
+from backcourt_offline.profiles.charts import map_chart
 from backcourt_offline.profiles.kmeans import k_means
 from backcourt_offline.profiles.preparation import PREPARATIONS
 from backcourt_offline.profiles.report import profile_report
@@ -151,7 +152,10 @@ def test_a_newcomer_with_gaps_or_doubtful_values(comparison):
     assert "check the unit: height" in profile.assign({"height": 1.9}).notes[-1]
     dbscan = Profile(comparison, comparison.candidates[2])
     assert dbscan.assign({"height": 150, "sprint": 7, "steps": 100}).cluster is None
-    for values, cause in [({"weight": 80}, "no feature 'weight'"), ({"height": np.nan}, "cannot")]:
+    for values, cause in [
+        ({"weight": 80}, "unknown feature 'weight'"),
+        ({"height": np.nan}, "cannot"),
+    ]:
         with pytest.raises(InputError, match=cause):
             profile.assign(values)
 
@@ -226,3 +230,14 @@ def test_zeros_and_missing_values():
     complete = table.select(zero_is_missing=["a"], drop_incomplete=True)
     assert complete.names == ("Player 1", "Player 2", "Player 5")
     assert complete.notes == ("Left out for missing values: Player 3, Player 4.",)
+
+
+def test_the_map_draws_a_newcomer_where_he_was_assigned():
+    profile = Profile(compare(squad()))
+    newcomer = profile.assign({"steps": 16500})
+    *clusters, ring = map_chart(profile, newcomer)["data"]
+    apart = [
+        np.hypot(np.mean(c["x"]) - ring["x"][0], np.mean(c["y"]) - ring["y"][0]) for c in clusters
+    ]
+    assert np.argmin(apart) + 1 == newcomer.cluster
+    assert min(apart) < 0.3

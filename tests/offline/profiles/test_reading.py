@@ -80,3 +80,20 @@ def test_typed_values():
     for text in ("points", "points=", "points=high", "steps=12,000", "a=1=2"):
         with pytest.raises(InputError, match="--assign"):
             typed_values([text])
+
+
+def test_a_unit_in_every_cell_is_read_past_and_mixed_units_are_not(tmp_path):
+    table = read(tmp_path, "name;height;reach\nA;191 cm;2,1 m\nB;n/a;205 cm\nC;188,5cm;2 m\n")
+    assert table.features == ("height",)
+    assert table.values[[0, 2], 0].tolist() == [191, 188.5]
+    assert table.notes == ("Left out as not numbers: reach.",)
+
+
+def test_ids_and_an_earlier_runs_clusters_are_no_features(tmp_path):
+    table = read(tmp_path, "athlete,cluster,TeamID,grid\nA,1,7,1\nB,2,7,2\nA,1,8,4\n").select()
+    assert table.features == ("grid",)
+    assert "On several rows, each taken as an athlete of its own: A." in table.notes
+
+
+def test_a_feature_that_looks_like_a_formula_can_be_typed():
+    assert typed_values(["a=1,=b=2"]) == {"a": 1, "=b": 2}

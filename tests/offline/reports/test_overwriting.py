@@ -2,14 +2,17 @@ import pytest
 
 from backcourt_models.errors import InputError
 from backcourt_models.model_file import MAGIC
+from backcourt_offline.reports.overwriting import check_outputs
 from backcourt_offline.reports.page import Report
 from backcourt_offline.reports.spreadsheet import write_csv
+from backcourt_offline.review.timeline import write_sportscode
 from backcourt_offline.teamwork.passes_output import write_graphml
 
 WRITERS = [
     lambda path: write_csv(path, ["a"], [[1]]),
     Report("Title").write,
     lambda path: write_graphml(path, []),
+    lambda path: write_sportscode(path, []),
 ]
 DATA = {
     "positions": b"ts in ms;group name;league id;x in m;y in m\n0;A;1;2;3\n",
@@ -18,6 +21,7 @@ DATA = {
     "drills": b"start_ms,end_ms,attacker,defender\n0,5000,1,2\n",
     "drills or marked moments": b"drill,t2_ms,t3_ms\n1,2000,3000\n",
     "a scout's data": b'{"timeline": []}',
+    "passes or results": b"MatchID,OwnScore,OpponentScore\n1,1,0\n",
     "a model": MAGIC,
 }
 
@@ -45,3 +49,12 @@ def test_an_earlier_output_is_replaced_though_it_looks_like_events(tmp_path):
     for t_ms in (1000, 2000):
         write_csv(tmp_path / "out.csv", ["t_ms", "event"], [[t_ms, "shot"]])
     assert "2000" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_a_source_is_known_under_any_name_and_a_missing_folder_before_the_work(tmp_path):
+    (tmp_path / "squad.csv").touch()
+    (tmp_path / "other.csv").hardlink_to(tmp_path / "squad.csv")
+    with pytest.raises(InputError, match="files that were read"):
+        check_outputs([tmp_path / "squad.csv"], tmp_path / "other.csv")
+    with pytest.raises(InputError, match="there is no folder"):
+        check_outputs([], tmp_path / "no" / "out.csv")

@@ -85,3 +85,8 @@ def test_the_command_writes_moves_as_plain_arrays(tmp_path):
             true = min(match.truth.shots, key=lambda shot: abs(shot.t_ms - t_ms))
             assert outcome == true.outcome
     assert len(sportscode.load(str(tmp_path / "timeline.XML")).codes) >= count > 0
+
+
+def test_two_offsets_for_one_period_are_refused():
+    with pytest.raises(InputError, match="period 1 twice"):
+        parse_offsets(["1=0:10", "1=48:00"])

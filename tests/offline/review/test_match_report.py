@@ -42,7 +42,7 @@ def test_a_match_in_a_browser(page, tmp_path):  # noqa: F811
     expect(page.locator("h1")).to_have_text(f"{MARKUP} 2:0 D")
     expect(page.locator(".main-svg").first).to_be_visible()
     # Wilson's interval for two of three.
-    expect(page.get_by_role("row", name="Free play 3 0 2 67% 21% to 94%")).to_have_count(1)
+    expect(page.get_by_role("row", name="Free play 3 – 2 67% 21% to 94%")).to_have_count(1)
     expect(page.get_by_role("row", name="6:0 3 2")).to_have_count(2)
     assert page.locator("img").count() == 0
     assert requests == [(tmp_path / "report.html").as_uri()]

@@ -9,12 +9,13 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.errors import InputError
+from backcourt_offline.teamwork.coach import Wishes
 from backcourt_offline.teamwork.indicators import match_indicators
 from backcourt_offline.teamwork.lineup import Selection, anneal
 from backcourt_offline.teamwork.passes import network_of
 from backcourt_offline.teamwork.positions import formation_slots, position_scores
 from backcourt_offline.teamwork.sources import read_season
-from backcourt_offline.teamwork.study import Wishes, study_teamwork
+from backcourt_offline.teamwork.study import study_teamwork
 
 PAPER = [f"Huskies_{p}" for p in ["G1", "D3", "D1", "D2", "D5", "F2", "M3", "M1", "M6", "F1", "F6"]]
 

@@ -8,10 +8,11 @@ import pytest
 from backcourt_models.messages import Network
 from backcourt_offline.analysis import standing
 from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_offline.teamwork.coach import Wishes
 from backcourt_offline.teamwork.indicators import match_indicators
 from backcourt_offline.teamwork.passes import study_passes
 from backcourt_offline.teamwork.sources import valued
-from backcourt_offline.teamwork.study import Wishes, study_teamwork
+from backcourt_offline.teamwork.study import study_teamwork
 from backcourt_offline.teamwork.study_report import teamwork_report
 from backcourt_offline.teamwork.tracked import tracked_season
 from backcourt_stream.analyzer import MatchAnalyzer
