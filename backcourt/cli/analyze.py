@@ -21,6 +21,7 @@ def analyze(
     """Find the shots, tactics and passing groups of a recorded match."""
     from concurrent.futures import ThreadPoolExecutor
 
+    from backcourt_models.records import BALL
     from backcourt_offline.readers import iter_matches
 
     recordings = iter_matches(match, **reading)
@@ -35,4 +36,5 @@ def analyze(
         if json:
             printout.write_json_lines(messages, sys.stdout.buffer)
         else:
-            printout.print_match(recording.start, messages)
+            has_ball = any(track.team == BALL for track in recording.frames.tracks)
+            printout.print_match(recording.start, messages, has_ball=has_ball)

@@ -19,9 +19,8 @@ from backcourt_models.messages import (
 )
 from backcourt_models.records import MatchStart
 from backcourt_offline.analysis import standing
+from backcourt_offline.readers.balls import NO_BALL
 from backcourt_offline.reports.terminal import Terminal, plain
-
-__all__ = ["print_match", "standing", "write_json_lines"]
 
 TOP_TACTICS = 3
 
@@ -33,12 +32,14 @@ def write_json_lines(messages: Iterable[Message], out: BinaryIO) -> None:
     out.flush()
 
 
-def print_match(start: MatchStart, messages: Iterable[Message]) -> None:
+def print_match(start: MatchStart, messages: Iterable[Message], *, has_ball: bool = True) -> None:
     """Print the match's shots, and a summary of each team."""
     console = Terminal().console
     match = _Match(start, standing(messages))
     console.print(plain(match.title(), "bold"))
     console.print(match.shot_table() if match.shots else "\nNo shots.\n")
+    if not has_ball:
+        console.print(NO_BALL, end="\n\n")
     for team in start.teams:
         console.print(plain(team.name, "bold"))
         console.print(match.team_table(team.id), "", sep="")

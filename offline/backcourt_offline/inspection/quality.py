@@ -11,16 +11,13 @@ from backcourt_models.messages import Message, Shot
 from backcourt_models.records import BALL, ScoutEvent, Track
 from backcourt_offline.inspection.pairing import closest_pairs
 from backcourt_offline.readers.instants import MAX_SPEED
+from backcourt_offline.readers.running import JITTER_M, PLAYER_SPEED
 from backcourt_offline.recording import Recording
 from backcourt_stream.analyzer import Quality
 from backcourt_stream.analyzer.scout import FARTHEST_MS
 
 GAP_MS = 500
 """Anything unseen for longer than this has a gap."""
-PLAYER_SPEED = 12.0
-"""m/s. Handball players reach 8.8."""
-JITTER_M = 0.75
-"""What the sensors' error of 9 cm may add to one step, in a million of them."""
 
 
 class Gap(Struct, frozen=True):

@@ -12,6 +12,7 @@ from backcourt_models.records import BALL, Lineup, Period, Player
 from backcourt_models.sport import Position
 from backcourt_offline.analysis import analyze_to_end
 from backcourt_offline.inspection.quality import DataQuality, measure_quality
+from backcourt_offline.readers.balls import NO_BALL
 from backcourt_offline.readers.files import MatchFiles
 from backcourt_offline.readers.instants import NEXT_SAMPLE
 from backcourt_offline.recording import Recording
@@ -100,7 +101,7 @@ def _names(files: MatchFiles) -> dict[str, list[str]]:
         "positions": [header.path for header in files.positions] or [files.path],
         "events": files.events,
         "lineup": files.lineups,
-        "unread": [path for path in files.unread if path not in files.events + files.lineups],
+        "unread": files.unread,
     }
     return {kind: [path.name for path in paths] for kind, paths in used.items()}
 
@@ -108,7 +109,7 @@ def _names(files: MatchFiles) -> dict[str, list[str]]:
 def _warnings(found: Inspection) -> Iterator[str]:
     quality, scout = found.quality, found.quality.scout
     if not found.balls:
-        yield "There is no ball, so no pass or shot can be found. A ball's team must be 'ball'."
+        yield NO_BALL
     elif quality.ball_seen < ENOUGH_BALL:
         yield f"The ball is missing in {1 - quality.ball_seen:.0%} of frames."
     if len({player.team for player in found.players}) < 2:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from backcourt_offline.inspection.quality import DataQuality
 from backcourt_offline.inspection.summary import Inspection
-from backcourt_offline.readers.events import UNIX_MS
+from backcourt_offline.readers.cells import UNIX_MS
 from backcourt_offline.reports.terminal import Terminal
 
 LISTED = 5

@@ -2,19 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import polars as pl
 
 from backcourt_models.errors import InputError
+from backcourt_offline.readers.spellings import milliseconds_in
 
 NO_NUMBER = ["", "-", "--", "–", "—", "na", "n/a", "#n/a", "#nv", "k.a.", "nan", "none", "null"]
+NO_VALUE = ["-", "–", "—", "NA", "N/A", "n/a", "#N/A", "#NV", "nan", "NaN", "None", "null", "NULL"]
+"""What people, R, pandas and databases write for an empty cell."""
 LATEST_MS = 2**53
 """Beyond this, floats skip whole numbers."""
+UNIX_MS = range(10**12, 4 * 10**12)
+"""Times that are taken for Unix time: 2001 to 2096."""
+DATE = re.compile(r"\s*\d{4}-\d\d-\d\d")
 OTHER_MARK = {".": ",", ",": "."}
 ROUNDED = r"^\s*\d([.,]\d{1,5})?[eE]\+?1\d\s*$"
 """A spreadsheet saves a long number as it shows it, to six digits: 1.72547E+12."""
@@ -32,6 +38,8 @@ class Table:
     """None unless the file is CSV."""
     row_name: str = "line"
     """What `line` counts: JSON has entries."""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """What the file calls each column, which may tell its unit."""
 
     @property
     def columns(self) -> list[str]:
@@ -95,14 +103,24 @@ class Table:
         dates = filled.str.contains(r"^\d\d?\.\d\d?\.\d+$")
         return 2 * (numeric & ~dates).sum() > len(filled)
 
-    def times(self, column: str) -> pl.Series:
-        """Return a column of whole milliseconds. Raises InputError where a row has none."""
+    def times(self, column: str, unit_ms: float | None = None) -> pl.Series:
+        """Return a column as whole milliseconds. Raises InputError where a row has no time.
+
+        Dates become Unix time. Numbers are in the title's unit, else in `unit_ms`, else
+        milliseconds, unless they are plainly Unix seconds.
+        """
         cells = self.rows[column]
-        if cells.dtype == pl.String:
+        if self.is_dated(column):
+            return self._dates(column)
+        unit_ms = milliseconds_in(self.titles.get(column, column)) or unit_ms
+        if cells.dtype == pl.String and unit_ms == 1:
             whole = cells.cast(pl.Int64, strict=False)
             if not whole.has_nulls() and whole.is_between(-LATEST_MS, LATEST_MS).all():
                 return whole
         values = self.numbers(column)
+        if unit_ms is None:
+            unit_ms = 1000 if (1000 * values).is_between(UNIX_MS.start, UNIX_MS.stop).all() else 1
+        values *= unit_ms
         unusable = (values.abs() > LATEST_MS).fill_null(True)
         if unusable.any():
             line = self.rows["line"][unusable.arg_true()[0]]
@@ -110,20 +128,44 @@ class Table:
         if len(cells) and cells.dtype == pl.String and cells.str.contains(ROUNDED).all():
             cause = "as a spreadsheet rounds it: format the original's column as a number"
             raise self.error(self.rows["line"][0], f"{column} is {cells[0]!r}, {cause}")
-        if len(values) and (values.abs() < 1000).all():
+        if unit_ms == 1 and len(values) and (values.abs() < 1000).all():
             doubtful = self.rows[column].cast(pl.String).str.contains(r"[.,](\d{3}|\d*[1-9])")
-            self._refuse(column, doubtful, "may be seconds or thousands: write whole milliseconds")
+            advice = "write whole milliseconds, or call the column t_s"
+            self._refuse(column, doubtful, f"may be seconds or thousands: {advice}")
         return values.round().cast(pl.Int64)
 
-    def texts(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """Yield each row's line and its cells that are not empty. For small tables."""
-        for row in self.rows.select("line", tidy(pl.exclude("line"))).iter_rows(named=True):
+    def is_dated(self, column: str) -> bool:
+        """Whether a column holds dates or durations, and not numbers."""
+        cells = self.rows[column]
+        first = cells[0] if cells.dtype == pl.String and len(cells) else None
+        return isinstance(cells.dtype, pl.Datetime | pl.Duration) or bool(DATE.match(first or ""))
+
+    def texts(self, *, of_one: str = "") -> Iterator[tuple[int, dict[str, str]]]:
+        """Yield each row's line and its cells that are not empty. For small tables.
+
+        If the column `of_one` has one value, it holds for the rows that leave it empty too.
+        """
+        rows = self.rows.select("line", tidy(pl.exclude("line")).replace(NO_VALUE, None))
+        if of_one in rows.columns and rows[of_one].drop_nulls().n_unique() == 1:
+            rows = rows.with_columns(pl.col(of_one).fill_null(strategy="max"))
+        for row in rows.iter_rows(named=True):
             yield row.pop("line"), {column: cell for column, cell in row.items() if cell}
 
     @cached_property
     def _table_marks(self) -> set[str]:
         written = (cells for cells in self.rows if cells.dtype == pl.String)
         return {mark for cells in written for mark in _decimal_marks(_bare(cells))}
+
+    def _dates(self, column: str) -> pl.Series:
+        """A time without a zone is UTC."""
+        cells = self.rows[column]
+        if cells.dtype == pl.String:
+            text = cells.str.strip_chars().str.replace("T", " ").str.replace(",", ".")
+            zoned = text.str.replace(r"(:\d\d:[\d.]+)$", "${1}Z")
+            cells = zoned.str.to_datetime("%F %T%.f%#z", time_unit="us", strict=False)
+        self._refuse(column, cells.is_null(), "is not a time such as 2025-08-30T14:02:52.714Z")
+        unit = pl.Duration("us") if cells.dtype == pl.Duration else pl.Datetime("us", "UTC")
+        return (cells.cast(unit).cast(pl.Int64) + 500) // 1000
 
     def _parsed(self, column: str, text: pl.Series, grouping: str | None) -> pl.Series:
         if grouping:

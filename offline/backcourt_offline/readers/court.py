@@ -1,11 +1,12 @@
 """How a file's coordinates lie on the court."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
-from backcourt_models.arrays import Floats, Ints
+from backcourt_models.arrays import Doubles, Floats, Ints
 from backcourt_models.errors import InputError
 from backcourt_models.records import MatchStart
 from backcourt_models.sport import SPORTS, Sport
@@ -30,6 +31,8 @@ DECISIVE = 0.02
 """The least difference, as a share of all movement, that tells two readings apart."""
 TINY = 1.5
 """Two teams do not fit within this many metres of the origin."""
+FILLED = 0.6
+"""Play spreads over at least this share of the court's width, even in one attack."""
 SUSPECT, MISFIT = 0.1, 0.5
 """Shares of movement beyond the apron: more than play explains, and more than half-time does."""
 
@@ -43,7 +46,7 @@ class _Movement:
 
     def outside(self, sport: Sport, origin: Origin, margin_m: float = APRON_M) -> float:
         half = np.array([sport.length, sport.width]) / 2
-        from_centre = self.xy - half if origin == "corner" else self.xy
+        from_centre = self.xy - corner_of(sport, origin) - half
         beyond = (np.abs(from_centre) > half + margin_m).any(axis=1)
         return float(self.weight[beyond].sum() / self.weight.sum())
 
@@ -85,12 +88,16 @@ def find_origin(
     return "corner" if corner < centre else "centre"
 
 
+def corner_of(sport: Sport, origin: Origin) -> Doubles:
+    """Where the court's low corner lies, in places that count from `origin`."""
+    return np.array([-sport.length / 2, -sport.width / 2] if origin == "centre" else [0.0, 0.0])
+
+
 def from_corner(xy: Floats, start: MatchStart) -> Floats:
     """Turn places in a match's own axes into metres from a corner with y up."""
     sport = SPORTS[start.sport]
     places = xy.copy()
-    if start.origin == "centre":
-        places += (sport.length / 2, sport.width / 2)
+    places -= corner_of(sport, start.origin)
     if start.y_axis == "down":
         places[..., 1] = sport.width - places[..., 1]
     return places
@@ -107,13 +114,22 @@ def _check_scale(movement: _Movement, sport: Sport) -> None:
         f"x runs from {low[0]:.0f} to {high[0]:.0f} and y from {low[1]:.0f} to {high[1]:.0f}, "
         f"off a {sport.name} court of {sport.length:g} × {sport.width:g} m"
     )
-    if _Movement(movement.xy[:, ::-1], movement.weight).misfit(sport) < misfit / 4:
+    if replace(movement, xy=movement.xy[:, ::-1]).misfit(sport) < misfit / 4:
         raise InputError(f"{fault}: if y is the long side, pass --swap-axes")
     if misfit > MISFIT:
-        for units, metres in METRES.items():
-            if _Movement(movement.xy * metres, movement.weight).misfit(sport) < SUSPECT:
-                raise InputError(f"{fault}: if they are in {units}, pass --units {units}")
-        raise InputError(f"{fault}: check --sport and --units")
+        # Anything fits a court once it is shrunk enough, so the play must also fill it.
+        for swapped, (units, metres) in product(
+            (False, bool(np.argmax(high - low))), METRES.items()
+        ):
+            xy = metres * (movement.xy[:, ::-1] if swapped else movement.xy)
+            across = metres * (high - low)[0 if swapped else 1]
+            if across > FILLED * sport.width and replace(movement, xy=xy).misfit(sport) < SUSPECT:
+                option = f"--units {units}" + " --swap-axes" * swapped
+                raise InputError(f"{fault}: if they are in {units}, pass {option}")
+        raise InputError(
+            f"{fault}: they must be lengths from a corner or the centre, not pixels, degrees or "
+            "percentages; check --sport and --units"
+        )
 
 
 def _check_sport(movement: _Movement, sport: Sport, players: float) -> None:

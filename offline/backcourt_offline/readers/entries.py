@@ -32,39 +32,45 @@ def json_head(path: Path) -> bytes:
     return head if is_json and b'"backcourt-truth"' not in head else b""
 
 
-def json_bytes(path: Path) -> bytes:
-    """Return a JSON file's text. Raises InputError past the limit."""
-    return read_bytes(path, MAX_BYTES).removeprefix(codecs.BOM_UTF8)
-
-
 def json_layout(path: Path, *layouts: Layout) -> Layout | None:
     """Return the first layout whose marks are keys near the beginning of a JSON file."""
     keys = {spelling_key(key.decode()) for key in re.findall(rb'"([\w ]+)"\s*:', json_head(path))}
-    for layout in layouts:
-        if all(keys & set(map(spelling_key, layout.columns[mark])) for mark in layout.marks):
-            return layout
-    return None
+    fitting = (each for each in layouts if all(keys & set(each.keys[mark]) for mark in each.marks))
+    return next(fitting, None)
 
 
-def read_entries(path: Path, layout: Layout) -> Table:
-    """Read every object that has one of the layout's marks. Raises InputError if it is damaged."""
-    content = json_bytes(path)
+def read_json(path: Path) -> object:
+    """Read one document, or a list of them from one a line. Raises InputError if it is damaged."""
+    if not json_head(path):
+        raise InputError(f"{path}: not JSON, which is UTF-8 and begins with {{ or [")
+    content = read_bytes(path, MAX_BYTES).removeprefix(codecs.BOM_UTF8)
     one_a_line = re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", content)
     decoder = msgspec.json.Decoder()
     try:
-        document = decoder.decode_lines(content) if one_a_line else decoder.decode(content)
+        return decoder.decode_lines(content) if one_a_line else decoder.decode(content)
     except UnicodeDecodeError:
         raise InputError(f"{path}: the text is not UTF-8, as JSON must be") from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{path}: damaged or cut off ({error})") from None
-    keys = {column: list(map(spelling_key, names)) for column, names in layout.columns.items()}
-    marks = {key for mark in layout.marks for key in keys[mark]}
+
+
+def read_entries(path: Path, layout: Layout) -> Table:
+    """Read every object that has one of the layout's marks. Raises InputError if it is damaged."""
+    marks = {key for mark in layout.marks for key in layout.keys[mark]}
+    entries = list(_entries(read_json(path), marks, MAX_DEPTH))
     rows = [
-        [next((entry[key] for key in own if key in entry), None) for own in keys.values()]
-        for entry in _entries(document, marks, MAX_DEPTH)
+        [next((entry[key] for key in own if key in entry), None) for own in layout.keys.values()]
+        for entry in entries
     ]
-    cells = pl.DataFrame(rows, dict.fromkeys(keys, pl.String), orient="row")
-    return Table(path, cells.with_row_index("line", 1), row_name="entry")
+    cells = pl.DataFrame(rows, dict.fromkeys(layout.keys, pl.String), orient="row")
+    used = {key for entry in entries for key in entry}
+    titles = {
+        column: title
+        for column, names in layout.columns.items()
+        for title in reversed(names)
+        if spelling_key(title) in used
+    }
+    return Table(path, cells.with_row_index("line", 1), row_name="entry", titles=titles)
 
 
 def _entries(node: object, marks: set[str], depth: int) -> Iterator[dict[str, str]]:
@@ -84,7 +90,8 @@ def _fields(node: dict[str, object], depth: int) -> dict[str, str]:
         for key, value in node.items()
         if isinstance(value, str | int | float)
     }
-    for wrapper in WRAPPERS:
-        if depth and isinstance(inner := node.get(wrapper), dict):
-            fields |= _fields(inner, depth - 1)
+    for key, inner in node.items():
+        if depth and isinstance(inner, dict):  # as a flattened table has it: scorer.id
+            prefix = "" if key in WRAPPERS else spelling_key(key)
+            fields |= {prefix + name: value for name, value in _fields(inner, depth - 1).items()}
     return fields

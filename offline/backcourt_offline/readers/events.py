@@ -1,9 +1,11 @@
-"""A scout's log in the scout's own terms, the plain table of events, and its fit to a match."""
+"""A scout's log in the scout's own terms, and its fit to a match."""
 
+import dataclasses
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import get_args
 
@@ -12,18 +14,11 @@ from msgspec.structs import replace
 
 from backcourt_models.arrays import Ints
 from backcourt_models.errors import InputError
-from backcourt_models.records import EventKind, Outcome, Period, ScoutEvent
+from backcourt_models.records import Outcome, Period, ScoutEvent
+from backcourt_offline.readers.cells import LATEST_MS, UNIX_MS, Table, spelling_key
 from backcourt_offline.readers.lineups import TeamSheet
 from backcourt_offline.readers.squads import Mention, Squads
-from backcourt_offline.readers.table import Layout, Table, spelling_key
 
-DETAILS = ("team", "player", "outcome", "seven_metre", "clock", "period", "id", "deleted", "match")
-EVENTS = Layout(
-    "events",
-    {"t_ms": ("t_ms",), "kind": ("kind", "event")} | {column: (column,) for column in DETAILS},
-    marks=("t_ms", "kind"),
-)
-KINDS: dict[str, EventKind] = {kind: kind for kind in get_args(EventKind)}
 OUTCOMES: dict[str, Outcome] = {outcome: outcome for outcome in get_args(Outcome)}
 FLAGS = dict.fromkeys(("yes", "true", "1", "x", "ja", "wahr"), True) | dict.fromkeys(
     ("no", "false", "0", "nein", "falsch"), False
@@ -31,8 +26,10 @@ FLAGS = dict.fromkeys(("yes", "true", "1", "x", "ja", "wahr"), True) | dict.from
 SLACK_MS = 120_000
 """How far outside the positions a scout may still be on their clock; the worst seen is 33 s."""
 HOUR_MS = 3_600_000
-UNIX_MS = range(10**11, 10**13)
-"""Times that are taken for Unix time: 1973 to 2286."""
+PLAY_SHOTS = 3
+"""So many shots outside every period are no late entries: the scout forgot to start one."""
+ATTACK_MS = 60_000
+"""Such a period is taken to start this long before its first shot."""
 
 
 @dataclass
@@ -54,8 +51,8 @@ class ScoutLog:
     def periods(self, match: str) -> list[Period]:
         """Number the periods. A start or an end that was logged twice counts once."""
         periods: list[Period] = []
-        number = 0
-        for t_ms, starts, given in sorted(set(self.whistles), key=lambda whistle: whistle[:2]):
+        number, whistles = 0, {*self.whistles, *self._forgotten_starts()}
+        for t_ms, starts, given in sorted(whistles, key=lambda whistle: whistle[:2]):
             running = not periods or periods[-1].phase == "start"
             repeated = running and given == number if starts else not running
             if not repeated:
@@ -63,6 +60,29 @@ class ScoutLog:
                 period = Period(match=match, t_ms=t_ms, number=number, phase="start", by_scout=True)
                 periods.append(period if starts else replace(period, phase="end"))
         return periods
+
+    def _forgotten_starts(self) -> Iterator[tuple[int, bool, None]]:
+        """A start before shots that precede every whistle, or follow an end and no other start."""
+        marks = sorted({(t_ms, starts) for t_ms, starts, _ in self.whistles})
+        shots = [event.t_ms for event in self._first_entries() if event.kind == "shot"]
+        if not marks:
+            return
+        early = [t_ms for t_ms in shots if t_ms < marks[0][0]]
+        if len(early) >= PLAY_SHOTS and any(starts for _, starts in marks):
+            yield min(early) - ATTACK_MS, True, None
+        for (t_ms, starts), (next_ms, restarts) in pairwise([*marks, (LATEST_MS, False)]):
+            within = [shot for shot in shots if t_ms < shot < next_ms]
+            if not (starts or restarts) and len(within) >= PLAY_SHOTS:
+                yield max(min(within) - ATTACK_MS, t_ms), True, None
+
+    def _first_entries(self) -> list[ScoutEvent]:
+        """The events without their corrections, whose times say nothing of the play."""
+        return list({event.id: event for event, _ in reversed(self.events)}.values())
+
+    def span(self) -> tuple[int, int] | None:
+        """The first time and the last, if anything is logged."""
+        times = [*(e.t_ms for e in self._first_entries()), *(t for t, _, _ in self.whistles)]
+        return (min(times), max(times)) if times else None
 
     def sides(self, squads: Squads) -> dict[str, str]:
         """Say which team of the positions each label is."""
@@ -81,11 +101,9 @@ class ScoutLog:
 
     def check_clock(self, t_ms: Ints) -> None:
         """Raise InputError unless the log is on the clock of these frames."""
-        firsts = {event.id: event.t_ms for event, _ in reversed(self.events)}  # not corrections
-        times = [*firsts.values(), *(t for t, _, _ in self.whistles)]
-        if not times:
+        if (span := self.span()) is None:
             return
-        first, last = min(times), max(times)
+        first, last = span
         low, high = int(t_ms[0]) - SLACK_MS, int(t_ms[-1]) + SLACK_MS
         overlap = min(last, high) - max(first, low)
         # A match outlasts an hour, so one in the wrong time zone still overlaps itself.
@@ -100,22 +118,31 @@ class ScoutLog:
             )
 
 
-def read_event_table(table: Table) -> dict[str | None, ScoutLog]:
-    """Read our own table of events, by match. Without that column, the one key is None."""
-    logs: dict[str | None, ScoutLog] = {}
-    rows = list(with_plain_clocks(table, "clock").texts())
-    deleted = {_name(r) for _, r in rows if "id" in r and FLAGS.get(r.get("deleted", "").lower())}
-    for t_ms, (line, row) in zip(table.times("t_ms"), rows, strict=True):
-        if row.get("kind", "").lower().startswith("period") and _name(row) in deleted:
-            continue
-        with table.blaming(line):
-            _add_row(logs.setdefault(row.get("match"), ScoutLog(table.path)), t_ms, row)
-    return logs
+def joined(parts: Sequence[ScoutLog]) -> ScoutLog:
+    """Join the logs of a match's halves. Raises InputError unless they follow each other."""
+    if len(parts) == 1:
+        return parts[0]
+    spans = sorted(span for part in parts if (span := part.span()))
+    if any(not 0 <= later[0] - earlier[1] < HOUR_MS for earlier, later in pairwise(spans)):
+        names = " and ".join(part.path.name for part in parts)
+        raise InputError(f"{parts[0].path.parent}: {names} each hold events: choose with --events")
+    log = ScoutLog(parts[0].path, simulated=any(part.simulated for part in parts))
+    for number, part in enumerate(parts, start=1):
+        log.clubs |= part.clubs
+        log.events += [
+            (replace(event, id=f"{number}:{event.id}"), who) for event, who in part.events
+        ]
+        log.whistles += part.whistles
+        log.people += part.people
+        log.sheet = log.sheet if log.sheet and log.sheet.players else part.sheet
+    return log
 
 
 def flag(row: dict[str, str], column: str) -> bool:
     """Read a yes or no, where empty is no. Raises InputError for anything else."""
-    return FLAGS[_choice(row, column, FLAGS) or "no"]
+    if (meant := FLAGS.get(spelling_key(row.get(column, "no")))) is None:
+        raise InputError(f"{column} is {row[column][:40]!r}, not one of {', '.join(FLAGS)}")
+    return meant
 
 
 def unix_ms(moment: datetime) -> int:
@@ -148,44 +175,7 @@ def with_plain_clocks(table: Table, column: str) -> Table:
     if seconds.sum():
         hours, minutes = 60 * hours + minutes, seconds
     plain = (hours.cast(pl.String) + ":" + minutes.cast(pl.String)).fill_null(cells)
-    return Table(table.path, table.rows.with_columns(plain.alias(column)), None, table.row_name)
-
-
-def _name(row: dict[str, str]) -> tuple[str | None, str | None]:
-    return row.get("match"), row.get("id")
-
-
-def _add_row(log: ScoutLog, t_ms: int, row: dict[str, str]) -> None:
-    kind = _choice(row, "kind", [*KINDS, *OUTCOMES, "period_start", "period_end"])
-    if kind is None:
-        raise InputError("kind is empty")
-    if kind.startswith("period"):
-        number = _choice(row, "period", map(str, range(1, 21)))
-        log.whistles.append((t_ms, kind == "period_start", int(number) if number else None))
-        return
-    who = Mention(row.get("team", "").casefold() or None, row.get("player"))
-    if who.team:
-        log.clubs.setdefault(who.team, row["team"])
-    event = ScoutEvent(
-        match="",
-        id=row.get("id") or ":".join(map(str, filter(None, (str(t_ms), kind, *who)))),
-        t_ms=t_ms,
-        kind=KINDS.get(kind, "shot"),
-        outcome=OUTCOMES.get(_choice(row, "outcome", OUTCOMES) or kind),
-        seven_metre=flag(row, "seven_metre"),
-        clock_ms=clock_ms(row.get("clock")),
-        deleted=flag(row, "deleted"),
-    )
-    log.events.append((event, who))
-
-
-def _choice(row: dict[str, str], column: str, choices: Iterable[str]) -> str | None:
-    if column not in row:
-        return None
-    by_key = {spelling_key(choice): choice for choice in choices}
-    if choice := by_key.get(spelling_key(row[column])):
-        return choice
-    raise InputError(f"{column} is {row[column][:40]!r}, not one of {', '.join(by_key.values())}")
+    return dataclasses.replace(table, rows=table.rows.with_columns(plain.alias(column)))
 
 
 def _moment(t_ms: int) -> str:

@@ -8,30 +8,37 @@ from pathlib import Path
 
 from backcourt_models.errors import InputError
 from backcourt_offline.readers.content import UTF8
-from backcourt_offline.readers.datacore import DATACORE, read_datacore
+from backcourt_offline.readers.datacore import DATACORE
 from backcourt_offline.readers.eigd import is_clip
-from backcourt_offline.readers.entries import json_head, json_layout, read_entries
-from backcourt_offline.readers.events import EVENTS, ScoutLog, read_event_table
-from backcourt_offline.readers.kinexon_shots import KINEXON_SHOTS, read_kinexon_shots
+from backcourt_offline.readers.entries import json_head, json_layout, read_entries, read_json
+from backcourt_offline.readers.event_table import EVENTS
+from backcourt_offline.readers.events import ScoutLog
+from backcourt_offline.readers.kinds import (
+    EVENT_READERS,
+    is_tracking,
+    json_kind,
+    shares_columns,
+    table_kind,
+)
+from backcourt_offline.readers.kinexon_shots import KINEXON_SHOTS
 from backcourt_offline.readers.lineups import LINEUP, TeamSheet, read_lineup_table
 from backcourt_offline.readers.positions import POSITIONS
-from backcourt_offline.readers.sportradar import is_sportradar, read_sportradar
-from backcourt_offline.readers.table import (
-    Header,
-    Layout,
-    find_header,
-    require_header,
-    spelling_key,
-)
+from backcourt_offline.readers.sportradar import TIMELINE, is_sportradar, read_sportradar
+from backcourt_offline.readers.table import Header, Layout, Table, require_header
 
-EVENT_READERS = {
-    EVENTS: read_event_table,
-    DATACORE: read_datacore,
-    KINEXON_SHOTS: read_kinexon_shots,
-}
+__all__ = ["EVENT_READERS", "MatchFiles", "find_matches", "read_events", "read_lineups"]
+
 MAX_LOG_BYTES = 64 << 20
 """Of a table of events or line-ups. A season's events are about 30 MB."""
+CHART_BYTES = 1 << 20
+"""A larger table of times and places is no list of one match's shots or passes."""
 READABLE = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".gz", ".xlsx", ".xls", ".parquet")
+SCORING = ("truth.json", "labels.csv")
+"""What only `evaluate` reads."""
+EVENTS_NAME = re.compile(r"events?|timeline|scout|ereignisse|play.?by.?play|pbp")
+LINEUP_NAME = re.compile(r"line.?ups?|aufstellung")
+ORDINAL = re.compile(r"\d(st|nd)?|first|second|erste|zweite")
+POSITIONS_NAME = re.compile(r"positions?|positionen|tracking")
 
 
 @dataclass
@@ -73,14 +80,8 @@ def find_matches(path: Path, encoding: str = UTF8) -> list[MatchFiles]:
 def read_events(path: Path, encoding: str = UTF8) -> dict[str | None, ScoutLog]:
     """Read a file of events, by match. One that names no match has the key None."""
     if not is_sportradar(path):
-        if not json_head(path):
-            if path.suffix.lower() == ".json" and path.stat().st_size:
-                raise InputError(f"{path}: not JSON, which is UTF-8 and begins with {{ or [")
-            header = require_header(path, *EVENT_READERS, encoding=encoding)
-            return EVENT_READERS[header.layout](header.read(MAX_LOG_BYTES))
-        if layout := json_layout(path, *EVENT_READERS):
-            return EVENT_READERS[layout](read_entries(path, layout))
-        raise InputError(f"{path}: not Sportradar's timeline, DataCore's events or Kinexon's shots")
+        layout, table = _read_log(path, list(EVENT_READERS), encoding)
+        return EVENT_READERS[layout](table)
     log, _ = read_sportradar(path)
     if log is None:
         raise InputError(f"{path}: no 'timeline' in it")
@@ -90,13 +91,22 @@ def read_events(path: Path, encoding: str = UTF8) -> dict[str | None, ScoutLog]:
 def read_lineups(path: Path, encoding: str = UTF8) -> dict[str | None, TeamSheet]:
     """Read a file of line-ups, by match. One that names no match has the key None."""
     if not is_sportradar(path):
-        return read_lineup_table(
-            require_header(path, LINEUP, encoding=encoding).read(MAX_LOG_BYTES)
-        )
+        return read_lineup_table(_read_log(path, [LINEUP], encoding)[1])
     _, sheet = read_sportradar(path)
     if sheet is None:
         raise InputError(f"{path}: no 'lineups' in it")
     return {None: sheet}
+
+
+def _read_log(path: Path, layouts: list[Layout], encoding: str) -> tuple[Layout, Table]:
+    """Read a table, or JSON as one. A fault is described in terms of the last layout, ours."""
+    if json_head(path) or (path.suffix.lower() == ".json" and path.stat().st_size):
+        if layout := json_layout(path, *layouts):
+            return layout, read_entries(path, layout)
+        read_json(path)
+        raise InputError(f"{path}: JSON, but not {layouts[-1].name} in a shape that is read")
+    header = require_header(path, *layouts, encoding=encoding)
+    return header.layout, header.read(MAX_LOG_BYTES)
 
 
 def _sort_folder(folder: Path, encoding: str) -> MatchFiles:
@@ -105,37 +115,47 @@ def _sort_folder(folder: Path, encoding: str) -> MatchFiles:
     for path in filter(Path.is_file, _entries(folder)):
         if is_sportradar(path):
             log, sheet = read_sportradar(path)
-            held[EVENTS] += [path] if log else []
+            held[TIMELINE] += [path] if log else []
             held[LINEUP] += [path] if sheet else []
+            held[None] += [] if log or sheet else [path]
         elif json_head(path):
-            held[json_layout(path, *EVENT_READERS)].append(path)
-        elif header := find_header(path, *EVENT_READERS, POSITIONS, LINEUP, encoding=encoding):
+            held[json_kind(path)].append(path)
+        elif header := table_kind(path, encoding):
             held[header.layout].append(path)
             files.positions += [header] if header.layout is POSITIONS else []
         else:
             held[None].append(path)
+    if len(found := files.positions) > 1:
+        tracked = [h for h in found if h.path.stat().st_size > CHART_BYTES or is_tracking(h)]
+        files.positions = tracked or found
+        held[None] += [header.path for header in found if header not in files.positions]
     # A scout sees how a shot was missed and who took it, so he outranks Kinexon's detector.
-    files.events = held[EVENTS] + held[DATACORE] or held[KINEXON_SHOTS]
+    files.events = held[TIMELINE] + held[DATACORE] + held[EVENTS] or held[KINEXON_SHOTS]
     files.lineups = held[LINEUP]
     files.unread = [
-        path for path in held[None] if path.suffix.lower() in READABLE and path.name != "truth.json"
+        path for path in held[None] if path.suffix.lower() in READABLE and path.name not in SCORING
     ]
     # Reading a file that was plainly meant says what is wrong with it; passing over it would not.
-    files.events = files.events or _named(files.unread, "events?|timeline")
-    files.lineups = files.lineups or _named(files.unread, "lineups?|aufstellung")
+    files.events = files.events or [p for p in files.unread if _is_named(p, EVENTS_NAME)][:1]
+    files.lineups = files.lineups or [p for p in files.unread if _is_named(p, LINEUP_NAME)][:1]
     for path in files.unread:
-        if _named([path], r"positions?\d*") or any(_alike(path, h.path) for h in files.positions):
+        if _is_named(path, POSITIONS_NAME) or any(
+            _alike(path, half.path) or shares_columns(path, half, encoding)
+            for half in files.positions[:1]
+        ):
             require_header(path, POSITIONS, encoding=encoding)
+    files.unread = [path for path in files.unread if path not in files.events + files.lineups]
     return files
 
 
-def _named(paths: list[Path], pattern: str) -> list[Path]:
-    return [p for p in paths if re.fullmatch(pattern, spelling_key(p.name.partition(".")[0]))][:1]
+def _is_named(path: Path, pattern: re.Pattern[str]) -> bool:
+    """Whether the name is such a word, with nothing but a date or a number beside it."""
+    return bool(pattern.fullmatch(path.name.partition(".")[0].lower().strip("0123456789 _-()")))
 
 
 def _alike(one: Path, other: Path) -> bool:
     """Whether two files are named as the halves of one export are."""
-    return re.sub(r"\d", "", one.name) == re.sub(r"\d", "", other.name)
+    return ORDINAL.sub("", one.name.lower()) == ORDINAL.sub("", other.name.lower())
 
 
 def _entries(folder: Path) -> Iterator[Path]:

@@ -40,6 +40,11 @@ class Layout:
     marks: tuple[str, ...]
     """The columns that make a table one of this kind."""
 
+    @cached_property
+    def keys(self) -> dict[str, tuple[str, ...]]:
+        """Each column's spellings, as they are compared."""
+        return {column: tuple(map(spelling_key, names)) for column, names in self.columns.items()}
+
 
 @dataclass(frozen=True)
 class Header:
@@ -66,16 +71,21 @@ class Header:
             return {name: [place] for place, name in enumerate(self.cells) if name}
         keys = [spelling_key(re.sub(r"\.\d+$", "", cell)) for cell in self.cells]
         places: dict[str, list[int]] = {}
-        for column, spellings in self.layout.columns.items():
-            for wanted in map(spelling_key, spellings):
-                if wanted in keys:
-                    places.setdefault(column, [i for i, key in enumerate(keys) if key == wanted])
+        present = set(keys)
+        for column, spellings in self.layout.keys.items():
+            if wanted := next(filter(present.__contains__, spellings), None):
+                places[column] = [i for i, key in enumerate(keys) if key == wanted]
         return places
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """What the file calls each column."""
+        return {column: self.cells[found[0]] for column, found in self.places.items()}
 
     def read(self, limit: int | None = None) -> Table:
         """Read the whole file. Raises InputError if it is damaged or past `limit` bytes."""
         rows = pl.concat([piece.rows for piece in self.pieces(limit)])
-        return Table(self.path, rows, self.separator)
+        return Table(self.path, rows, self.separator, titles=self.titles)
 
     def pieces(self, limit: int | None = None) -> Iterator[Table]:
         """Do as `read` does, some rows at a time. There is always one piece, if an empty one."""
@@ -173,7 +183,7 @@ class Header:
             empty = suspects.filter(pl.all_horizontal(text == ""))["line"].implode()
             title = pl.col(mark).eq_missing(self.cells[places[mark][0]])
             rows = rows.filter(~(title | pl.col("line").is_in(empty)))
-        return Table(self.path, rows, self.separator), first_line + len(cells)
+        return Table(self.path, rows, self.separator, titles=self.titles), first_line + len(cells)
 
     def _blocks(self) -> list[dict[str, int]]:
         """Split a wide table into one set of columns per sensor. Single columns are in all."""

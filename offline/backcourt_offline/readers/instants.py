@@ -113,7 +113,8 @@ def _place(
         raise InputError(
             f"{tracks[index].player!r} of {tracks[index].team!r} is in several places at "
             f"{instants[at]} ms, as in {len(contested)} other rows: the times are not whole "
-            "milliseconds (a spreadsheet rounds them), or objects or matches share an id"
+            "milliseconds (a spreadsheet rounds them), or the clock begins again with each half, "
+            "or objects or matches share an id"
         )
     slots[contested] = complex(np.nan, np.nan)
     return places

@@ -1,23 +1,25 @@
 """Line-ups: who plays where."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from backcourt_models.errors import InputError
 from backcourt_models.sport import Position
+from backcourt_offline.readers import spellings
 from backcourt_offline.readers.squads import Mention, Squads
 from backcourt_offline.readers.table import Layout, Table, spelling_key
 
 LINEUP = Layout(
     "line-ups",
     {
-        "player": ("player", "league id", "player id", "spieler", "full name", "name"),
-        "position": ("position", "pos"),
-        "team": ("team", "group name", "mannschaft", "verein"),
-        "name": ("name", "full name"),
-        "number": ("number", "nummer", "nr"),
-        "match": ("match",),
+        "player": (*spellings.PLAYER, *spellings.NAME, *spellings.NUMBER, "id"),
+        "position": ("position", "pos", "playing position", "spielposition"),
+        "team": (*spellings.TEAM, *spellings.TEAM_ID),
+        "name": spellings.NAME,
+        "number": spellings.NUMBER,
+        "match": spellings.MATCH,
     },
     marks=("position", "player"),
 )
@@ -30,6 +32,11 @@ SPELLINGS: dict[Position, tuple[str, ...]] = {
     "RW": ("right wing", "right winger", "RA", "Rechtsaußen"),
     "GK": ("goalkeeper", "keeper", "goalie", "G", "TW", "TH", "Tor", "Torwart", "Torhüter"),
 }
+VAGUE = re.compile(
+    r"back|wing|winger|rueckraum|aussen|allrounder|utility|defen[cs]e|abwehr|bench|bank|sub|"
+    r"substitute|reserve|\w*(coach|trainer)|physio\w*|betreuer|official|offizieller?|staff"
+)
+"""What team sheets write that names no one position."""
 
 
 @dataclass
@@ -62,8 +69,8 @@ class TeamSheet:
 def position_named(text: str) -> Position | None:
     """Look up a position by its English or German name or abbreviation."""
     key = _key(text)
-    for position, spellings in SPELLINGS.items():
-        if key in map(_key, (position, *spellings)):
+    for position, words in SPELLINGS.items():
+        if key in map(_key, (position, *words)):
             return position
     return None
 
@@ -71,14 +78,16 @@ def position_named(text: str) -> Position | None:
 def read_lineup_table(table: Table) -> dict[str | None, TeamSheet]:
     """Read a table of line-ups, by match. Without that column, the one key is None."""
     sheets: dict[str | None, TeamSheet] = {}
-    for line, row in table.texts():
-        if "position" not in row:
-            continue
-        position = position_named(row["position"])
-        if position is None:
+    team = None
+    for line, row in table.texts(of_one="match"):
+        team = row.get("team", team)  # a sheet names it once, above or beside its players
+        if (position := position_named(row.get("position", ""))) is None:
+            parts = re.split(r"[/,;+]", row.get("position", "back"))
+            if all(position_named(part) or VAGUE.fullmatch(_key(part)) for part in parts):
+                continue
             known = ", ".join(SPELLINGS)
             raise table.error(line, f"position is {row['position'][:40]!r}, not one of {known}")
-        who = Mention(row.get("team"), row.get("player"), row.get("name"), row.get("number"))
+        who = Mention(team, row.get("player"), row.get("name"), row.get("number"))
         sheets.setdefault(row.get("match"), TeamSheet(table.path)).players.append((who, position))
     return sheets
 

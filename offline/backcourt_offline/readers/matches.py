@@ -1,5 +1,6 @@
 """Positions, events and line-ups put together as recordings."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -8,23 +9,28 @@ from pathlib import Path
 from typing import Literal, TypedDict, TypeVar, Unpack
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from backcourt_models.errors import InputError
-from backcourt_models.records import Lineup, MatchStart, Period, Team
-from backcourt_models.sport import sport_named
+from backcourt_models.records import Frames, Lineup, MatchStart, Period, Team
+from backcourt_models.sport import Sport, sport_named
+from backcourt_offline.readers.balls import with_flying_balls
 from backcourt_offline.readers.content import UTF8
 from backcourt_offline.readers.court import METRES, ORIGINS, Origin, Units, find_origin
 from backcourt_offline.readers.eigd import read_clip
-from backcourt_offline.readers.events import ScoutLog
+from backcourt_offline.readers.events import ScoutLog, joined
 from backcourt_offline.readers.files import MatchFiles, find_matches, read_events, read_lineups
 from backcourt_offline.readers.instants import check_rate
 from backcourt_offline.readers.lineups import TeamSheet
-from backcourt_offline.readers.positions import Sightings, sightings
+from backcourt_offline.readers.positions import Sightings, sightings, time_unit
+from backcourt_offline.readers.running import Running
 from backcourt_offline.readers.squads import Squads, playing_teams
 from backcourt_offline.recording import Recording
 
 Source = TypeVar("Source", ScoutLog, TeamSheet)
+
+logger = logging.getLogger(__name__)
 
 
 class ReadOptions(TypedDict, total=False):
@@ -86,11 +92,12 @@ def _check(options: ReadOptions) -> None:
 
 
 def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iterator[Recording]:
-    if len(files.events) > 1:
-        names = " and ".join(path.name for path in files.events)
-        raise InputError(f"{files.path}: {names} each hold events: choose one with --events")
+    if not files.events and files.unread:
+        names = ", ".join(path.name for path in files.unread)
+        logger.warning("%s: no events in it; name %s with --events to learn why", files.path, names)
     encoding = options.get("encoding", UTF8)
-    logs = read_events(files.events[0], encoding) if files.events else {}
+    parts = [read_events(path, encoding) for path in files.events]
+    logs = {key: joined([p[key] for p in parts if key in p]) for part in parts for key in part}
     lineups = [read_lineups(path, encoding) for path in files.lineups]
     matches = _rows_by_match(files, options)
     if None in logs and (len(matches) > 1 or (options.get("events") and not alone)):
@@ -116,8 +123,11 @@ def _rows_by_match(files: MatchFiles, options: ReadOptions) -> dict[str, Sightin
     matches: dict[str, Sightings] = defaultdict(Sightings)
     sources = {header.path: header.pieces() for header in files.positions}
     for path, pieces in sources.items() or [(files.path, iter([read_clip(files.path)]))]:
-        count = 0
-        for rows in filter(len, map(sightings, pieces)):
+        count, unit_ms = 0, None
+        for piece in pieces:
+            unit_ms = unit_ms or time_unit(piece)
+            if (rows := sightings(piece, unit_ms)).is_empty():
+                continue
             count += len(rows)
             if options.get("swap_axes"):
                 rows = rows.rename({"x": "y", "y": "x"})
@@ -129,20 +139,24 @@ def _rows_by_match(files: MatchFiles, options: ReadOptions) -> dict[str, Sightin
                 matches[files.name].add(rows)
         if not count:
             raise InputError(f"{path}: no rows below the header")
-    return matches
+    parts = {match: rows.sessions() for match, rows in matches.items()}
+    return {
+        f"{match}-{number}" if len(sessions) > 1 else match: session
+        for match, sessions in parts.items()
+        for number, session in enumerate(sessions, start=1)
+    }
 
 
 def _from_positions(match: str, rows: Sightings, options: ReadOptions) -> Recording:
     sport = sport_named(options.get("sport", "handball"))
     frames, people = rows.tracked(match)
     check_rate(frames.t_ms)
-    squads = Squads(playing_teams(frames, sport), people)
-    plays = [track.team in squads.teams for track in frames.tracks]
+    frames = with_flying_balls(frames)
+    tracked = (person for person in people if (person.team, person.id) in frames.tracks)
+    squads = Squads(playing_teams(frames, sport), tracked)
     # Our own tables count from a corner. Kinexon's, which name sensors, have no habit.
     usual: Origin | None = None if rows.has_sensors else "corner"
-    origin = find_origin(
-        frames.t_ms, frames.xy[:, plays], sport, given=options.get("origin"), usual=usual
-    )
+    frames, origin = _on_court(frames, squads, sport, options.get("origin"), usual)
     start = MatchStart(
         match=match,
         t_ms=int(frames.t_ms[0]),
@@ -153,6 +167,24 @@ def _from_positions(match: str, rows: Sightings, options: ReadOptions) -> Record
         y_axis=options.get("y_axis", "up"),
     )
     return Recording(start, frames)
+
+
+def _on_court(
+    frames: Frames, squads: Squads, sport: Sport, given: Origin | None, usual: Origin | None
+) -> tuple[Frames, Origin]:
+    """Return the frames, counting from a corner or from the centre, and which it is."""
+    xy = frames.xy[:, [track.team in squads.teams for track in frames.tracks]]
+    running = Running.of(frames.t_ms, xy, sport)
+    if not given and (corner := running.other_corner()) is not None:
+        running.check_pace()
+        # A lost ball is sent as the origin, which after the move nobody would know for one.
+        lost = (frames.xy == 0).all(axis=2, keepdims=True)
+        moved = np.where(lost, np.nan, frames.xy - corner).astype(np.float32)
+        return replace(frames, xy=moved), "corner"
+    origin = find_origin(frames.t_ms, xy, sport, given=given, usual=usual)
+    running.check_pace()
+    running.check_court(origin, given=bool(given))
+    return frames, origin
 
 
 def with_lineup(recording: Recording, sheet: TeamSheet) -> Recording:

@@ -1,8 +1,8 @@
 """Tables of positions, Kinexon's and our own: from rows to the tracks of one match."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -10,26 +10,34 @@ import polars as pl
 from backcourt_models.arrays import Ints
 from backcourt_models.errors import InputError
 from backcourt_models.records import BALL, MAX_TRACKS, Frames, Player, Track
-from backcourt_offline.readers.instants import gather
-from backcourt_offline.readers.table import Layout, Table, spelling_key, tidy
+from backcourt_offline.readers import spellings
+from backcourt_offline.readers.balls import ends_as_ball, is_ball_name, is_nameless
+from backcourt_offline.readers.instants import PERIODS_MS, RATE_FRAMES, gather
+from backcourt_offline.readers.table import Layout, Table, tidy
 
 POSITIONS = Layout(
     "positions",
     {
-        "t_ms": ("t_ms", "ts in ms"),
-        "x": ("x", "x in m"),
-        "y": ("y", "y in m"),
-        "team": ("team", "group name", "group id"),
-        "player": ("player", "league id"),
-        "sensor": ("sensor id", "mapped id"),
-        "name": ("name", "full name"),
-        "number": ("number",),
-        "match": ("match",),
+        "t_ms": spellings.TIME,
+        "x": spellings.axis("x"),
+        "y": spellings.axis("y"),
+        "team": (*spellings.TEAM, *spellings.TEAM_ID, "side"),
+        "team_id": spellings.TEAM_ID,
+        "player": (*spellings.PLAYER, "object id", "object", "track id", "entity id"),
+        "sensor": ("sensor id", "mapped id", "sensor", "tag id", "device id"),
+        "name": spellings.NAME,
+        "number": spellings.NUMBER,
+        "id": ("id",),
+        "match": spellings.MATCH,
+        "ball_x": ("ball x", "x ball"),
+        "ball_y": ("ball y", "y ball"),
     },
     marks=("t_ms", "x", "y"),
 )
 LABELS = ("team", "player", "sensor", "name", "number")
 NO_TEAM = "unknown"
+APART_MS = 6 * 3_600_000
+"""A longer pause is no half-time break: what follows is another match."""
 
 
 @dataclass(frozen=True)
@@ -46,20 +54,38 @@ class _Source:
     last_ms: int
 
 
-def sightings(table: Table) -> pl.DataFrame:
+def time_unit(table: Table) -> float | None:
+    """Tell from the rate how many milliseconds the times count, where their title does not say."""
+    if spellings.milliseconds_in(table.titles.get("t_ms", "t_ms")) or table.is_dated("t_ms"):
+        return None
+    labels = [label for label in (*LABELS, "id") if label in table.columns]
+    steps = pl.col("t_ms").diff().over(labels or pl.lit(0))
+    waits = table.rows.with_columns(table.numbers("t_ms")).sort("t_ms").select(steps).to_series()
+    # The shortest waits, since these may be some of a file's rows in no order.
+    wait = waits.filter(waits > 0).quantile(0.1)
+    if wait is None:
+        return None
+    return next((unit for unit in (1e-6, 1e-3, 1) if wait * unit >= PERIODS_MS.start), 1000)
+
+
+def sightings(table: Table, unit_ms: float | None = None) -> pl.DataFrame:
     """Return `t_ms`, `x`, `y`, the labels and any `match` of each row, whatever its source."""
-    present = [label for label in LABELS if label in table.rows.columns]
-    if "team" not in present:
+    rows = table.rows
+    if "team" not in rows.columns:
         raise InputError(f"{table.path}: no column 'team' or 'group name'")
-    if present == ["team"]:
-        raise InputError(f"{table.path}: no column 'player', 'league id' or 'sensor id'")
-    rows = table.rows.with_columns(
-        table.times("t_ms"),
-        table.numbers("x").cast(pl.Float32),
-        table.numbers("y").cast(pl.Float32),
+    if not set(LABELS[1:]) & set(rows.columns):
+        if "id" not in rows.columns:  # beside another label, it may only number the rows
+            raise InputError(f"{table.path}: no column 'player', 'league id' or 'sensor id'")
+        rows = rows.rename({"id": "player"})
+    present = [label for label in LABELS if label in rows.columns]
+    rows = rows.with_columns(
+        table.times("t_ms", unit_ms),
+        *(_metres(table, axis) for axis in ("x", "y", "ball_x", "ball_y") if axis in rows.columns),
         pl.col(present).cast(pl.String),
         *(pl.lit(None, pl.String).alias(label) for label in LABELS if label not in present),
     )
+    if "team_id" in rows.columns and rows["team"].has_nulls():
+        rows = rows.with_columns(pl.coalesce("team", pl.col("team_id").cast(pl.String)))
     if "match" in rows.columns:
         written = rows["match"].cast(pl.String)
         ids = written.unique().to_frame().with_columns(id=tidy(pl.col("match")))
@@ -69,7 +95,15 @@ def sightings(table: Table) -> pl.DataFrame:
     # A wide table leaves a sensor's cells empty while it is away.
     if rows["team"].has_nulls():
         rows = rows.filter(pl.any_horizontal(pl.col(*present, "x").is_not_null()))
-    return rows.drop("line")
+    if {"ball_x", "ball_y"} <= set(rows.columns):
+        nobody = {label: pl.lit(None, pl.String) for label in LABELS} | {"team": pl.lit(BALL)}
+        rows = pl.concat([rows, rows.with_columns(x="ball_x", y="ball_y", **nobody)])
+    return rows.drop("line", "team_id", "id", "ball_x", "ball_y", strict=False)
+
+
+def _metres(table: Table, axis: str) -> pl.Series:
+    scale = spellings.metres_in(table.titles.get(axis, axis))
+    return (table.numbers(axis) * scale).cast(pl.Float32)
 
 
 class Sightings:
@@ -89,6 +123,25 @@ class Sightings:
         source = rows.select(LABELS).hash_rows().alias("source")
         self._rows.append(rows.select("t_ms", "x", "y", source))
         self._sources.append(rows.select(source, *LABELS).gather(source.arg_unique()))
+
+    def sessions(self) -> list["Sightings"]:
+        """Split the sightings where hours lie between them.
+
+        A few stray stamps begin none. Before the first, where they would move its start, they are
+        left out: a sensor that does not know the time yet sends 0.
+        """
+        t_ms = pl.concat([rows["t_ms"] for rows in self._rows])
+        if t_ms.to_frame().select(pl.max("t_ms") - pl.min("t_ms")).item() <= APART_MS:
+            return [self]
+        stamps = t_ms.unique().sort().to_numpy()
+        spans = np.split(stamps, np.flatnonzero(np.diff(stamps) > APART_MS) + 1)
+        starts = [int(span[0]) for span in spans if len(span) >= RATE_FRAMES]
+        sessions = []
+        for first, stop in pairwise([*starts, int(stamps[-1]) + 1]):
+            own, within = Sightings(), pl.col("t_ms").is_between(first, stop, "left")
+            own._rows, own._sources = [rows.filter(within) for rows in self._rows], self._sources
+            sessions.append(own)
+        return sessions or [self]
 
     def tracked(self, match: str) -> tuple[Frames, tuple[Player, ...]]:
         """Turn the sightings into frames, and say who each track is.
@@ -151,10 +204,13 @@ def _identify(sources: list[_Source]) -> list[Track]:
     for source in sources:
         groups[source.team.casefold()].append(source)
     teams = {key: BALL if _are_balls(group) else group[0].team for key, group in groups.items()}
+    # Beside a group of balls, a player may be called Ball.
+    has_balls = BALL in teams.values()
     holders: dict[Track, list[_Source]] = defaultdict(list)
     tracks = []
     for source in sources:
-        track = Track(teams[source.team.casefold()], source.player)
+        is_ball = not has_balls and (is_ball_name(source.player) or is_ball_name(source.name))
+        track = Track(BALL if is_ball else teams[source.team.casefold()], source.player)
         if source.sensor and any(
             other.sensor != source.sensor
             and other.first_ms <= source.last_ms
@@ -168,10 +224,8 @@ def _identify(sources: list[_Source]) -> list[Track]:
 
 
 def _are_balls(group: list[_Source]) -> bool:
-    team = spelling_key(group[0].team)
-    if team.isdigit():  # an export without `group name`
-        return all(re.search(r"ball\d*\b", (source.name or "").lower()) for source in group)
-    return team in ("ball", "balls", "bälle")
+    team = group[0].team
+    return is_ball_name(team) or (is_nameless(team) and ends_as_ball(each.name for each in group))
 
 
 def _too_many(count: int) -> InputError:

@@ -1,5 +1,7 @@
 """Sportradar's JSON for one match: the timeline, and the line-ups."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -9,8 +11,16 @@ from msgspec import Struct, field
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import EventKind, Outcome, ScoutEvent
-from backcourt_offline.readers.entries import json_bytes, json_head
-from backcourt_offline.readers.events import OUTCOMES, ScoutLog, clock_ms, unix_ms
+from backcourt_offline.readers.cells import Table
+from backcourt_offline.readers.entries import MAX_DEPTH, json_head, read_json
+from backcourt_offline.readers.events import (
+    OUTCOMES,
+    ScoutLog,
+    clock_ms,
+    unix_ms,
+    with_plain_clocks,
+)
+from backcourt_offline.readers.header import Layout
 from backcourt_offline.readers.lineups import TeamSheet, position_named
 from backcourt_offline.readers.squads import Mention
 
@@ -31,6 +41,15 @@ KINDS: dict[str, EventKind] = {
     "timeout_over": "timeout_over",
 }
 OPPONENT = {"home": "away", "away": "home"}
+FIELDS = "time type competitor id method outcome match_clock period"
+PEOPLE = {(role, key): f"{role}.{key}" for role in ("scorer", "player") for key in ("id", "name")}
+TIMELINE = Layout(
+    "Sportradar's timeline",
+    {name: (name,) for name in (*FIELDS.split(), *PEOPLE.values())},
+    marks=("time", "type", "competitor"),
+)
+"""The timeline's entries without their document: as a list, one a line, or flattened."""
+PARTS = {"sport_event", "timeline", "lineups"}
 
 
 class _Person(Struct):
@@ -78,17 +97,44 @@ class _Document(Struct):
 def is_sportradar(path: Path) -> bool:
     """Whether the file begins as Sportradar's JSON does. The simulator's truth is never opened."""
     head = json_head(path)
-    return any(key in head for key in (b'"sport_event"', b'"timeline"', b'"lineups"'))
+    return any(f'"{key}"'.encode() in head for key in PARTS)
 
 
 def read_sportradar(path: Path) -> tuple[ScoutLog | None, TeamSheet | None]:
     """Read the timeline and the line-ups, as far as the file has them."""
-    content = json_bytes(path)
+    found = list(_documents(read_json(path), MAX_DEPTH))
+    if len(found) > 1:
+        raise InputError(f"{path}: it holds {len(found)} matches or copies: save one in a file")
     try:
-        document = msgspec.json.decode(content, type=_Document, strict=False)
+        document = msgspec.convert(found[0] if found else {}, _Document, strict=False)
         return _log(path, document), _sheet(path, document)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, InputError) as error:
+    except (msgspec.ValidationError, InputError) as error:
         raise InputError(f"{path}: not readable as Sportradar's JSON: {error}") from None
+
+
+def read_timeline_table(table: Table) -> dict[str | None, ScoutLog]:
+    """Read the entries of one match's timeline."""
+    log = ScoutLog(table.path)
+    for line, row in with_plain_clocks(table, "match_clock").texts():
+        people: dict[str, dict[str, str]] = defaultdict(dict)
+        for (role, key), column in PEOPLE.items():
+            if column in row:
+                people[role][key] = row[column]
+        with table.blaming(line):
+            try:
+                _enter(log, line, msgspec.convert(row | people, _Entry, strict=False))
+            except msgspec.ValidationError as error:
+                raise InputError(str(error)) from None
+    return {None: log}
+
+
+def _documents(node: object, depth: int) -> Iterator[object]:
+    """A script that saves the API's answer may wrap it."""
+    if isinstance(node, dict) and PARTS & node.keys():
+        yield node
+    elif isinstance(node, dict | list) and depth:
+        for inner in node.values() if isinstance(node, dict) else node:
+            yield from _documents(inner, depth - 1)
 
 
 def _log(path: Path, document: _Document) -> ScoutLog | None:
@@ -96,29 +142,35 @@ def _log(path: Path, document: _Document) -> ScoutLog | None:
         return None
     names = {club.qualifier: club.name for club in document.sport_event.competitors}
     log = ScoutLog(path, simulated=document.simulated)
-    if names or any(entry.competitor for entry in document.timeline):
+    if names:
         log.clubs = {side: names.get(side) or side for side in OPPONENT}
     for index, entry in enumerate(document.timeline):
-        t_ms = unix_ms(entry.time)
-        if entry.type in ("period_start", "break_start", "match_ended"):
-            starts = entry.type == "period_start"
-            log.whistles.append((t_ms, starts, entry.period if starts else None))
-            continue
-        event = ScoutEvent(
-            match="",
-            id=f"#{index}" if entry.id is None else str(entry.id),
-            t_ms=t_ms,
-            kind="shot" if entry.type in SHOTS else KINDS.get(entry.type, "other"),
-            outcome=_outcome(entry),
-            missed=entry.type == "seven_m_missed" and _outcome(entry) is None,
-            seven_metre=entry.type == "seven_m_missed" or entry.method == "penalty",
-            clock_ms=clock_ms(entry.match_clock),
-        )
-        who = (entry.scorer or entry.player or _Person()).mention(entry.competitor)
-        if entry.type == "steal":  # credited to the team that won the ball
-            who = Mention(OPPONENT.get(entry.competitor or ""))
-        log.events.append((event, who))
+        _enter(log, index, entry)
     return log
+
+
+def _enter(log: ScoutLog, index: int, entry: _Entry) -> None:
+    t_ms = unix_ms(entry.time)
+    if entry.competitor and not log.clubs:
+        log.clubs = {side: side for side in OPPONENT}
+    if entry.type in ("period_start", "break_start", "match_ended"):
+        starts = entry.type == "period_start"
+        log.whistles.append((t_ms, starts, entry.period if starts else None))
+        return
+    event = ScoutEvent(
+        match="",
+        id=f"#{index}" if entry.id is None else str(entry.id),
+        t_ms=t_ms,
+        kind="shot" if entry.type in SHOTS else KINDS.get(entry.type, "other"),
+        outcome=_outcome(entry),
+        missed=entry.type == "seven_m_missed" and _outcome(entry) is None,
+        seven_metre=entry.type == "seven_m_missed" or entry.method == "penalty",
+        clock_ms=clock_ms(entry.match_clock),
+    )
+    who = (entry.scorer or entry.player or _Person()).mention(entry.competitor)
+    if entry.type == "steal":  # credited to the team that won the ball
+        who = Mention(OPPONENT.get(entry.competitor or ""))
+    log.events.append((event, who))
 
 
 def _outcome(entry: _Entry) -> Outcome | None:

@@ -66,10 +66,11 @@ class Squads:
         """Return the one player with that id, else name, else number. `team` is one of ours."""
         squad = [player for player in self.players if mention.team in (None, player.team)]
         name = _words(mention.name or mention.id or "")
+        number = mention.number or mention.id
         for fitting in (
             [p for p in squad if mention.id and _bare(p.id) == _bare(mention.id)],
             [p for p in squad if p.name and _words(p.name) == name],
-            [p for p in squad if mention.team and mention.number and p.number == mention.number],
+            [p for p in squad if mention.team and number and p.number == number],
         ):
             if len(fitting) == 1:
                 return fitting[0]
@@ -95,7 +96,7 @@ class Squads:
         by_names = [sum(_likeness(clubs[label], team) for label, team in way) for way in ways]
         worn = {(player.team, player.number) for player in self.players if player.number}
         by_numbers = [
-            sum((dict(way).get(who.team or ""), who.number) in worn for who in mentions)
+            sum((dict(way).get(who.team or ""), who.number or who.id) in worn for who in mentions)
             for way in ways
         ]
         if max(by_players) > 2 * min(by_players):

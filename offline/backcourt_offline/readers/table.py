@@ -48,7 +48,15 @@ TITLE_LINES = 50
 SEPARATORS = "\t;|,"
 """The comma is last, because it is also found in numbers and names."""
 LINE = re.compile(r"[^\r\n]*(\r*\n|\r)|[^\r\n]+")
-OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+OTHER_FORMATS = (
+    b"\xd0\xcf\x11\xe0",
+    b"BZh",
+    b"\xfd7zXZ",
+    b"7z\xbc\xaf",
+    b"\x28\xb5\x2f\xfd",
+    b"ARROW1",
+)
+"""Old Excel, archives other than gzip, and Feather."""
 
 
 def find_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header | None:
@@ -66,7 +74,7 @@ def require_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header
     candidates = list(_candidates(path, layouts, encoding))
     if not candidates:
         raise _no_rows(path)
-    nearest = max(candidates, key=lambda header: len(header.places))
+    nearest = max(candidates, key=lambda header: (len(header.places), layouts.index(header.layout)))
     layout = nearest.layout
     lacking = (
         " or ".join(map(repr, layout.columns[mark][:2]))
@@ -139,7 +147,7 @@ def _is_complete(header: Header) -> bool:
 
 
 def _no_rows(path: Path) -> InputError:
-    if read_head(path).startswith((OLD_EXCEL, b"PK")):
+    if read_head(path).startswith((*OTHER_FORMATS, b"PK")):
         return InputError(f"{path}: no table found in it; save it as .xlsx or CSV, or unpack it")
     return InputError(f"{path}: the file is empty")
 
@@ -157,7 +165,7 @@ def _candidates(path: Path, layouts: Sequence[Layout], encoding: str) -> Iterato
                 cells, below = tuple(cell or "" for cell in row), sheet.slice(line)
                 for layout in layouts:
                     yield Header(path, layout, cells, line=line, sheet=below, sheet_name=name)
-    elif not head.startswith(OLD_EXCEL):
+    elif not head.startswith(OTHER_FORMATS):
         yield from _text_candidates(path, head, layouts, codec_of(path, encoding))
 
 

@@ -165,7 +165,7 @@ def test_match_clocks_that_went_through_a_spreadsheet(read_with, clocks):
         ("x", json.dumps(DATACORE)[:-30], "cut off"),
         ("x", json.dumps([play("a", 1, "goal", eventTime="14.11.23 22:13")]), "entry 1: eventTime"),
         ("x", json.dumps([detected(1, "103", "0:01", success="perhaps")]), "entry 1: success"),
-        ("events.json", '{"weather": "fine"}', "not Sportradar's timeline"),
+        ("events.json", '{"weather": "fine"}', "JSON, but not events"),
         ("events.json", "", "empty"),
         ("kinexon2.csv", "", "empty"),
     ],
