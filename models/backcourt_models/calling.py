@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
+from numpy.typing import NDArray
 
 from backcourt_models.arrays import Floats, kernel, step
 from backcourt_models.glance import NUMBERS
@@ -22,8 +23,8 @@ OFF_TEMPO = 1.0
 GATE = 6.0
 """An alignment starts only where the ball's squared standard scores add up to less."""
 KEEP = 0.6
-"""A call is in doubt once its evidence is under this share of the threshold."""
-OVERRULE = 0.2
+"""A call is in doubt once its evidence is under this share of the most that it has had."""
+OVERRULE = 0.1
 """The share of the threshold by which another chain must lead to replace a call."""
 PATIENCE = 18
 """Ticks of doubt that end a call: 4.5 s, which it takes to be sure of a basket."""
@@ -39,6 +40,7 @@ CALL = np.dtype(
         ("chain", "i8"),
         ("phase", "i8"),  # when it was made, and its evidence beyond any other tactic's
         ("lead", "f8"),
+        ("peak", "f8"),  # the most evidence that it has had
         ("doubt", "i8"),
     ],
     align=True,
@@ -46,7 +48,8 @@ CALL = np.dtype(
 
 BEST, RIPE, RIPE_PHASE, ALIVE, OPEN = range(5)
 """The rows of the standings: a chain's evidence at any phase, that at a phase in which it may be
-called, which phase that is, and as bits, the phases with evidence and those where it may start."""
+called, less the toll, which phase that is, and as bits, the phases with evidence and those where
+it may start."""
 
 _sweep = kernel(_nrt=False, fastmath={"reassoc", "contract", "nsz", "nnan"})
 
@@ -55,6 +58,21 @@ def blank_evidence(chains: Chains) -> tuple[Floats, Floats]:
     """The evidence by chain and phase, and the standings, before anything was seen."""
     count = chains.gates.shape[-1]
     return np.zeros((count, LEAD_IN + PHASES), np.float32), np.zeros((5, count), np.float32)
+
+
+def blank_calls(count: int) -> NDArray[Any]:
+    """CALLs that have not been made."""
+    return np.array([(NO_CALL, 0, 0, 0, 0)] * count, CALL)
+
+
+@_sweep
+def whiten(glance: Floats, whitening: Floats, whitened: Floats) -> None:
+    """Multiply a glance by `Chains.whitening`."""
+    for number in range(NUMBERS):
+        total = np.float32(0)
+        for other in range(NUMBERS):
+            total += whitening[number, other] * glance[other]
+        whitened[number] = total
 
 
 @_sweep
@@ -68,11 +86,12 @@ def _likelihood(glance: Floats, curves: Curves, curve: int) -> np.float32:
 
 @_sweep
 def weigh(glance: Floats, seen: bool, chains: Chains, evidence: Floats, standings: Floats) -> None:
-    """Move every alignment on by one tick. Unless an attack was `seen`, all lose the most."""
-    memory, first_phase = chains.manner.memory, chains.manner.first_phase
+    """Move every alignment on by a whitened glance. Unless an attack was `seen`, all lose most."""
+    _, memory, first_phase, toll, credit = chains.manner
     ordinary = np.float32(-1e30)
     for curve in range(len(chains.ordinary.peaks) if seen else 0):
         ordinary = max(ordinary, _likelihood(glance, chains.ordinary, curve))
+    ordinary -= credit
     _open_gates(glance, chains.gates[: len(chains.gates) * seen], standings[OPEN])
     for chain in range(len(evidence)):
         alive = int(standings[ALIVE, chain])
@@ -88,8 +107,9 @@ def weigh(glance: Floats, seen: bool, chains: Chains, evidence: Floats, standing
             own[phase + 2] = total = max(total + max(gain if seen else -1e30, -WORST_TICK), 0.0)
             alive |= (total > 0) << phase
             best = max(best, total)
-            if total > ripe and first_phase <= phase <= LAST_PHASE:
-                ripe, standings[RIPE_PHASE, chain] = total, phase
+            net = total - toll * (phase - first_phase)
+            if net > ripe and first_phase <= phase <= LAST_PHASE:
+                ripe, standings[RIPE_PHASE, chain] = net, phase
         standings[ALIVE, chain], standings[BEST, chain], standings[RIPE, chain] = alive, best, ripe
 
 
@@ -115,7 +135,8 @@ def decide(standings: Floats, manner: Manner, in_hand: bool, call: Any) -> None:
     needed = manner.threshold
     if call.chain != NO_CALL:
         own = standings[BEST, call.chain]
-        call.doubt = 0 if own >= KEEP * needed else call.doubt + (IN_HAND if in_hand else 1)
+        call.peak = max(call.peak, own)
+        call.doubt = 0 if own >= KEEP * call.peak else call.doubt + (IN_HAND if in_hand else 1)
         if call.doubt >= PATIENCE:
             call.chain = NO_CALL
         else:
@@ -131,4 +152,4 @@ def decide(standings: Floats, manner: Manner, in_hand: bool, call: Any) -> None:
         if chain // 2 != best // 2:
             rival = max(rival, standings[BEST, chain])
     call.chain, call.phase, call.doubt = best, standings[RIPE_PHASE, best], 0
-    call.lead = needed - rival
+    call.lead, call.peak = standings[BEST, best] - rival, needed

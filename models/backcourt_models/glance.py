@@ -68,8 +68,12 @@ def glances_of(move: Move, sport: Sport, frames: np.ndarray) -> Floats:
     now = frames.clip(STRIDE_FRAMES, MOVE_FRAMES - 1)
     tracks = np.concatenate([move.ball[None], move.attack]) - sport.target
     places = np.concatenate([tracks[:, now], tracks[:, now - STRIDE_FRAMES]], axis=2)
-    by_frame = np.ascontiguousarray(places.transpose(1, 0, 2), np.float32)
-    return _glances(by_frame, sport.target_inset, sport.width)
+    return glances_at(places.transpose(1, 0, 2), sport)
+
+
+def glances_at(places: Floats, sport: Sport) -> Floats:
+    """Shape (ticks, NUMBERS), from the places at each tick."""
+    return _glances(np.ascontiguousarray(places, np.float32), sport.target_inset, sport.width)
 
 
 @kernel()

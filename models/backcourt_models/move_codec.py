@@ -18,6 +18,7 @@ FARTHEST_DM = 16_000
 """Far off any court, yet the squared distance between two such places still fits in an int32."""
 
 _TRACK_BYTES = MOVE_FRAMES * 2 * 2
+_GLANCED_BYTES = 4 * 2
 
 
 def decimetres(metres: Floats) -> Decimetres:
@@ -26,8 +27,8 @@ def decimetres(metres: Floats) -> Decimetres:
     return np.where(np.isnan(grid), ABSENT, grid).astype("<i2")
 
 
-def _metres(stored: bytes) -> Floats:
-    grid = np.frombuffer(stored, "<i2").reshape(-1, MOVE_FRAMES, 2)
+def _metres(stored: bytes, shape: tuple[int, int] = (MOVE_FRAMES, 2)) -> Floats:
+    grid = np.frombuffer(stored, "<i2").reshape(-1, *shape)
     return np.where(grid == ABSENT, np.nan, grid / PER_METRE).astype(np.float32)
 
 
@@ -48,6 +49,7 @@ class PackedMove(Struct, frozen=True):
     formation: str | None
     outcome: Outcome | None
     simulated: bool
+    build_up: bytes
 
     def __post_init__(self) -> None:
         team = len(self.attackers) * _TRACK_BYTES
@@ -56,6 +58,8 @@ class PackedMove(Struct, frozen=True):
             raise ValueError(f"a move's tracks are not {MOVE_FRAMES} frames for each slot")
         if not 0 <= self.shooter < len(self.attackers):
             raise ValueError("a move's shooter has no slot")
+        if len(self.build_up) % ((1 + len(self.attackers)) * _GLANCED_BYTES):
+            raise ValueError("a move's build-up does not have the ball and each slot at every tick")
 
 
 def pack_move(move: Move) -> PackedMove:
@@ -75,6 +79,7 @@ def pack_move(move: Move) -> PackedMove:
         formation=move.formation,
         outcome=move.outcome,
         simulated=move.simulated,
+        build_up=decimetres(move.build_up).tobytes(),
     )
 
 
@@ -95,4 +100,5 @@ def unpack_move(packed: PackedMove) -> Move:
         formation=packed.formation,
         outcome=packed.outcome,
         simulated=packed.simulated,
+        build_up=_metres(packed.build_up, (1 + len(packed.attackers), 4)),
     )

@@ -15,7 +15,6 @@ from msgspec import Struct
 from backcourt_models.arrays import Floats
 from backcourt_models.glance import NUMBERS, mirrored
 from backcourt_models.move import FRAME_MS, MOVE_FRAMES
-from backcourt_models.rules import MAX_ODDS
 
 TICK_FRAMES = 5
 """Four glances a second: a pass lasts one or two."""
@@ -29,6 +28,8 @@ GATE_PHASES = 2
 """An alignment may start at every second phase. The others are a tick away."""
 BALL_NUMBERS = 4
 """A glance starts with the ball's place and velocity, which alone rule most phases out."""
+MOST_SURE = 0.98
+"""Of plays that are run to the end, one in fifty is missed or recognised as noise."""
 
 
 class Manner(NamedTuple):
@@ -40,6 +41,10 @@ class Manner(NamedTuple):
     """The share of the evidence that lasts from one tick to the next."""
     first_phase: int
     """No call is made before this phase."""
+    toll: float = 0.0
+    """The further evidence that a call needs for each phase after that, being of less use."""
+    credit: float = 0.0
+    """The evidence that an alignment gains with every tick, merely by lasting."""
 
 
 class Curves(NamedTuple):
@@ -59,6 +64,9 @@ class Chains(NamedTuple):
     gates: Floats
     """Shape (gates, 2, BALL_NUMBERS, chains): the ball's part of the phases where one may start."""
     ordinary: Curves
+    whitening: Floats
+    """Times a glance, this matrix gives numbers that vary independently within a phase. All curves
+    are over those. It keeps the ball's numbers first, and mirror images as they are."""
     manner: Manner
 
 
@@ -72,7 +80,9 @@ def curves_of(moments: Floats, weights: Floats) -> Curves:
     return Curves(shapes, peaks.astype(np.float32))
 
 
-def chains_of(phases: Floats, ordinary: Floats, weights: Floats, manner: Manner) -> Chains:
+def chains_of(
+    phases: Floats, ordinary: Floats, whitening: Floats, weights: Floats, manner: Manner
+) -> Chains:
     """Lay out the moments of the phases, (PHASES, tactics, 2, NUMBERS), and of ordinary play."""
     shapes, peaks = curves_of(phases, weights)
     order = np.arange(len(peaks)).reshape(PHASES, 2 * phases.shape[1])
@@ -80,12 +90,17 @@ def chains_of(phases: Floats, ordinary: Floats, weights: Floats, manner: Manner)
     gates[:, 1] *= 2 / weights[:BALL_NUMBERS, None]
     by_chain = order.T.ravel()
     return Chains(
-        Curves(shapes[by_chain], peaks[by_chain]), gates, curves_of(ordinary, weights), manner
+        Curves(shapes[by_chain], peaks[by_chain]),
+        gates,
+        curves_of(ordinary, weights),
+        np.array(whitening, np.float32, order="C").reshape(NUMBERS, NUMBERS),
+        manner,
     )
 
 
 _NOTHING = np.zeros((PHASES, 0, 2, NUMBERS), np.float32)
-NO_CHAINS = chains_of(_NOTHING, _NOTHING, np.ones(NUMBERS, np.float32), Manner(1.0, 0.0, 0))
+_AS_IT_IS = np.eye(NUMBERS, dtype=np.float32)
+NO_CHAINS = chains_of(_NOTHING, _NOTHING, _AS_IT_IS, _AS_IT_IS.diagonal(), Manner(1.0, 0.0, 0))
 """Without openings the kernels get the same types, so that a model's arrival compiles nothing."""
 
 
@@ -110,11 +125,15 @@ class Openings(Struct, frozen=True, dict=True):
     """Means and variances, as (PHASES, tactics, 2, NUMBERS)."""
     ordinary: bytes
     """The same for play in general, as (curves, 2, NUMBERS)."""
+    whitening: bytes
+    """See `Chains.whitening`."""
     weights: tuple[float, ...]
     """How much each number of a glance counts."""
     manner: Manner
-    odds: tuple[float, float]
-    """A call's log-odds of coming true: a constant, and a factor on its lead in thresholds."""
+    odds: tuple[float, ...]
+    """For each tactic, the log-odds that a call without any lead comes true."""
+    lead_odds: float
+    """What a lead of one threshold adds to them."""
     scripts: tuple[Script, ...]
 
     def __post_init__(self) -> None:
@@ -122,7 +141,8 @@ class Openings(Struct, frozen=True, dict=True):
         if (
             len(self.phases) != PHASES * len(self.scripts) * curve
             or len(self.ordinary) % curve
-            or len(self.weights) != NUMBERS
+            or (len(self.whitening), len(self.weights)) != (NUMBERS * NUMBERS * 4, NUMBERS)
+            or len(self.odds) != len(self.scripts)
             or not (self.manner.threshold > 0 and 0 <= self.manner.first_phase < PHASES)
             or any(len(s.tracks) % track or len(s.tracks) < 2 * track for s in self.scripts)
         ):
@@ -131,15 +151,16 @@ class Openings(Struct, frozen=True, dict=True):
     @cached_property
     def chains(self) -> Chains:
         phases = np.frombuffer(self.phases, "<f4").reshape(PHASES, -1, 2, NUMBERS)
+        ordinary, whitening = (np.frombuffer(b, "<f4") for b in (self.ordinary, self.whitening))
         weights = np.array(self.weights, np.float32)
-        return chains_of(phases, np.frombuffer(self.ordinary, "<f4"), weights, self.manner)
+        return chains_of(phases, ordinary, whitening, weights, self.manner)
 
     @cached_property
     def checksum(self) -> int:
         """The same for two models that differ only in their names."""
         return zlib.crc32(self.phases)
 
-    def confidence(self, lead: float) -> float:
+    def confidence(self, label: int, lead: float) -> float:
         """The chance that a call comes true, by its evidence beyond that for any other tactic."""
-        odds = self.odds[0] + self.odds[1] * lead / self.manner.threshold
-        return round(min((1 + math.tanh(odds / 2)) / 2, MAX_ODDS / (1 + MAX_ODDS)), 3)
+        odds = self.odds[label] + self.lead_odds * lead / self.manner.threshold
+        return round(min((1 + math.tanh(odds / 2)) / 2, MOST_SURE), 3)

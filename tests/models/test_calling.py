@@ -26,7 +26,7 @@ def test_evidence_is_that_of_the_best_alignment(seed):
     means = rng.normal(0, 0.5, (PHASES, 2, NUMBERS)).cumsum(axis=0).astype(np.float32)
     phases = np.stack([means, np.ones_like(means)], axis=2)
     ordinary = np.float32([[np.zeros(NUMBERS), np.full(NUMBERS, 4)]])
-    chains = chains_of(phases, ordinary, weights, Manner(5.0, 0.9, 0))
+    chains = chains_of(phases, ordinary, np.eye(NUMBERS), weights, Manner(5.0, 0.9, 0, 0.0, 0.5))
     evidence, standings = calling.blank_evidence(chains)
 
     both = np.stack([means, mirrored(means)], axis=2).reshape(PHASES, 4, NUMBERS)
@@ -36,7 +36,7 @@ def test_evidence_is_that_of_the_best_alignment(seed):
         glance = (both[phase, 3] + rng.normal(0, 0.4, NUMBERS)).astype(np.float32)
         calling.weigh(glance, True, chains, evidence, standings)
 
-        gain = (norm.logpdf(glance, both) - norm.logpdf(glance, 0, 2)) @ weights
+        gain = (norm.logpdf(glance, both) - norm.logpdf(glance, 0, 2)) @ weights + 0.5
         before = expected[2:], expected[1:-1], expected[:-2]
         starts = gated & (((glance - both)[..., :4] ** 2).sum(axis=2) < calling.GATE)
         carried = np.maximum(before[1], np.maximum(before[0], before[2]) - calling.OFF_TEMPO)

@@ -17,7 +17,7 @@ from backcourt_offline.readers.table import spelling_key
 from backcourt_offline.training.default import default_method
 from backcourt_offline.training.description import describe
 from backcourt_offline.training.inheritance import check_previous, inherit
-from backcourt_offline.training.openings import learn_openings
+from backcourt_offline.training.openings import learn_openings, with_few_build_ups
 from backcourt_offline.training.paper import paper_method
 from backcourt_offline.training.sweep import Findings, Progress
 from backcourt_offline.training.teams import Aliases, moves_of, with_aliases
@@ -62,7 +62,7 @@ def train(
         team = team and aliases.get((None, spelling_key(team)), team)
     if team is not None:
         team, moves = moves_of(team, moves)
-    packed = _distinct(moves)
+    packed = with_few_build_ups(_distinct(moves), team)
     stored = [unpack_move(move) for move in packed]
     usable = {side: _usable(stored, sport, side, method, team) for side in SIDES}
 

@@ -9,6 +9,8 @@ from backcourt_models.messages import Forecast, Message, Possession, Retraction
 
 BLAME_MS = 3000
 """A ball that is lost this soon after a play broke down was lost by that play."""
+BLAME_CONFIDENCE = 0.5
+"""And only if that play was more likely being run than not."""
 MAX_KEPT = 1000
 """Forecasts and possessions that a new name still reaches. A match has about sixty."""
 
@@ -91,7 +93,8 @@ class Calls:
         else:
             messages = self.retract(t_ms)
         until_ms = t_ms if self.retracted_ms is None else self.retracted_ms
-        if possession.ended != "shot" and until_ms >= possession.end_ms - BLAME_MS:
+        recent = until_ms >= possession.end_ms - BLAME_MS
+        if possession.ended != "shot" and recent and call.confidence >= BLAME_CONFIDENCE:
             names = {"tactic": call.tactic, "name": call.name, "public_name": call.public_name}
             possession = replace(possession, **names)
             self._keep(possession)

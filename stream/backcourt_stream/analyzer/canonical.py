@@ -68,6 +68,7 @@ def canonical_move(
     formation: str | None,
     tracks: list[Track],
     lineup: Mapping[str, Position],
+    build_up: Floats,
 ) -> Move:
     """The move of a scene that has no flaw."""
     sport = sport_named(start.sport)
@@ -95,4 +96,5 @@ def canonical_move(
         situation=situation,
         formation=formation,
         simulated=start.simulated,
+        build_up=build_up,
     )

@@ -8,7 +8,8 @@ from backcourt_models.messages import Forecast, Run
 from backcourt_models.model import TacticModel
 from backcourt_models.openings import PHASES, TICK_FRAMES, TICK_MS
 from backcourt_models.silhouette import NOISE
-from backcourt_stream.analyzer.memory import MASK
+from backcourt_stream.analyzer.lookout import build_up
+from backcourt_stream.analyzer.memory import MASK, NEVER
 from backcourt_stream.analyzer.resample import length
 from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tracker import Finding
@@ -24,12 +25,20 @@ FAR_M = 10.0
 _PLACE = np.dtype([("x", "f8"), ("y", "f8")])
 
 
+def build_up_of(shot: Finding, state: State) -> Floats:
+    """What the lookout saw of a team between its last shot and the move of this one."""
+    memory, team = state.tracker.memory, state.tracker.tracks[shot.slot].team
+    shots = (t_ms for t_ms, attempt in state.book.attempts.items() if attempt.shot.team == team)
+    since_ms = max((t_ms for t_ms in shots if t_ms < shot.t_ms), default=NEVER)
+    return build_up(memory, shot.frame, shot.slot, shot.side, state.sport.players, since_ms)
+
+
 def forecast_of(found: Finding, state: State, model: TacticModel) -> Forecast | None:
     """The call that the kernels have just made. None if its tactic is dismissed."""
     tracker, sport, openings = state.tracker, state.sport, model.openings
     assert openings is not None, "there are no calls without them"
     memory = tracker.memory
-    chain, phase, lead, _ = memory.call[0].item()
+    chain, phase, lead, *_ = memory.call[0].item()
     label, flipped = divmod(chain, 2)
     if model.offence.leads[label] == NOISE:
         return None
@@ -60,7 +69,7 @@ def forecast_of(found: Finding, state: State, model: TacticModel) -> Forecast | 
         name=tactic.name,
         public_name=tactic.public_name,
         flank="right" if flipped else "left",
-        confidence=openings.confidence(lead),
+        confidence=openings.confidence(label, lead),
         model=model.hash,
         finisher=cast.get(0),
         x=x,

@@ -2,13 +2,17 @@
 
 import math
 
-from backcourt_models.calling import BEST, NO_CALL, decide, weigh
+import numpy as np
+
+from backcourt_models.arrays import Floats, kernel
+from backcourt_models.calling import BEST, NO_CALL, decide, weigh, whiten
 from backcourt_models.glance import take_glance
-from backcourt_models.openings import Chains
+from backcourt_models.move import MOVE_FRAMES
+from backcourt_models.move_codec import PER_METRE
+from backcourt_models.openings import TICK_FRAMES, Chains
 from backcourt_models.shape import STRIDE_FRAMES
-from backcourt_stream.analyzer.memory import FREE, HELD, HOOP, MASK, NOBODY, Memory, step
+from backcourt_stream.analyzer.memory import FREE, HELD, HOOP, MASK, NOBODY, RING, Memory, step
 from backcourt_stream.analyzer.presence import attacked_side
-from backcourt_stream.analyzer.resample import place
 
 
 @step
@@ -18,14 +22,13 @@ def forget_attack(memory: Memory) -> None:
 
 
 @step
-def _note(memory: Memory, row: int, frame: int, slot: int, side: int) -> bool:
+def _note(memory: Memory, frame: int, slot: int, side: int, places: Floats) -> bool:
     """Write a track's places for a glance, and return whether it was seen."""
-    target_x, places = memory.cursor[0].target_x, memory.places[row]
-    x, y = place(memory, frame, slot)
-    then_x, then_y = place(memory, frame - STRIDE_FRAMES, slot)
-    places[0], places[1] = side * x - target_x, side * y
-    places[2], places[3] = side * then_x - target_x, side * then_y
-    return not math.isnan(x + then_x)
+    now, then = memory.xy[frame & MASK, slot], memory.xy[(frame - STRIDE_FRAMES) & MASK, slot]
+    target_x = memory.cursor[0].target_x
+    places[0], places[1] = side * now[0] - target_x, side * now[1]
+    places[2], places[3] = side * then[0] - target_x, side * then[1]
+    return not math.isnan(now[0] + then[0])
 
 
 @step
@@ -36,13 +39,30 @@ def _team_on_the_ball(memory: Memory, state: int) -> int:
 
 
 @step
+def _note_attack(memory: Memory, frame: int, team: int, side: int, places: Floats) -> int:
+    """Write the ball and the team, and count them: 0 unless it is in the half that they attack."""
+    row = memory.frames[frame & MASK]
+    if row.ball == NOBODY or frame - STRIDE_FRAMES < row.first:
+        return 0
+    seen = _note(memory, frame, row.ball, side, places[0])
+    if not seen or places[0, 0] <= -memory.cursor[0].target_x:
+        return 0
+    count = 1
+    for slot in memory.order:
+        attacks = memory.playing[frame & MASK, slot] and memory.tracks[slot].kind == team
+        if attacks and count < len(places) and _note(memory, frame, slot, side, places[count]):
+            count += 1
+    return count
+
+
+@step
 def look(memory: Memory, chains: Chains, frame: int) -> None:
     """Weigh one decoded frame, if it shows a team with the ball in the half that it attacks."""
     cursor, row = memory.cursor[0], memory.frames[frame & MASK]
-    team = _team_on_the_ball(memory, row.state)
-    side = attacked_side(cursor, team)
-    seen = team != NOBODY and _note(memory, 0, frame, row.ball, side)
-    seen = seen and memory.places[0, 0] > -cursor.target_x
+    team, count = _team_on_the_ball(memory, row.state), 0
+    if team != NOBODY:
+        count = _note_attack(memory, frame, team, attacked_side(cursor, team), memory.places)
+    seen = count > 0
     if seen and team != cursor.attackers:
         memory.call[0].chain, cursor.attackers = NO_CALL, team
         memory.evidence.fill(0)
@@ -50,14 +70,10 @@ def look(memory: Memory, chains: Chains, frame: int) -> None:
     if cursor.attackers == NOBODY:
         return
     if seen:
-        count = 1
-        for slot in memory.order:
-            attacks = memory.playing[frame & MASK, slot] and memory.tracks[slot].kind == team
-            if attacks and count < len(memory.places) and _note(memory, count, frame, slot, side):
-                count += 1
         inset = cursor.half_length - cursor.target_x
-        take_glance(memory.places[:count], inset, 2 * cursor.half_width, memory.glance)
-    weigh(memory.glance, seen, chains, memory.evidence, memory.standings)
+        take_glance(memory.places[:count], inset, 2 * cursor.half_width, memory.glance[0])
+        whiten(memory.glance[0], chains.whitening, memory.glance[1])
+    weigh(memory.glance[1], seen, chains, memory.evidence, memory.standings)
     in_hand = row.state >= HELD and team == cursor.attackers
     decide(memory.standings, chains.manner, in_hand, memory.call[0])
     if not seen and memory.call[0].chain == NO_CALL:
@@ -66,3 +82,24 @@ def look(memory: Memory, chains: Chains, frame: int) -> None:
             left += evidence
         if left == 0:  # nothing need be weighed until the next attack
             forget_attack(memory)
+
+
+@kernel()
+def build_up(
+    memory: Memory, release: int, shooter: int, side: int, slots: int, since_ms: int
+) -> Floats:
+    """A move's `build_up` after `since_ms`, as far back as unbroken frames are still kept."""
+    team = memory.tracks[shooter].kind
+    kept = max(memory.frames[release & MASK].first, memory.cursor[0].filled - RING)
+    ticks = max((release - MOVE_FRAMES - STRIDE_FRAMES - kept) // TICK_FRAMES + 1, 0)
+    places, taken = np.empty((ticks, 1 + slots, 4), np.float32), 0
+    for tick in range(1 - ticks, 1):
+        frame = release - MOVE_FRAMES + tick * TICK_FRAMES
+        row = memory.frames[frame & MASK]
+        ours = row.t_ms > since_ms and _team_on_the_ball(memory, row.state) == team
+        count = _note_attack(memory, frame, team, side, places[taken]) if ours else 0
+        if count:
+            places[taken, count:] = np.nan
+            taken += 1
+    on_grid: Floats = (np.rint(places[:taken] * PER_METRE) / PER_METRE).astype(np.float32)
+    return on_grid

@@ -151,7 +151,7 @@ class Memory(NamedTuple):
     probes: Table
     findings: Table
     places: Floats
-    """Room for what a glance is taken from, and for the glance."""
+    """Room for what a glance is taken from, and for the glance as taken and whitened."""
     glance: Floats
     evidence: Floats
     """With `standings` and the one `call`, as `backcourt_models.calling` keeps them."""

@@ -8,6 +8,7 @@ from backcourt_models.model import TacticModel, Verdict
 from backcourt_models.sketch import sketch_of
 from backcourt_stream.analyzer.attempt import Attempt
 from backcourt_stream.analyzer.canonical import canonical_move, flaw_of
+from backcourt_stream.analyzer.forecast import build_up_of
 from backcourt_stream.analyzer.scene import scene_of
 from backcourt_stream.analyzer.situation import SEVEN_METRE, formation_of, situation_of
 from backcourt_stream.analyzer.state import State
@@ -50,6 +51,7 @@ def recognise(
             formation=formation,
             tracks=tracker.tracks,
             lineup=state.lineup,
+            build_up=build_up_of(found, state),
         )
         shot = replace(shot, move=sketch_of(move))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from backcourt_models.arrays import Flags, Floats, Ints
-from backcourt_models.calling import CALL, NO_CALL, blank_evidence
+from backcourt_models.calling import NO_CALL, blank_calls, blank_evidence
 from backcourt_models.errors import RecordError
 from backcourt_models.glance import NUMBERS
 from backcourt_models.openings import NO_CHAINS, Chains, Openings
@@ -95,10 +95,10 @@ class Tracker:
                 probes=np.zeros(layout.PROBES, layout.PROBE),
                 findings=np.zeros(layout.MAX_FINDINGS, layout.FINDING),
                 places=np.zeros((layout.GLANCED_TRACKS, 4), np.float32),
-                glance=np.zeros(NUMBERS, np.float32),
+                glance=np.zeros((2, NUMBERS), np.float32),
                 evidence=evidence,
                 standings=standings,
-                call=np.array([(NO_CALL, 0, 0, 0)], CALL),
+                call=blank_calls(1),
             )
         )
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,11 +13,15 @@ from msgspec import structs
 from backcourt_models import naming
 from backcourt_models.messages import Forecast, Possession, Retraction
 from backcourt_models.model_file import save_model
+from backcourt_models.move import MOVE_FRAMES
+from backcourt_models.move_codec import pack_move
+from backcourt_models.openings import TICK_MS
 from backcourt_models.records import BALL, Frames, MatchEnd
 from backcourt_models.sport import HANDBALL
+from backcourt_offline.analysis import cut_moves
 from backcourt_offline.evaluation.forecasts import called, score_forecasts
 from backcourt_offline.simulator import Settings, simulate_match
-from backcourt_offline.training import train
+from backcourt_offline.training import openings, train
 from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.post import Post
 from tests.stream.analyzer.drill import run, standing
@@ -43,7 +48,9 @@ def test_plays_are_called_two_seconds_ahead():
     [at] = [each for each in scores.leads if each.lead_s == 2]
     assert scores.known_plays > 50
     assert min(at.recall, at.precision, at.finisher) > 0.9
-    assert scores.calls_per_attack < 1.2
+    assert scores.calls_per_attack < 0.5
+    assert scores.came_true > 0.7
+    assert scores.confidence == pytest.approx(scores.came_true, abs=0.12)
 
 
 def test_a_call_says_who_will_shoot_from_where_and_when():
@@ -64,7 +71,35 @@ def test_a_call_says_who_will_shoot_from_where_and_when():
 def test_free_play_is_seldom_called():
     match = simulate_match(13, Settings(free_play=1))
     scores = score_forecasts(club_model(), [called(run(match.recording, club_model()))])
-    assert scores.calls_per_attack < 0.5
+    assert scores.calls_per_attack < 0.15
+
+
+def test_a_move_carries_the_attack_that_led_up_to_it():
+    match = held_out()[0]
+    frames, moves = match.recording.frames, cut_moves(match.recording)
+    balls = frames.xy[:, [team == BALL for team, _ in frames.tracks]]
+    for before, move in pairwise(moves):
+        if move.team == before.team and move.t_ms > before.t_ms:  # a recovered move comes late
+            assert len(move.build_up) <= max((move.t_ms - before.t_ms - 5250) / TICK_MS, 0)
+    for move in moves:
+        assert (move.build_up[:, 0, 0] >= -HANDBALL.length / 2).all()
+    long = [move for move in moves if len(move.build_up) > 40 and move.situation == "6v6"]
+    assert len(long) > len(moves) / 2
+    misses = []
+    for move in long:  # its last tick is the frame before the move, on either end of the court
+        raw = balls[np.searchsorted(frames.t_ms, move.t_ms) - MOVE_FRAMES] - (20, 10)
+        own = move.build_up[-1, 0, :2] + (20, 0)
+        misses.append(np.nanmin(np.hypot(*(np.r_[raw, -raw] - own).T)))
+    assert np.median(misses) < 0.08
+
+
+def test_a_model_keeps_a_sample_of_its_own_teams_build_ups(monkeypatch):
+    monkeypatch.setattr(openings, "MAX_BUILD_UP_BYTES", 100_000)
+    packed = [pack_move(move) for move in training_moves()]
+    kept = [move for move in openings.with_few_build_ups(packed, packed[0].team) if move.build_up]
+    assert {move.team for move in kept} == {packed[0].team}
+    assert 70_000 < sum(len(move.build_up) for move in kept) <= 100_000
+    assert set(kept) < set(packed)
 
 
 def test_a_lost_ball_retracts_the_call_and_counts_against_the_tactic():
@@ -75,6 +110,14 @@ def test_a_lost_ball_retracts_the_call_and_counts_against_the_tactic():
     assert (possession.tactic, possession.name) == (call.tactic, f"Secret {call.tactic}")
     for message in (call, possession):
         assert "Secret" not in Post.of(message, "run").public_json
+
+
+def test_a_long_shot_of_a_call_is_not_blamed_for_a_lost_ball():
+    unsure = structs.replace(club_model().openings, lead_odds=0.0)
+    unsure = structs.replace(unsure, odds=(-1.0,) * len(unsure.odds))
+    messages = run(lost_ball(), structs.replace(club_model(), openings=unsure))
+    assert {m.confidence for m in messages if isinstance(m, Forecast)} == {0.269}
+    assert not any(m.tactic for m in messages if isinstance(m, Possession))
 
 
 def test_a_play_that_stalls_is_retracted_and_not_blamed_for_a_later_ending():

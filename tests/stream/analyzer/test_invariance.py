@@ -55,7 +55,7 @@ def assert_same_moves(moves, expected):
         (m.t_ms, m.attackers, m.shooter) for m in expected
     ]
     for move, other in zip(moves, expected, strict=True):
-        for part in ("attack", "defence", "ball", "holder"):
+        for part in ("attack", "defence", "ball", "holder", "build_up"):
             np.testing.assert_array_equal(getattr(move, part), getattr(other, part))
 
 
