@@ -83,7 +83,7 @@ def test_a_move_carries_the_attack_that_led_up_to_it():
             assert len(move.build_up) <= max((move.t_ms - before.t_ms - 5250) / TICK_MS, 0)
     for move in moves:
         assert (move.build_up[:, 0, 0] >= -HANDBALL.length / 2).all()
-    long = [move for move in moves if len(move.build_up) > 40 and move.situation == "6v6"]
+    long = [move for move in moves if len(move.build_up) > 40 and move.situation != "fast break"]
     assert len(long) > len(moves) / 2
     misses = []
     for move in long:  # its last tick is the frame before the move, on either end of the court
