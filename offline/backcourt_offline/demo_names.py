@@ -19,7 +19,6 @@ OFFENCES = (
     (r"pivot, who (drives|shoots)", "Letterbox", "Pass to the pivot"),
 )
 """What the coach sees, the club's call for it, and its name on air. The first that fits counts."""
-FORMATIONS = {"6:0": "Flat", "5:1": "Point", "3:2:1": "Pyramid", "4:2": "Twins"}
 
 
 def named(model: TacticModel) -> TacticModel:
@@ -36,9 +35,9 @@ def named(model: TacticModel) -> TacticModel:
 
 
 def _names(tactic: Tactic) -> tuple[str, str]:
-    formation, against, finish = tactic.public_name.partition(" against a ")
+    _, against, finish = tactic.public_name.partition(" against a ")
     if against:
-        return f"{FORMATIONS.get(formation, formation)} v {finish}", tactic.public_name
+        return f"Gate v {finish}", tactic.public_name
     for sight, call, public_name in OFFENCES:
         if re.search(sight, tactic.description):
             return call, public_name

@@ -1,8 +1,10 @@
+import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 from sklearn.metrics import silhouette_samples
 
 from backcourt_models import naming
@@ -16,7 +18,8 @@ from backcourt_offline.analysis import cut_moves
 from backcourt_offline.evaluation.recognition import score_plays
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import default, train
-from backcourt_offline.training.inheritance import lost_names
+from backcourt_offline.training.description import headline
+from backcourt_offline.training.inheritance import inherit, lost_names
 from backcourt_offline.training.summary import training_report
 from backcourt_offline.training.teams import read_aliases
 from tests.moves import mirror_image, synthetic_moves
@@ -64,6 +67,35 @@ def test_describes_the_kempa(model, held_out):
     text = model.offence.counted_as(model.recognise(kempa, "offence").tactic).description
     near, far = ("left", "right") if "left wing" in text else ("right", "left")
     assert f"passes to the {far} back, who passes to the {near} wing, who shoots from" in text
+
+
+def test_no_automatic_name_contradicts_the_formation_of_a_recognition(model, held_out):
+    named = [(move, model.recognise(move, "defence")) for move, _ in held_out]
+    named = [(move, verdict) for move, verdict in named if verdict.tactic]
+    assert len({move.formation for move, _ in named}) > 1
+    assert not any(re.search(r"\d:\d", v.name + v.public_name) for _, v in named)
+    for entry in playbook(model, "defence"):
+        met = Counter(filter(None, (model.moves[member].formation for member in entry.members)))
+        assert {f: int(n) for f, n in re.findall(r"(\d\S+) ×(\d+)", entry.description)} == met
+
+
+def test_a_public_name_claims_only_what_nearly_all_runs_show(held_out):
+    def run_of(play, words):
+        runs = (move for move, shot in held_out if shot.play == play)
+        return next(move for move in runs if headline([move], HANDBALL, "offence") == words)
+
+    crossing = run_of("Crossing", "Crossing, back-court shot")
+    plain = run_of("Empty crossing", "Back-court shot")
+    assert headline([crossing] * 4 + [plain], HANDBALL, "offence") == "Crossing, back-court shot"
+    assert headline([crossing] * 3 + [plain] * 2, HANDBALL, "offence") == "Back-court shot"
+
+
+def test_retraining_renews_a_public_name_that_nobody_chose(model):
+    first, second, *rest = model.offence.tactics
+    stale = [structs.replace(tactic, public_name="New") for tactic in (first, second)]
+    old = naming.set_public_name(model, second.id, "Chosen")
+    heirs = inherit(model.with_tactics("offence", [*stale, *rest]), old).offence.tactics
+    assert [tactic.public_name for tactic in heirs[:2]] == ["New", "Chosen"]
 
 
 def test_flank_order_and_an_idle_track_do_not_change_the_tactic(model):

@@ -29,13 +29,16 @@ DRIVE_M = 3.0
 """A shooter who gets this much nearer the target with the ball has driven at it."""
 STEP_OUT_M = 1.0
 """A defender who ends this much further from goal than he usually stood has stepped out."""
-
-
-class Words(NamedTuple):
-    """A few words fit for broadcast, which name no flank, and a full sentence."""
-
-    headline: str
-    sentence: str
+NEARLY_ALL = 0.8
+"""The share of a tactic's moves that must show a crossing or a drive for its name to claim one."""
+WITNESSES = 100
+"""Moves of a tactic that are looked at: enough to know that share to within a twentieth."""
+DRIVEN = {
+    "shot from the line": "breakthrough",
+    "mid-range jumper": "pull-up jumper",
+    "close shot": "drive to the hoop",
+}
+"""What a kind of shot is called after a drive. The plainer name is true either way."""
 
 
 class _Touch(NamedTuple):
@@ -44,35 +47,61 @@ class _Touch(NamedTuple):
     released: int
 
 
-def describe(central: Move, members: Sequence[Move], sport: Sport, side: Side) -> Words:
-    """Put a cluster's representative into words, on the flank on which it was run."""
-    touches = _touches(central)
-    track = central.attack[central.shooter]
-    metres = math.dist(track[-1], sport.target)
-    driven = math.dist(track[touches[-1].caught], sport.target) - metres > DRIVE_M
-    finish = _finish(track[-1], sport, driven)
-    whence = f"{metres:.0f} m, {_bearing(track[-1], sport)}"
+def headline(members: Sequence[Move], sport: Sport, side: Side) -> str:
+    """A few words fit for broadcast. They are shown beside every run, so they must fit them all.
+
+    Flank and formation differ from run to run, and each recognition has its own.
+    """
+    some = members[:: -(-len(members) // WITNESSES)]
+    touches = list(map(_touches, some))
+    zones = Counter(_zone(move.attack[move.shooter, -1], sport) for move in some)
+    finish = zones.most_common(1)[0][0]
+    if np.mean([_driven(*each, sport) for each in zip(some, touches, strict=True)]) >= NEARLY_ALL:
+        finish = DRIVEN.get(finish, finish)
     if side == "defence":
-        formation = Counter(move.formation for move in members).most_common(1)[0][0]
-        headline = f"{formation or 'Defence'} against a {finish}"
+        return f"Defence against a {finish}"
+    counts = np.array([sum(_hand_offs(*each)) for each in zip(some, touches, strict=True)])
+    crossings = sum(bool((counts >= count).mean() >= NEARLY_ALL) for count in (1, 2))
+    crossing = "crossing" if sport.keeper else "hand-off"
+    return (("", f"{crossing}, ", f"double {crossing}, ")[crossings] + finish).capitalize()
+
+
+def describe(central: Move, members: Sequence[Move], sport: Sport, side: Side) -> str:
+    """Put a cluster's representative into words, on the flank on which it was run."""
+    touches, place = _touches(central), central.attack[central.shooter, -1]
+    whence = f"{math.dist(place, sport.target):.0f} m, {_bearing(place, sport)}"
+    if side == "defence":
         chain = " to ".join(_who(central, touch, sport) for touch in touches)
         way = f"The ball goes from {chain}" if len(touches) > 1 else "No pass comes first"
-        return Words(headline, f"{headline} ({whence}). {way}{_answer(central, sport)}.")
+        shot = f"{headline(members, sport, side)} ({whence})"
+        return f"{shot}. {way}{_answer(central, sport)}.{_formations(members)}"
 
-    steps: list[str] = []
-    crossings = 0
-    for before, touch in pairwise(touches):
-        origin, target = central.attack[before.slot], central.attack[touch.slot]
-        handed = math.dist(origin[before.released], target[touch.caught]) < HAND_OFF_M
-        verb = "hands off" if handed else "passes"
-        steps.append(f"{verb} to {_who(central, touch, sport)}, who")
-        crossings += handed
-    passing = " ".join(steps) or "keeps the ball and"
-    shot = "drives and shoots" if driven else "shoots"
-    sentence = f"{_who(central, touches[0], sport)} {passing} {shot} from {whence}."
-    crossing = "crossing" if sport.keeper else "hand-off"
-    opening = ("", f"{crossing}, ", f"double {crossing}, ")[min(crossings, 2)]
-    return Words((opening + finish).capitalize(), sentence[0].upper() + sentence[1:])
+    passing = " ".join(
+        f"{'hands off' if handed else 'passes'} to {_who(central, touch, sport)}, who"
+        for touch, handed in zip(touches[1:], _hand_offs(central, touches), strict=True)
+    )
+    shot = "drives and shoots" if _driven(central, touches, sport) else "shoots"
+    first = _who(central, touches[0], sport)
+    return f"{first[0].upper()}{first[1:]} {passing or 'keeps the ball and'} {shot} from {whence}."
+
+
+def _driven(move: Move, touches: list[_Touch], sport: Sport) -> bool:
+    caught, released = move.attack[move.shooter, [touches[-1].caught, -1]]
+    return math.dist(caught, sport.target) - math.dist(released, sport.target) > DRIVE_M
+
+
+def _hand_offs(move: Move, touches: list[_Touch]) -> list[bool]:
+    """For each pass, whether it was one."""
+    return [
+        math.dist(move.attack[a.slot, a.released], move.attack[b.slot, b.caught]) < HAND_OFF_M
+        for a, b in pairwise(touches)
+    ]
+
+
+def _formations(members: Sequence[Move]) -> str:
+    counts = Counter(move.formation for move in members if move.formation)
+    listed = ", ".join(f"{name} ×{count}" for name, count in counts.most_common())
+    return listed and f" Played from {listed}."
 
 
 def _touches(move: Move) -> list[_Touch]:
@@ -108,18 +137,16 @@ def _bearing(place: Floats, sport: Sport) -> str:
     return f"on the {flank}" if abs(angle) < 55 else f"wide on the {flank}"
 
 
-def _finish(place: Floats, sport: Sport, driven: bool) -> str:
+def _zone(place: Floats, sport: Sport) -> str:
     """The kind of shot, by the court's lines: 6 m and 9 m, or the paint and the arc."""
     metres, wide = math.dist(place, sport.target), abs(_angle(place, sport))
     if sport.keeper:
         if metres > 8 and wide < 55:
             return "back-court shot"
-        return "wing shot" if wide > 45 else "breakthrough" if driven else "shot from the line"
+        return "wing shot" if wide > 45 else "shot from the line"
     if metres > (6.6 if wide > 65 else 7.1):
         return "corner three" if wide > 65 else "three-pointer"
-    if metres > 3.5:
-        return "pull-up jumper" if driven else "mid-range jumper"
-    return "drive to the hoop" if driven else "close shot"
+    return "mid-range jumper" if metres > 3.5 else "close shot"
 
 
 def _answer(move: Move, sport: Sport) -> str:

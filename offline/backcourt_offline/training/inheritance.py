@@ -13,6 +13,7 @@ from backcourt_models.move_codec import unpack_move
 from backcourt_models.naming import automatic_names, is_named
 from backcourt_models.silhouette import NOISE
 from backcourt_models.sport import Sport
+from backcourt_offline.training.description import headline
 
 AGREEMENT = 0.4
 """The share of one model's cluster that the other must put in one tactic for them to be the same.
@@ -40,15 +41,16 @@ def inherit(model: TacticModel, previous: TacticModel) -> TacticModel:
         issued, tactics = old.ids_issued, []
         for label, tactic in enumerate(new.tactics):
             if label in heirs and same[label, heirs[label]]:
-                forebear = old.tactics[heirs[label]]
-                tactics.append(replace(_named_as(tactic, forebear), id=forebear.id))
+                heir = _named_as(tactic, previous, side, heirs[label])
+                tactics.append(replace(heir, id=old.tactics[heirs[label]].id))
                 continue
             issued += 1
             tactic_id, name = automatic_names(side, issued)
             tactic = replace(tactic, id=tactic_id, name=name)
             if forward[label].max(initial=0) >= AGREEMENT:
-                forebear = old.tactics[forward[label].argmax()]
-                tactic = _named_as(tactic, forebear) if is_named(forebear) else tactic
+                forebear = int(forward[label].argmax())
+                if is_named(old.tactics[forebear]):
+                    tactic = _named_as(tactic, previous, side, forebear)
             tactics.append(tactic)
         catalogues[side] = replace(new, tactics=tuple(tactics), ids_issued=issued)
     return replace(model, offence=catalogues["offence"], defence=catalogues["defence"])
@@ -65,8 +67,16 @@ def lost_names(model: TacticModel, previous: TacticModel) -> list[str]:
     return list(lost)
 
 
-def _named_as(tactic: Tactic, old: Tactic) -> Tactic:
-    return replace(tactic, name=old.name, public_name=old.public_name, dismissed=old.dismissed)
+def _named_as(tactic: Tactic, previous: TacticModel, side: Side, label: int) -> Tactic:
+    """Take over what people have said. An automatic public name spoke of the old moves only."""
+    catalogue = previous.catalogue(side)
+    old, members = (
+        catalogue.tactics[label],
+        np.compress(np.equal(catalogue.labels, label), catalogue.moves),
+    )
+    automatic = headline([unpack_move(previous.moves[i]) for i in members], previous.sport, side)
+    public_name = tactic.public_name if old.public_name == automatic else old.public_name
+    return replace(tactic, name=old.name, public_name=public_name, dismissed=old.dismissed)
 
 
 def _votes(owner: TacticModel, judge: TacticModel, side: Side) -> Doubles:

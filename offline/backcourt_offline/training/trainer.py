@@ -15,7 +15,7 @@ from backcourt_models.naming import automatic_names
 from backcourt_models.sport import Sport
 from backcourt_offline.readers.table import spelling_key
 from backcourt_offline.training.default import default_method
-from backcourt_offline.training.description import describe
+from backcourt_offline.training.description import describe, headline
 from backcourt_offline.training.inheritance import check_previous, inherit
 from backcourt_offline.training.openings import learn_openings, with_few_build_ups
 from backcourt_offline.training.paper import paper_method
@@ -119,14 +119,14 @@ def _catalogue(
     tactics = []
     clusters = zip(findings.clustering.members, findings.representatives, strict=True)
     for number, (members, central) in enumerate(clusters, 1):
-        words = describe(stored[moves[central]], [stored[moves[i]] for i in members], sport, side)
+        own = [stored[moves[member]] for member in members]
         tactic_id, name = automatic_names(side, number)
         tactics.append(
             Tactic(
                 id=tactic_id,
                 name=name,
-                public_name=words.headline,
-                description=words.sentence,
+                public_name=headline(own, sport, side),
+                description=describe(stored[moves[central]], own, sport, side),
                 representative=moves[central],
             )
         )

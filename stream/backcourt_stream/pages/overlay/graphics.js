@@ -20,7 +20,7 @@ export function lowerThird(match, { shot, team, name, formation, nth, age_s }) {
     shot.move &&
     new Loop(age_s * 1000, true).add(new Replay(match.sport, shot.move, { kit, side, player }));
   const facts = [
-    formation && side === "offence" && `against ${formation}`,
+    formation && `${side === "offence" ? "against" : "in"} ${formation}`,
     nth > 1 && `${words.ordinal(nth)} time today`,
   ];
   return html(
