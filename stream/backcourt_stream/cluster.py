@@ -40,7 +40,12 @@ async def connected(topics: Topics) -> AsyncIterator["Cluster"]:
             await producer.start()
             yield Cluster(topics, layout, producer)
         finally:
-            await asyncio.wait([asyncio.create_task(producer.stop())], timeout=STOP_TIMEOUT_S)
+            await _stop(producer)
+
+
+async def _stop(client: Any) -> None:
+    """In a task of its own, since aiokafka swallows a cancellation that comes as it stops."""
+    await asyncio.wait([asyncio.create_task(client.stop())], timeout=STOP_TIMEOUT_S)
 
 
 class Cluster:
@@ -104,7 +109,7 @@ class Cluster:
             await consumer.start()
             yield consumer
         finally:
-            await consumer.stop()
+            await _stop(consumer)
 
     async def read_pieces(self, topic: str, addresses: Sequence[Address]) -> bytes:
         """Join the values at these addresses. Raises RecordError if one is no longer there."""

@@ -1,12 +1,13 @@
 """Servers in this process, where their time limits can be shortened."""
 
 import asyncio
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from urllib.error import HTTPError
 
 import pytest
 from anyio.from_thread import start_blocking_portal
+from kafka import KafkaProducer
 
 from backcourt_models import naming
 from backcourt_models.errors import InputError
@@ -14,15 +15,16 @@ from backcourt_models.model_file import load_model, save_model
 from backcourt_models.records import MatchStart
 from backcourt_models.sport import HANDBALL
 from backcourt_offline.training import train
-from backcourt_stream import decisions, health
+from backcourt_stream import decisions, health, wire
 from backcourt_stream.cluster import connected
 from backcourt_stream.feed.relay import KafkaDesk
 from backcourt_stream.model_topic import ModelTopic
 from backcourt_stream.replay import replay
 from backcourt_stream.serve import serving
-from backcourt_stream.topics import KafkaSettings, Topics
+from backcourt_stream.topics import PARTITIONS, KafkaSettings, Topics
 from backcourt_stream.worker import working
-from backcourt_stream.worker.lane import Lane
+from backcourt_stream.worker.fetching import BatchConsumer
+from backcourt_stream.worker.lane import Lane, home_of
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
 from tests.stream.matchday import enlarged, unique
@@ -73,6 +75,55 @@ def test_a_worker_releases_a_silent_match_and_says_when_it_is_stuck(kafka, start
     monkeypatch.setattr(health, "STUCK_S", 1)
     asyncio.run(send())
     eventually(lambda: "partition" in complaint(worker) and worker.metric("lag_records") == 2)
+
+
+@pytest.mark.parametrize("mishap", ["a cancellation is swallowed", "a fetch is dropped"])
+def test_no_lane_passes_over_records(kafka, start, monkeypatch, mishap):
+    """Both can happen in a rebalance: the first in aiokafka, and the second in Faust."""
+    restore, take, getmany = Lane._restore, Lane._take, BatchConsumer.getmany
+    settings, gaps, struck, sent = KafkaSettings(unique()), [], [], 0
+
+    async def restoring_through_a_rebalance(lane):
+        if lane.partition == home_of("m", PARTITIONS) and not struck:
+            while not (lane.queue.full() and lane.queue._queue[0]):
+                if lane.queue.full():
+                    lane.queue.get_nowait()  # only a turn for chores
+                await asyncio.sleep(0)
+            struck.append(lane)
+            lane._shared.consumer.resume_flow()
+            with suppress(asyncio.CancelledError):
+                await asyncio.Future()
+        return await restore(lane)
+
+    async def dropping_one(consumer, timeout):
+        async for fetch in getmany(consumer, timeout):
+            if struck:
+                yield fetch
+            struck.append(fetch)
+
+    async def noting_gaps(lane, record):
+        if record.offset != lane.offset:
+            gaps.append((lane.offset, record.offset))
+        await take(lane, record)
+
+    monkeypatch.setattr("backcourt_stream.worker.lane.WAITING_FETCHES", 2)
+    monkeypatch.setattr(Lane, "_take", noting_gaps)
+    if "swallowed" in mishap:
+        monkeypatch.setattr(Lane, "_restore", restoring_through_a_rebalance)
+    else:
+        monkeypatch.setattr(BatchConsumer, "getmany", dropping_one)
+    worker = start(working(None, Topics.at(kafka, settings), port=0, checkpoint_s=1))
+    with closing(KafkaProducer(bootstrap_servers=kafka)) as vendor:
+
+        def send():
+            nonlocal sent
+            vendor.send(f"{settings.prefix}.input", wire.encode(MatchStart(match="m")), b"m").get()
+            sent += 1
+
+        eventually(lambda: send() or worker.metric("open_matches"))
+    eventually(lambda: gaps or worker.metric("records_total") >= sent)
+    assert struck
+    assert gaps == []
 
 
 def test_an_edit_in_kafka_costs_little_and_outlives_a_workers_restart(kafka, model, edited):

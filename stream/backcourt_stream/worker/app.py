@@ -168,17 +168,18 @@ class _Worker:
         raise self._shared.cluster.topics.failure(self._app.crash_reason)
 
     async def _analyze(self, stream: StreamT[Fetch]) -> None:
+        consumer = self._shared.consumer
         async for fetch in stream:
+            consumer.arrived(fetch)
             for partition, records in fetch.records.items():
-                if fetch.term == self._shared.consumer.term and partition in self._lanes:
+                if fetch.term == consumer.term and partition in self._lanes:
                     await self._lanes[partition].queue.put(records)
 
     def _change_lanes(self, commits: dict[int, Commit]) -> None:
         for task in self._tasks:
             task.cancel()
         for lane in self._lanes.values():
-            if lane.queue.full():
-                lane.queue.get_nowait()  # the agent may be waiting for room
+            lane.close()
         self._lanes = {number: Lane(number, at, self._shared) for number, at in commits.items()}
         self._tasks = [asyncio.create_task(lane.run()) for lane in self._lanes.values()]
         for task in self._tasks:

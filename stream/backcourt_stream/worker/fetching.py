@@ -36,6 +36,8 @@ class Fetch(NamedTuple):
     """Records by partition."""
 
     term: int
+    number: int
+    """Counts from 1 in each term."""
     records: dict[int, list[Any]]
 
 
@@ -60,7 +62,7 @@ class BatchConsumer(Consumer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._thread.Worker = _DaemonThread
-        self.term = 0
+        self.term = self._fetched = self._arrived = 0
         self._begun: int | None = None
         self._sought: object = None
         self._sources: dict[int, Any] = {}
@@ -72,6 +74,16 @@ class BatchConsumer(Consumer):
     def resume_flow(self) -> None:
         super().resume_flow()
         self._end_term()
+
+    async def perform_seek(self) -> None:
+        """Do nothing: a term seeks as it begins, and a second seek could pass over records."""
+
+    def arrived(self, fetch: Fetch) -> None:
+        """End the term if Faust has dropped a fetch on the way to the agent."""
+        if fetch.term == self.term:
+            self._arrived += 1
+            if fetch.number != self._arrived:
+                self._end_term()
 
     async def getmany(self, timeout: float) -> AsyncIterator[tuple[TP, Message]]:
         if not self.flow_active:
@@ -94,7 +106,9 @@ class BatchConsumer(Consumer):
         if records:
             source, (*_, last) = next(iter(records.items()))
             message = self._to_message(TP(*source), last)
-            message.value = Fetch(term, {tp.partition: each for tp, each in records.items()})  # type: ignore[assignment]
+            self._fetched += 1
+            by_partition = {tp.partition: each for tp, each in records.items()}
+            message.value = Fetch(term, self._fetched, by_partition)  # type: ignore[assignment]
             self._read_offset.clear()  # by which Faust would drop a whole fetch as read before
             yield message.tp, message
             await asyncio.sleep(due - self.loop.time())
@@ -123,6 +137,7 @@ class BatchConsumer(Consumer):
 
     def _end_term(self) -> None:
         self.term += 1
+        self._fetched = self._arrived = 0
         self.on_term({})
 
     async def _in_thread(self, call: Callable[..., Any], *arguments: object) -> Any:

@@ -71,7 +71,7 @@ def home_of(match: str, partitions: int) -> int:
 
 
 class Lane:
-    """Analyzes the fetches put in its `queue`, for as long as `run` is not cancelled."""
+    """Analyzes the fetches put in its `queue`, from `run` until `close`."""
 
     def __init__(self, partition: int, commit: Commit, shared: Shared) -> None:
         self.queue: asyncio.Queue[list[Any]] = asyncio.Queue(WAITING_FETCHES)
@@ -83,6 +83,7 @@ class Lane:
         self._cluster, self._topics = shared.cluster, shared.cluster.topics
         self._forwarded: dict[int, int] = {}  # the last offset taken from each other partition
         self._silences = Silences()
+        self._closed = False
         self._announcement: asyncio.Future[Any] | None = None
         self._work_s = self._pictured_at = self._chores_at = 0.0
         # Lanes that began together should not write their checkpoints together.
@@ -93,9 +94,9 @@ class Lane:
         health.beat(name)
         try:
             if not await self._restore():
-                while not await self._save():  # which settles the first model
+                while not (self._closed or await self._save()):  # which settles the first model
                     pass
-            while True:
+            while not self._closed:
                 records = await self.queue.get()
                 began = time.thread_time()
                 for record in records:
@@ -115,6 +116,12 @@ class Lane:
                     await asyncio.sleep(0)
         finally:
             health.forget(name)
+
+    def close(self) -> None:
+        """Take no more fetches. Cancelling `run` is not enough: aiokafka may swallow that."""
+        self._closed = True
+        while not self.queue.empty():  # the agent may be waiting for room
+            self.queue.get_nowait()
 
     async def _take(self, record: Any) -> None:
         data = record.value or b""
