@@ -28,13 +28,12 @@ from backcourt_stream import wire
 from backcourt_stream.analyzer import MatchAnalyzer, Quality
 from backcourt_stream.metrics import RecordMetrics
 from backcourt_stream.post import UNANNOUNCED, Post
+from backcourt_stream.source_clock import MAX_TIMELINE, SourceClock, timeline_key
 
 MAX_OPEN_MATCHES = 1000
 """Far more than one process can follow live. Also how many closed matches are remembered."""
 MAX_EARLY_BYTES = 1_000_000
 """Records kept in case a start is yet to come: a minute or two of frames."""
-MAX_TIMELINE = 4096
-"""Events whose repeats are known: ten times what a scout logs in a match."""
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +55,7 @@ class Run(Struct):
     model: str | None
     """The hash of its model, which is not the router's once that is for another sport."""
     records: int = 0
+    clock: SourceClock = field(default_factory=SourceClock)
     timeline: dict[str, int] = field(default_factory=dict)
     """The CRC of each event and period mark as last sent, by which a repeat is known."""
     early: list[bytes] = field(default_factory=list)
@@ -160,7 +160,9 @@ class Router:
         return {id: match.run.records for id, match in self._open.items()}
 
     def qualities(self) -> Iterator[tuple[str, Quality]]:
-        return ((id, match.analyzer.quality) for id, match in self._open.items())
+        for id, match in self._open.items():
+            quality = match.analyzer.quality
+            yield id, quality._replace(late_frames=quality.late_frames + match.run.clock.left_out)
 
     def save(self) -> SavedRouter:
         """Return what `restore` needs. It shares parts with the router: encode it at once."""
@@ -249,10 +251,17 @@ class Router:
         run = match.run
         if isinstance(record, MatchEnd):
             self._close(record.match)
-        key = _timeline_key(record)
+        key = timeline_key(record) if isinstance(record, ScoutEvent | Period) else None
         if key and run.timeline.get(key) == zlib.crc32(data):
             return []
-        messages = match.analyzer.push(record)
+        messages, ready = [], run.clock.take(record)
+        for each in ready:
+            try:
+                messages += match.analyzer.push(each)
+            except RecordError as error:
+                if len(ready) == 1:
+                    raise
+                self.refuse(f"of {record.match!r}", "unusable", str(error))  # one that had waited
         run.records += 1
         if key:
             run.timeline[key] = zlib.crc32(data)
@@ -282,12 +291,6 @@ class Router:
 
 def _posts(messages: list[Message], run: Run) -> list[Post]:
     return [Post.of(message, run.name) for message in messages]
-
-
-def _timeline_key(record: Record) -> str | None:
-    if isinstance(record, ScoutEvent):
-        return f"event {record.id}"
-    return f"{record.phase} {record.number}" if isinstance(record, Period) else None
 
 
 def _axes(start: MatchStart) -> tuple[str, str, str]:

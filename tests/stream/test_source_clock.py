@@ -1,0 +1,129 @@
+"""Whatever a source's clock does and whatever it sends again, each frame is analyzed once."""
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from backcourt_models.records import Frames, MatchEnd, Period, ScoutEvent, Track
+from backcourt_offline.analysis import analyze
+from backcourt_offline.recording import Recording
+from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_stream import source_clock, wire
+from backcourt_stream.metrics import RecordMetrics, new_registry
+from backcourt_stream.router import Router
+from backcourt_stream.source_clock import JUMP_MS, SourceClock
+
+
+def numbered(*spans):
+    """Frames at 10 Hz over spans of seconds, each with its own number as its x."""
+    t_ms = np.concatenate([np.arange(1000 * first, 1000 * stop, 100) for first, stop in spans])
+    xy = np.zeros((len(t_ms), 1, 2), np.float32)
+    xy[:, 0, 0] = np.arange(len(t_ms))
+    return Frames("m", (Track("A", "1"),), t_ms, xy)
+
+
+def sent(frames, order, block=1):
+    """These frames in that order, as records whose times ascend."""
+    for run in np.split(order, np.flatnonzero(np.diff(frames.t_ms[order]) <= 0) + 1):
+        for first in range(0, len(run), block):
+            chosen = run[first : first + block]
+            yield Frames("m", frames.tracks, frames.t_ms[chosen], frames.xy[chosen])
+
+
+def analyzed(records):
+    """The numbers of the frames that an analyzer would not ignore as late, and their times."""
+    clock, times = SourceClock(), {}
+    for record in records:
+        for frames in clock.take(record):
+            for t_ms, number in zip(frames.t_ms.tolist(), frames.xy[:, 0, 0].tolist(), strict=True):
+                if t_ms > next(reversed(times), -1):
+                    times[t_ms] = number
+        clock = msgspec.msgpack.decode(msgspec.msgpack.encode(clock), type=SourceClock)
+    return list(times.values()), list(times)
+
+
+@given(
+    st.sampled_from([0, 3, 20, 1000]),
+    st.sampled_from([7, 256]),
+    st.sampled_from([4096, 64]),
+    st.lists(st.tuples(st.integers(1, 899) | st.integers(1520, 1799), st.floats(0, 1)), max_size=3),
+)
+def test_a_second_half_from_zero_with_any_resends_gives_each_frame_once(
+    first_s, block, probes, resends
+):
+    frames = numbered((first_s, first_s + 50), (first_s + 55, first_s + 95), (0, 70), (74, 94))
+    order, done = [], 0
+    for at, share in sorted(resends):
+        order += [*range(done, at), *range(int(share * at), at)]
+        done = at
+    order += range(done, len(frames))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(source_clock, "MAX_PROBES", probes)
+        numbers, _ = analyzed(sent(frames, np.array(order), block))
+    assert numbers == list(range(len(frames)))
+
+
+@pytest.mark.parametrize("block", [1, 256])
+def test_pauses_and_a_late_backlog_move_no_time(block):
+    frames = numbered((0, 40), (900, 910))
+    order = np.r_[:100, 300:350, 100:300, 350:500]
+    _, times = analyzed(sent(frames, order, block))
+    assert times == np.delete(frames.t_ms, np.r_[100:300]).tolist()
+
+
+@pytest.mark.parametrize("stray_ms", [0, 10**9])
+def test_a_stray_stamp_is_no_new_clock(stray_ms):
+    frames, clock = numbered((100, 110)), SourceClock()
+    frames.t_ms[50] = stray_ms
+    records = [each for record in sent(frames, np.arange(100), 7) for each in clock.take(record)]
+    times = np.concatenate([each.t_ms for each in records])
+    assert times[times > 0].tolist() == frames.t_ms[frames.t_ms > 0].tolist()
+
+
+def test_a_correction_stays_on_its_events_clock_and_a_late_whistle_is_not_lost():
+    clock, event = SourceClock(), ScoutEvent(match="m", id="a", t_ms=5000, kind="shot")
+    whistle = Period(match="m", t_ms=0, number=3, phase="start")
+    clock.take(event)
+    for record in sent(numbered((0, 100), (0, 100)), np.arange(2000), 50):
+        clock.take(record)
+    shift_ms = 99_900 + JUMP_MS
+    assert [clock.take(replace(event, id=id))[0].t_ms for id in "ab"] == [5000, 5000 + shift_ms]
+    assert clock.take(whistle) == []
+    assert clock.take(MatchEnd(match="m"))[0] == replace(whistle, t_ms=shift_ms)
+
+
+def test_a_match_whose_clock_restarts_says_what_it_would_on_one_clock():
+    whole = simulate_match(3, Settings(minutes=6)).recording
+    (restart_ms,) = (
+        e.t_ms
+        for e in whole.timeline
+        if isinstance(e, Period) and (e.number, e.phase) == (2, "start")
+    )
+    t_ms, start_ms = whole.frames.t_ms, whole.start.t_ms
+    second = int(t_ms.searchsorted(restart_ms))
+    kept = (t_ms <= t_ms[second] - JUMP_MS) | (t_ms >= restart_ms)
+    whole = Recording(
+        whole.start,
+        Frames(whole.frames.match, whole.frames.tracks, t_ms[kept], whole.frames.xy[kept]),
+        whole.timeline,
+    )
+    back_ms = int(t_ms[second]) - start_ms
+
+    records, moved = [], False
+    for record in whole.records(block=40):
+        moved |= isinstance(record, Period) and record.t_ms == restart_ms
+        if moved and isinstance(record, Frames):
+            record = Frames(record.match, record.tracks, record.t_ms - back_ms, record.xy)
+        elif moved:
+            record = replace(record, t_ms=record.t_ms - back_ms)
+        records.append(record)
+    router, lost = Router(None, RecordMetrics(new_registry())), len(records) * 4 // 5
+    said = [
+        post.message
+        for record in records[:lost] + records  # all again, after a lost connection
+        for post in router.route(wire.encode(record), "1").posts
+    ]
+    assert said == list(analyze(whole))
