@@ -14,6 +14,7 @@ import msgspec
 
 from backcourt_models import move_archive
 from backcourt_models.errors import InputError
+from backcourt_models.files import write_whole
 from backcourt_models.model import TacticModel
 from backcourt_models.model_file import load_model, save_model
 from backcourt_models.move_archive import ArchivedMove
@@ -37,8 +38,13 @@ log = logging.getLogger(__name__)
 
 def usual_folder(port: int) -> Path | None:
     """Return where the server on a port keeps its data. One on any free port keeps none."""
+    return state_folder(str(port)) if port else None
+
+
+def state_folder(name: str) -> Path:
+    """Return a folder for what a command keeps between its runs."""
     home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    return Path(home, "backcourt", str(port)) if port else None
+    return Path(home, "backcourt", name)
 
 
 @contextmanager
@@ -52,6 +58,8 @@ def holding(path: Path) -> Iterator["Folder"]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"another `serve` is using {path}: give another --data") from None
+        for draft in path.rglob(f".{'[0-9a-f]' * 16}.part"):  # a crash leaves the one being written
+            draft.unlink()
         yield Folder(path, files)
 
 
@@ -100,7 +108,7 @@ class Folder:
 
     def save_checkpoint(self, checkpoint: bytes, models: Collection[str]) -> None:
         """Replace the checkpoint, then delete the oldest input and all models but these."""
-        _write_whole(self.path / "checkpoint", checkpoint)
+        write_whole(self.path / "checkpoint", checkpoint)
         self._segment_path(self._segment - KEPT_SEGMENTS).unlink(missing_ok=True)
         for file in (self.path / "models").glob("*.model"):
             if file.stem not in models:
@@ -115,7 +123,7 @@ class Folder:
     def archive(self, move: ArchivedMove) -> None:
         file = self.path / move_archive.FOLDER / move.path
         file.parent.mkdir(parents=True, exist_ok=True)
-        _write_whole(file, move_archive.encode_move(move))
+        write_whole(file, move_archive.encode_move(move))
 
     def bury(self, data: bytes, number: int, reason: str) -> None:
         """Note a skipped record as a line of JSON."""
@@ -141,12 +149,3 @@ class Folder:
 
 def _crc(data: bytes) -> int:
     return zlib.crc32(data, 1)  # not from 0, or the zeros that a power cut leaves would pass
-
-
-def _write_whole(path: Path, data: bytes) -> None:
-    draft = path.with_suffix(".part")
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 
@@ -57,13 +57,20 @@ def run_until_signalled(
             on_ready(ready.url)
             await asyncio.shield(ready.work)
 
-    async def main() -> None:
-        task = asyncio.create_task(run())
+    until_signalled(run())
+
+
+def until_signalled(job: Coroutine[object, None, None]) -> bool:
+    """Run a program's one job. Return False if Ctrl-C or SIGTERM cancels it."""
+
+    async def main() -> bool:
+        task = asyncio.create_task(job)
         loop = asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
         with suppress(asyncio.CancelledError):
             await task
+        return not task.cancelled()
 
     log_to_stderr()
-    asyncio.run(main())
+    return asyncio.run(main())

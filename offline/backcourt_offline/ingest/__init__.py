@@ -1,7 +1,7 @@
 """Connects a live match from a growing export. docs/ingest.md describes it.
 
-    tail, export → framer → survey ─┐
-                             desk ──┴→ composer → journal → courier
+    tail, export → framer → splicer → survey ─┐
+                               clocks, desk ──┴→ composer → journal → courier
 
 `follower` drives the steps up to the journal, and `session` runs it beside the courier.
 """

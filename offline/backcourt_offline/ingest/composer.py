@@ -34,6 +34,11 @@ class Composer:
             elif isinstance(note, Entry):
                 self._note(note)
 
+    @property
+    def event_ids(self) -> set[str]:
+        """Of the events that have gone out."""
+        return {entry.id for entry in self._latest.values() if isinstance(entry, ScoutEvent)}
+
     def revise(self, recording: Recording, event_ids: set[str] | None) -> list[Record]:
         """Take what is known now, and return the start if it has changed.
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Generic
@@ -11,7 +11,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
-from backcourt_models.records import Frames, MatchStart, ScoutEvent
+from backcourt_models.records import Frames, MatchStart
+from backcourt_offline.ingest.clocks import (
+    Clock,
+    before_restart,
+    on_match_clock,
+    restarts_by_whistle,
+)
 from backcourt_offline.readers.events import SLACK_MS, ScoutLog
 from backcourt_offline.readers.files import read_events, read_lineups
 from backcourt_offline.readers.matches import Source, of_match, with_events, with_lineup
@@ -66,7 +72,9 @@ class _Watched(Generic[Source]):
 class Desk:
     """All that is known of a match beside its positions."""
 
-    def __init__(self, encoding: str) -> None:
+    def __init__(self, encoding: str, restarts: Callable[[], int]) -> None:
+        """`restarts` counts, slowly, how often the clock begins again in a backlog of positions."""
+        self._restarts = restarts
         self._events = _Watched(read_events, encoding)
         self._lineup = _Watched(read_lineups, encoding)
         self._timeline_expected = False
@@ -77,14 +85,21 @@ class Desk:
         news = self._events.poll(events, match, final=final)
         return self._lineup.poll(lineup, match, final=final) or news
 
-    def recording(self, start: MatchStart, now_ms: int) -> tuple[Recording, set[str] | None]:
+    def recording(
+        self, start: MatchStart, now_ms: int, clocks: Sequence[Clock], *, final: bool
+    ) -> tuple[Recording, set[str] | None]:
         """Fit both to the match as the readers do. What does not fit yet is logged and left out.
 
         Also returns the ids of all the scout's events, or None if some may only be unsaved.
         """
-        scout, sheet = self._events.content, self._lineup.content
+        whole, sheet = self._events.content, self._lineup.content
+        scout = whole and on_match_clock(whole, clocks)
+        if scout and not final and (head := before_restart(scout)) != scout:
+            # The rest may be on a clock that the positions have yet to reach.
+            waits = restarts_by_whistle(scout) or self._restarts() >= len(clocks)
+            scout = head if waits else scout
         # The readers check the scout's clock against the positions, which here are yet to come.
-        span = np.array([start.t_ms, max([now_ms, *_times(scout)])])
+        span = np.array([start.t_ms, max([start.t_ms, now_ms, *_times(scout)])])
         recording = Recording(start, Frames(start.match, (), span, np.zeros((2, 0, 2), np.float32)))
         ids = None
         try:
@@ -94,7 +109,7 @@ class Desk:
         try:
             recording = with_events(recording, scout) if scout else recording
             if self._events.still:
-                ids = {entry.id for entry in recording.timeline if isinstance(entry, ScoutEvent)}
+                ids = {event.id for event, _ in whole.events} if whole else set()
         except InputError as error:
             log.warning("%s: %s", scout and scout.path, error)
         # A timeline opens each period, so until it has a shot, the play is the warm-up.
@@ -105,9 +120,21 @@ class Desk:
         start = replace(recording.start, has_periods=has_periods)
         return Recording(start, recording.frames, recording.timeline), ids
 
-    def check_lead(self, now_ms: int) -> None:
+    def next_clock(self, clocks: Sequence[Clock], sent: set[str]) -> Clock:
+        """Return a clock with the entries that are on these ones, among them all events `sent`."""
+        if not (whole := self._events.content):
+            return Clock()
+        head = before_restart(on_match_clock(whole, clocks))
+        events = frozenset(sent | {event.id for event, _ in head.events})
+        return Clock(
+            earlier_events=events, earlier_whistles=tuple(whole.whistles[: len(head.whistles)])
+        )
+
+    def check_lead(self, now_ms: int, clocks: Sequence[Clock]) -> None:
         """Warn if the scout is so far ahead of the latest positions that his events must wait."""
-        scout = self._events.content
+        scout = self._events.content and before_restart(
+            on_match_clock(self._events.content, clocks)
+        )
         if scout and (lead_ms := max(_times(scout), default=now_ms) - now_ms) > SLACK_MS:
             log.warning(
                 "%s: events up to %d minutes ahead of the positions are waiting for them: "

@@ -2,12 +2,14 @@
 
 import logging
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
 from backcourt_models.errors import InputError
+from backcourt_offline.ingest.framer import MAX_DISORDER_MS, clock_of, falls
 from backcourt_offline.ingest.tail import Tail
 from backcourt_offline.readers import ReadOptions
 from backcourt_offline.readers.content import UTF8
@@ -16,6 +18,8 @@ from backcourt_offline.readers.files import find_matches
 
 LOOK_S = 0.5
 """How often a folder is searched for new files."""
+BREAK_S = 60.0
+"""A file that was finished this long before another was not just copied along with it."""
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +36,12 @@ class Export:
         self.lineup = options.get("lineup")
         self.fault: InputError | None = None
         """Why there may be no rows. It may pass, since the files are still being written."""
+        self.caught_up = False
         self._path, self._options, self._chosen = path, options, match is not None
         self._encoding = options.get("encoding", UTF8)
         self._tails: dict[Path, Tail] = {}
         self._waiting: dict[Path, pl.DataFrame] = {}
+        self._leader: Path | None = None
         self._looked_s = -LOOK_S
 
     def close(self) -> None:
@@ -43,7 +49,7 @@ class Export:
             tail.close()
 
     def read(self, *, final: bool = False) -> pl.DataFrame | None:
-        """Return the next sightings, or None for no news. Of several files, the earliest leads."""
+        """Return the next sightings, or None for no news. Several files are read in turn."""
         if final or time.monotonic() - self._looked_s >= LOOK_S:
             self._look()
         for path, tail in self._tails.items():
@@ -51,11 +57,36 @@ class Export:
                 if len(rows) and len(rows := self._own(path, rows)):
                     self._waiting[path] = rows
         if not self._waiting:
+            self.caught_up = self._leader is not None
             return None
-        rows = self._waiting.pop(min(self._waiting, key=lambda p: self._waiting[p]["t_ms"][0]))
+        self._leader = self._leader if self._leader in self._waiting else self._earliest()
+        rows = self._waiting.pop(self._leader)
         if self._options.get("swap_axes"):
             rows = rows.rename({"x": "y", "y": "x"})
         return rows.with_columns(pl.col("x", "y") * METRES[self._options.get("units", "m")])
+
+    def restarts(self) -> int:
+        """How often the clock begins again in what was there at the start, until that is read."""
+        return 0 if self.caught_up else self._restarts
+
+    @cached_property
+    def _restarts(self) -> int:
+        with closing(Export(self._path, self.name, self.match, self._options)) as again:
+            times = [pl.Series([], dtype=pl.Int64)]
+            while (rows := again.read()) is not None:
+                times.append(rows["t_ms"])
+        return len(list(falls(clock_of(pl.concat(times).to_numpy()))))
+
+    def _earliest(self) -> Path:
+        """By its first time. Where that may be of a clock that began again, names decide."""
+        first_ms = {path: rows["t_ms"][0] for path, rows in self._waiting.items()}
+        earliest = min(first_ms, key=first_ms.__getitem__)
+        return min(
+            path
+            for path, t_ms in first_ms.items()
+            if t_ms <= first_ms[earliest] + MAX_DISORDER_MS
+            or self._tails[path].written_s < self._tails[earliest].written_s - BREAK_S
+        )
 
     def _look(self) -> None:
         self._looked_s = time.monotonic()

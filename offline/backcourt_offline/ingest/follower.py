@@ -8,6 +8,7 @@ import logging
 import time
 from collections.abc import Sequence
 
+import polars as pl
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
@@ -17,10 +18,12 @@ from backcourt_offline.ingest.desk import Desk
 from backcourt_offline.ingest.export import Export
 from backcourt_offline.ingest.framer import DAWN, Framer
 from backcourt_offline.ingest.journal import Journal
-from backcourt_offline.ingest.survey import Survey, joined
+from backcourt_offline.ingest.splicer import Splicer, between
+from backcourt_offline.ingest.survey import Survey, joined, same_players
 from backcourt_offline.readers import ReadOptions
 from backcourt_offline.readers.content import UTF8
 from backcourt_offline.readers.court import Origin
+from backcourt_stream.source_clock import JUMP_MS, shifted, unbroken
 
 STALL_S = 10.0
 """Positions that have not come for this long have paused, and the scout's clock runs on alone."""
@@ -48,7 +51,8 @@ class Follower:
         self._export, self._journal, self._name = export, journal, name
         self._framer: Framer | None = None
         self._survey = Survey(options, teams)
-        self._desk = Desk(options.get("encoding", UTF8))
+        self._splicer = Splicer(journal)
+        self._desk = Desk(options.get("encoding", UTF8), export.restarts)
         self._composer = Composer(journal.notes())
         self._held: list[Frames] = []
         """Frames that wait for the survey."""
@@ -57,6 +61,10 @@ class Follower:
         """What the composer was last told."""
         self._last_ms, self._ended = journal.last_ms, journal.ended
         self._resumed = self._last_ms is None
+        self._read_ms = DAWN
+        """The time of the last frame read, on the export's clock."""
+        self._fresh = False
+        """Whether that one was new to the journal."""
         self._news_s = time.monotonic()
         self._spoke_s = self._news_s - STALL_S + 1
 
@@ -71,23 +79,18 @@ class Follower:
         Raises InputError if the export is unusable, or is of another match than the journal.
         """
         rows = self._export.read(final=final)
-        frames = None
         if rows is not None:
             self._news_s = time.monotonic()
             self._framer = self._framer or Framer(self._export.match or self._name)
             # Our own tables count from a corner. Kinexon's, which name sensors, have no habit.
             self._usual = None if rows["sensor"].count() else self._usual
-            try:
-                frames = self._framer.add(rows)
-            except InputError as error:
-                if not self._survey.origin:
-                    raise InputError(f"{self._export.name}: {error}") from None
-                log.warning("%s: %s; those rows are left out", self._export.name, error)
-        if frames:
-            self._take(frames)
+            for part in self._framer.by_clock(rows):
+                self._add(self._framer, part)
+        elif self._splicer.doubted and self._splicer.precedes(self._start.t_ms):
+            self._begin_clock()  # all has been read, and they repeat nothing
         if self._framer:
             paused_s = time.monotonic() - self._news_s
-            self._write(self._framer.complete_ms + int(1000 * paused_s * (paused_s > STALL_S)))
+            self._write(self._now_ms + int(1000 * paused_s * (paused_s > STALL_S)))
         if rows is None and time.monotonic() - self._spoke_s > STALL_S:
             self._spoke_s = time.monotonic()
             self._explain()
@@ -102,8 +105,8 @@ class Follower:
                 return
             raise self._export.fault or InputError(f"{self._export.name}: no positions")
         try:
-            if frames := self._framer.finish():
-                self._take(frames)
+            self._take(self._framer.finish())
+            self._splicer.give_up()
             if self._held and not self._survey.origin:
                 self._survey.conclude(joined(self._held), self._usual)
         except OtherMatchError:
@@ -116,38 +119,102 @@ class Follower:
         elif self._last_ms is not None:
             self._journal.append([MatchEnd(match=self._framer.match, t_ms=self._last_ms)])
 
-    def _take(self, frames: Frames) -> None:
-        if self._held and frames.t_ms[0] <= self._held[-1].t_ms[-1]:
-            self._held = [each for each in self._held if each.t_ms[-1] < frames.t_ms[0]]
-        fresh = frames
-        if self._last_ms is not None:
-            stop = int(frames.t_ms.searchsorted(self._last_ms, "right"))
-            self._compare(frames, stop)
-            fresh = frames[stop:]
+    def _add(self, framer: Framer, rows: pl.DataFrame) -> None:
+        try:
+            frames = framer.add(rows)
+        except InputError as error:
+            if not self._survey.origin:
+                raise InputError(f"{self._export.name}: {error}") from None
+            log.warning("%s: %s; those rows are left out", self._export.name, error)
+        else:
+            self._take(frames)
+
+    def _take(self, block: Frames | None) -> None:
+        for frames in unbroken(block) if block else ():
+            first_ms = int(frames.t_ms[0])
+            step_ms, self._read_ms = first_ms - self._read_ms, int(frames.t_ms[-1])
+            if step_ms <= 0 and self._held:
+                self._write(DAWN)  # only the journal's frames are compared with
+            if self._last_ms is None:
+                self._held = [each for each in self._held if each.t_ms[-1] < first_ms]
+                self._keep(frames)
+            elif self._fresh and 0 < step_ms <= JUMP_MS:
+                self._keep(frames)
+            else:
+                self._splice(frames, self._last_ms)
+
+    def _keep(self, frames: Frames) -> None:
+        """Take frames of the latest clock, but for those that the journal has."""
+        frames = shifted(frames, self._splicer.shift_ms)
         self._survey.look(frames)
-        if len(fresh):
+        fresh = frames if self._last_ms is None else between(frames, self._last_ms + 1)
+        self._fresh = bool(fresh)
+        if fresh:
             self._held.append(fresh)
 
-    def _compare(self, frames: Frames, repeated: int) -> None:
-        start, first_ms = self._composer.start, int(frames.t_ms[0])
-        assert start and self._last_ms is not None
-        agrees = self._journal.agrees(frames[:repeated]) if repeated else True
-        near = start.t_ms - OTHER_MATCH_MS < first_ms < self._last_ms + OTHER_MATCH_MS
+    def _splice(self, frames: Frames, last_ms: int) -> None:
+        start, verdict = self._start, self._splicer.weigh(frames, last_ms)
+        first_ms, self._fresh = int(frames.t_ms[0]) + self._splicer.shift_ms, False
         belongs = self._resumed or (
-            near and frames.match == start.match and (repeated or self._survey.fits(frames, start))
+            frames.match == start.match
+            and first_ms < last_ms + OTHER_MATCH_MS
+            and (first_ms <= last_ms or self._survey.fits(frames, start))
         )
-        if agrees is False or not belongs:
-            raise OtherMatchError(
-                f"{self._export.name}: the positions at {first_ms} ms do not continue match "
-                f"{start.match!r}, which was sent up to {self._last_ms} ms. If they are of another "
-                "match, or their clock began again, pass --match with a new id, or --afresh to "
-                "replace it. Rows must be in the order of time"
-            )
-        if agrees is None:
-            log.warning("%s: positions from before those sent are left out", self._export.name)
+        if verdict == "other match" or not belongs:
+            raise self._other_match(frames)
+        if verdict == "new clock":
+            self._begin_clock()
+        elif verdict != "undecided":
+            self._resume()
+            if verdict == "latest clock":
+                self._keep(frames)
+
+    def _begin_clock(self) -> None:
+        start, doubted = self._start, joined(self._splicer.doubted)
+        replaceable = self._journal.over and not self._resumed
+        if replaceable or not (self._survey.fits(doubted, start) and same_players(doubted, start)):
+            raise self._other_match(doubted)
+        self._resume()
+        assert self._framer and self._last_ms is not None
+        if leftover := self._framer.leftover:
+            # Unless it is of a file that was only read again, it ends the clock before.
+            after_ms = self._last_ms - self._splicer.shift_ms
+            if 0 < leftover.t_ms[0] - after_ms <= JUMP_MS:
+                self._keep(leftover)
+        self._write(DAWN)
+        clock = self._desk.next_clock(self._splicer.clocks, self._composer.event_ids)
+        self._keep(self._splicer.begin(clock, self._last_ms))
+        log.warning(
+            "%s: the clock began again at %d ms, which is sent as %d ms. If this is another "
+            "match, run again with a new --match",
+            *(self._export.name, doubted.t_ms[0], self._splicer.clocks[-1].first_ms),
+        )
+
+    @property
+    def _now_ms(self) -> int:
+        """How far the match's positions have got."""
+        assert self._framer
+        if self._fresh:
+            return self._framer.complete_ms + self._splicer.shift_ms
+        return DAWN if self._last_ms is None or self._splicer.doubted else self._last_ms + 1
+
+    def _resume(self) -> None:
         if not self._resumed:
             self._resumed = True
-            self._survey.resume(start)
+            self._survey.resume(self._start)
+
+    @property
+    def _start(self) -> MatchStart:
+        assert self._composer.start
+        return self._composer.start
+
+    def _other_match(self, frames: Frames) -> OtherMatchError:
+        return OtherMatchError(
+            f"{self._export.name}: the positions at {frames.t_ms[0]} ms do not continue match "
+            f"{self._start.match!r}, which was sent up to {self._last_ms} ms. If they are of "
+            "another match, pass --match with a new id, or --afresh to replace it. Rows must be "
+            "in the order of time"
+        )
 
     def _write(self, until_ms: int, *, final: bool = False) -> None:
         if not self._survey.origin or (self._ended and not self._held):
@@ -168,7 +235,14 @@ class Follower:
         assert self._framer
         export, match, before = self._export, self._framer.match, self._composer.start
         news = self._desk.poll(export.events, export.lineup, match, final=final)
-        known = (len(self._framer.people), tuple(self._survey.teams))
+        clocks = self._splicer.clocks
+        known = (
+            len(self._framer.people),
+            tuple(self._survey.teams),
+            len(clocks),
+            export.caught_up,
+            final,
+        )
         if not news and known == self._known:
             return []
         self._known = known
@@ -181,7 +255,7 @@ class Follower:
         teams = tuple(Team(team, team) for team in order if team in self._survey.teams)
         roster = tuple(people[track] for track in sorted(people) if track.team in known[1])
         start = replace(before, teams=teams, roster=roster)
-        recording, event_ids = self._desk.recording(start, self._framer.complete_ms)
+        recording, event_ids = self._desk.recording(start, self._now_ms, clocks, final=final)
         if self._composer.start is None:
             log.info("%s", _summary(recording.start))
         return self._composer.revise(recording, event_ids)
@@ -193,8 +267,8 @@ class Follower:
             log.warning("holding the frames back: %s", self._survey.doubt)
         elif self._ended:
             log.info("all of this was sent and ended before; --afresh plays it again")
-        elif time.monotonic() - self._news_s < STALL_S:
-            self._desk.check_lead(self._framer.complete_ms)
+        elif self._fresh and time.monotonic() - self._news_s < STALL_S:
+            self._desk.check_lead(self._now_ms, self._splicer.clocks)
 
 
 def _summary(start: MatchStart) -> str:

@@ -1,6 +1,9 @@
 """From sightings as they come to frames, each let out once no more rows are expected for it."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -35,30 +38,41 @@ class Framer:
         self.complete_ms = DAWN
         """Every frame before this time has been let out."""
         self.match = match
+        self.leftover: Frames | None = None
+        """What was still waiting when the clock last began again."""
         self._rows = pl.DataFrame()
         self._recent: Ints = np.zeros(0, np.int64)
         self._disorder: dict[int, int] = {}
         self._track_of: dict[int, Track] = {}
         self._holders: dict[Track, list[tuple[int, str | None]]] = {}
 
-    def add(self, rows: pl.DataFrame) -> Frames | None:
-        """Take rows in the order written, and return the frames that they complete.
+    def by_clock(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Split rows, in the order written, where their clock begins again. The frames do too."""
+        lead, first = len(self._recent), 0
+        clock = clock_of(np.concatenate([self._recent, rows["t_ms"].to_numpy()]))
+        for fall in falls(clock):
+            cut = max(fall + LAST_ROWS // 2 - lead, first)
+            if cut > first:
+                yield rows[first:cut]
+            if clock[fall] < self.complete_ms - MAX_DISORDER_MS:
+                self._begin_again()
+            first = cut
+        yield rows[first:]
 
-        If the clock begins again, so do the frames. Raises InputError if rows contradict each
-        other, and can go on without them.
+    def add(self, rows: pl.DataFrame) -> Frames | None:
+        """Take a part that `by_clock` gave, and return the frames that it completes.
+
+        Raises InputError if rows contradict each other, and can go on without them.
         """
         t_ms = np.concatenate([self._recent, rows["t_ms"].to_numpy()])
-        self._recent = t_ms[1 - LAST_ROWS :]
+        self._recent = t_ms[-LAST_ROWS:]
         rows = rows.with_columns(source=rows.select(LABELS).hash_rows())
         if len(t_ms) < LAST_ROWS:
             self._keep(rows)
             return None
-        clock = pl.Series(t_ms).rolling_median(LAST_ROWS).drop_nulls().cast(pl.Int64).to_numpy()
+        clock = clock_of(t_ms)
         before_ms = int(clock[-1]) - self._grace_ms(clock, t_ms[-len(clock) :])
-        if clock[-1] < self.complete_ms - MAX_DISORDER_MS:
-            self._rows = self._rows.filter(pl.col("t_ms") >= self.complete_ms)
-            self.complete_ms = DAWN
-        elif (late := rows["t_ms"] < self.complete_ms).any():
+        if (late := rows["t_ms"] < self.complete_ms).any():
             known = pl.struct("t_ms", "source").is_in(
                 self._rows.select(pl.struct("t_ms", "source")).to_series().implode()
             )
@@ -73,6 +87,14 @@ class Framer:
     def finish(self) -> Frames | None:
         """Return the frames that were still waiting."""
         return self._release(-DAWN) if len(self._rows) else None
+
+    def _begin_again(self) -> None:
+        is_new = pl.col("t_ms") < self.complete_ms - MAX_DISORDER_MS
+        new, self._rows = self._rows.filter(is_new), self._rows.filter(~is_new)
+        self.leftover = None
+        with suppress(InputError):
+            self.leftover = self._release(self.complete_ms + 2 * MAX_DISORDER_MS)
+        self._rows, self._recent, self.complete_ms = new, self._recent[:0], DAWN
 
     def _grace_ms(self, clock: Ints, t_ms: Ints) -> int:
         """How late rows have come in this minute and the last."""
@@ -136,6 +158,27 @@ class Framer:
         self._holders.setdefault(track, []).append((own["source"][0], sensor))
         self._track_of[own["source"][0]] = track
         self.people.setdefault(track, Player(track.player, track.team, person.name, person.number))
+
+
+def clock_of(t_ms: Ints) -> Ints:
+    """The source's clock as each row is written, from the first at which it can be told."""
+    return pl.Series(t_ms).rolling_median(LAST_ROWS).drop_nulls().cast(pl.Int64).to_numpy()
+
+
+def falls(clock: Ints) -> Iterator[int]:
+    """Where a clock goes back and stays, unlike one that strays ahead or has some late rows."""
+    jumps = (np.flatnonzero(np.abs(np.diff(clock)) > MAX_DISORDER_MS) + 1).tolist()
+    if not jumps:
+        return
+    reached_ms = clock[jumps[0] - 1]
+    for first, stop in pairwise([*jumps, len(clock)]):
+        own, last = clock[first:stop], stop == len(clock)
+        if own[0] < reached_ms - MAX_DISORDER_MS:
+            if last or own[-1] >= reached_ms or abs(clock[stop] - reached_ms) > MAX_DISORDER_MS:
+                reached_ms = own[-1]
+                yield first
+        elif own[0] <= reached_ms + MAX_DISORDER_MS or len(np.unique(own)) > STRAY_INSTANTS:
+            reached_ms = own[-1]
 
 
 def _seniority(own: pl.DataFrame) -> tuple[int, list[str]]:

@@ -9,22 +9,23 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from backcourt_models.errors import InputError, RecordError
 from backcourt_models.records import Frames, MatchEnd, MatchStart, Record, ScoutEvent
+from backcourt_offline.ingest.clocks import Clock
 from backcourt_stream import wire
 
 VERSION = 1
 STALE_S = 6 * 3600
 """A match to which nothing was added for this long is over, whether or not it was ended."""
-SAME_INSTANT_MS, SAME_PLACE_M = 60, 1.0
-"""Two readings of one export agree within this, even if they interpolate to other instants."""
 
 _SCHEMA = f"""
 BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS records (number INTEGER PRIMARY KEY, last_ms INTEGER, data BLOB);
 CREATE INDEX IF NOT EXISTS by_time ON records (last_ms);
+CREATE TABLE IF NOT EXISTS clocks (number INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE IF NOT EXISTS progress AS SELECT 0 AS confirmed, 0.0 AS written_s;
 PRAGMA user_version = {VERSION};
 COMMIT;
@@ -115,6 +116,15 @@ class Journal:
         bounds = [note for note in arrived if isinstance(note, MatchStart | MatchEnd)]
         return bounds[-1] if bounds and isinstance(bounds[-1], MatchStart) else None
 
+    def clocks(self) -> list[Clock]:
+        """Return the export's clocks, in the order in which they took over."""
+        rows = self._db.execute("SELECT data FROM clocks ORDER BY number")
+        return [Clock(), *(msgspec.json.decode(data, type=Clock) for (data,) in rows)]
+
+    def add_clock(self, clock: Clock) -> None:
+        with self._db:
+            self._db.execute("INSERT INTO clocks (data) VALUES (?)", [msgspec.json.encode(clock)])
+
     def confirm(self, number: int) -> None:
         with self._db:
             self._db.execute("UPDATE progress SET confirmed = ?", [number])
@@ -141,21 +151,17 @@ class Journal:
         end = wire.encode(MatchEnd(match=start.match if start else match))
         with self._db:
             self._db.execute("DELETE FROM records")
+            self._db.execute("DELETE FROM clocks")
             self._db.execute("INSERT INTO records (data) VALUES (?)", [end])
             self._db.execute("UPDATE progress SET confirmed = 0, written_s = ?", [time.time()])
 
-    def agrees(self, frames: Frames) -> bool | None:
-        """Whether the last of these frames repeats one of ours; None if none has its time."""
-        t_ms = int(frames.t_ms[-1])
-        for own in self._records("last_ms >= ? ORDER BY last_ms LIMIT 2", t_ms - SAME_INSTANT_MS):
+    def frame_near(self, t_ms: int, within_ms: int) -> Frames | None:
+        """Return the frame that is closest to a time, if one is close enough."""
+        for own in self._records("last_ms >= ? ORDER BY last_ms LIMIT 2", t_ms - within_ms):
             assert isinstance(own, Frames)
-            nearest = np.abs(own.t_ms - t_ms).argmin()
-            if abs(own.t_ms[nearest] - t_ms) <= SAME_INSTANT_MS:
-                before = dict(zip(own.tracks, own.xy[nearest], strict=True))
-                places = zip(frames.tracks, frames.xy[-1], strict=True)
-                off = [np.hypot(*xy - before[track]) for track, xy in places if track in before]
-                # A bench sits where it sat, so a few who are elsewhere are enough.
-                return bool(4 * sum(each > SAME_PLACE_M for each in off) < len(off))
+            nearest = int(np.abs(own.t_ms - t_ms).argmin())
+            if abs(own.t_ms[nearest] - t_ms) <= within_ms:
+                return own[nearest : nearest + 1]
         return None
 
     def _records(self, clause: str, *values: int) -> list[Record]:

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import logging
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -20,8 +19,8 @@ from backcourt_offline.ingest.export import Export
 from backcourt_offline.ingest.follower import Follower, OtherMatchError
 from backcourt_offline.ingest.journal import Journal
 from backcourt_offline.readers import ReadOptions
-from backcourt_stream.lifetime import first_of
-from backcourt_stream.logs import log_to_stderr
+from backcourt_stream.folder import state_folder
+from backcourt_stream.lifetime import first_of, until_signalled
 from backcourt_stream.sender import sending
 from backcourt_stream.topics import DEFAULT_SETTINGS, KafkaSettings
 
@@ -51,14 +50,13 @@ class Ingest:
 
     def run(self) -> bool:
         """Return True once the match has ended, or False if a signal stops us before."""
-        log_to_stderr()
         logging.getLogger(__package__).setLevel(logging.INFO)
         sport_named(self.reading.get("sport", "handball"))
         if self.source and self.source.is_fifo():
             raise InputError(f"{self.source} is a pipe: give - and send it to standard input")
         if len(set(self.teams)) > 2:
             raise InputError("a match has two teams: give --team twice at most")
-        return asyncio.run(self._until_signalled())
+        return until_signalled(self._run())
 
     @property
     def _name(self) -> str:
@@ -68,18 +66,10 @@ class Ingest:
         path = Path(os.path.abspath(self.source))  # noqa: PTH100  a link keeps its own name
         return path.stem if path.suffix[1:].isalpha() and not path.is_dir() else path.name
 
-    async def _until_signalled(self) -> bool:
-        task, loop = asyncio.create_task(self._run()), asyncio.get_running_loop()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
-        with suppress(asyncio.CancelledError):
-            await task
-        return not task.cancelled()
-
     async def _run(self) -> None:
         name = self._name
         key = hashlib.sha256(repr((self.to, self.kafka.prefix, name)).encode()).hexdigest()[:16]
-        state = self.state or _usual_state()
+        state = self.state or state_folder("ingest")
         copy = state / f"ingest-{key}.stdin"
         with closing(Journal(copy.with_suffix(".journal"))) as journal:
             _tidy(state, but=key)
@@ -147,11 +137,6 @@ def _copy_standard_input(copy: Path) -> Callable[[], bool]:
     thread = threading.Thread(target=pump, daemon=True)
     thread.start()
     return more
-
-
-def _usual_state() -> Path:
-    home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    return Path(home, "backcourt", "ingest")
 
 
 def _tidy(state: Path, *, but: str) -> None:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 
@@ -152,6 +153,14 @@ class Survey:
             groups = sorted({track.team for track in frames.tracks} - {BALL})
             raise InputError(f"--team names none of the positions' groups, which are {groups[:8]}")
         return find_origin(frames.t_ms, frames.xy[:, plays], self._sport, given=given, usual=usual)
+
+
+def same_players(frames: Frames, start: MatchStart) -> bool:
+    """Whether most of a match's teams' players that are seen in the frames are on its roster."""
+    teams, roster = {team.id for team in start.teams}, {(p.team, p.id) for p in start.roster}
+    seen = compress(frames.tracks, np.isfinite(frames.xy).sum(axis=(0, 2)))
+    listed = [track in roster for track in seen if track.team in teams]
+    return 2 * sum(listed) > len(listed)
 
 
 def joined(blocks: Sequence[Frames]) -> Frames:

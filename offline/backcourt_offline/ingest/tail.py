@@ -43,6 +43,12 @@ class Tail:
             self._file.close()
         self._file = None
 
+    @property
+    def written_s(self) -> float:
+        """When the file that has given rows was last written to, in Unix time."""
+        assert self._file
+        return os.fstat(self._file.fileno()).st_mtime
+
     def read(self, *, final: bool = False) -> pl.DataFrame | None:
         """Return the sightings in the next whole lines, in the file's order, or None for no news.
 

@@ -1,6 +1,8 @@
 """Growing files give the records that the finished files give, with no server in the way."""
 
+import os
 import random
+import re
 import shutil
 from contextlib import closing
 
@@ -9,9 +11,9 @@ import numpy as np
 import pytest
 
 from backcourt_models.errors import InputError
-from backcourt_models.records import Frames, MatchEnd, MatchStart, ScoutEvent
+from backcourt_models.records import Frames, MatchEnd, MatchStart, Period, ScoutEvent
 from backcourt_offline.analysis import analyze
-from backcourt_offline.ingest import desk, export, follower
+from backcourt_offline.ingest import desk, export, follower, tail
 from backcourt_offline.ingest.journal import Journal
 from backcourt_offline.ingest.survey import joined
 from backcourt_offline.readers import read_matches
@@ -232,8 +234,13 @@ def test_positions_in_other_units_are_never_sent(live):
 
 @pytest.mark.parametrize(
     "other",
-    [drill(0, 3000, phase=2), drill(20_000_000, 20_003_000), drill(9000, 12_000, teams="AC")],
-    ids=["clock begun again", "hours later", "other teams"],
+    [
+        [re.sub(rb",(\d),", rb",1\1,", row) for row in drill(0, 3000, phase=2)],
+        drill(0, 3000, phase=2, teams="AC"),
+        drill(20_000_000, 20_003_000),
+        drill(9000, 12_000, teams="AC"),
+    ],
+    ids=["other players from 0", "other teams from 0", "hours later", "other teams"],
 )
 def test_another_match_is_not_taken_for_this_one(live, other):
     live.write(text(drill(0, 6000)))
@@ -244,10 +251,88 @@ def test_another_match_is_not_taken_for_this_one(live, other):
     assert len(live.journal) == sent
 
 
-def test_a_second_half_whose_clock_begins_again_is_refused(live):
+def later(rows, by_ms):
+    return [b"%d,%b" % (int(t_ms) + by_ms, rest) for t_ms, rest in (r.split(b",", 1) for r in rows)]
+
+
+@pytest.mark.parametrize("first_ms", [0, 3000, 600_000])
+@pytest.mark.parametrize("second", ["first.csv", "second.csv"])
+@pytest.mark.parametrize("how", ["live", "restarted often", "afterwards"])
+def test_a_second_half_whose_clock_begins_again_follows_the_first(
+    live, tmp_path, first_ms, second, how
+):
+    halves = drill(first_ms, first_ms + 9000), drill(0, 12_000, phase=2)
+    for name, rows in zip(("first.csv", second), halves, strict=True):
+        data = b"".join(rows) if (live.path / name).exists() else text(rows)
+        if how == "afterwards":
+            with (live.path / name).open("ab") as file:
+                file.write(data)
+        for at in range(0, len(data) * (how != "afterwards"), 11_111):
+            live.write(data[at : at + 11_111], name)
+            if how == "restarted often":
+                live.restart()
+        if name != second:
+            os.utime(live.path / name, (0, 0))
+    whole = halves[0] + later(halves[1], first_ms + 8950 + 2000)
+    assert_as_read(live.finished(), tmp_path, whole)
+
+
+@pytest.mark.parametrize("whistles", [True, False])
+@pytest.mark.parametrize("how", ["live", "afterwards"])
+def test_the_scouts_times_begin_again_with_the_positions(live, how, whistles):
+    halves = (
+        (0, [b"0,period_start,", b"4000,goal,a", b"8000,wide,b", b"8950,period_end,"]),
+        (2, [b"0,period_start,", b"3000,saved,c", b"8500,goal,d", b"8950,period_end,"]),
+    )
+    scout = [b"t_ms,kind,id"]
+    for phase, entries in halves:
+        rows = drill(0, 9000, phase=phase)
+        for part, entry in enumerate(entries):
+            scout += [entry] * (whistles or b"period" not in entry)
+            piece = b"".join(rows[360 * part :][:360])
+            with (live.path / f"half {phase}.csv").open("ab") as file:
+                file.write(piece if part else HEADER + piece)
+            (live.path / "events.csv").write_bytes(b"\n".join([*scout, b""]))
+            if how == "live":
+                live.write(b"", "events.csv")
+    live.write(b"4100,saved,a\n", "events.csv")
+    live.restart()
+    live.follower.finish()
+    events = [(event.id, event.t_ms) for event in live.records(ScoutEvent)]
+    assert sorted(events) == [("a", 4000), ("a", 4100), ("b", 8000), ("c", 13_950), ("d", 19_450)]
+    marks = [(each.number, each.t_ms) for each in live.records(Period)]
+    assert marks == [(1, 0), (1, 8950), (2, 10_950), (2, 19_900)] * whistles
+
+
+def test_a_few_stamps_from_zero_are_no_new_clock(live):
     live.write(text(drill(0, 6000)))
-    with pytest.raises(follower.OtherMatchError, match="clock began again"):
-        live.write(text(drill(0, 500, phase=2)), "second.csv")
+    live.write(b"".join(drill(0, 300, phase=2) + drill(6000, 9000)))
+    assert live.finished().t_ms.tolist() == list(range(0, 9000, 50))
+
+
+@pytest.mark.parametrize("stray_ms", [0, 9_000_000])
+def test_stray_stamps_in_the_middle_of_a_backlog_cost_no_frame(live, stray_ms):
+    live.write(text(drill(5000, 8000)))
+    rows = drill(8000, 12_000)
+    live.write(b"".join([*rows[:300], *drill(stray_ms, stray_ms + 200), *rows[300:]]))
+    frames = joined(live.records(Frames))
+    assert frames.t_ms.tolist() == list(range(5000, 11_950, 50))
+    assert not np.isnan(frames.xy).any()
+
+
+def test_rows_from_before_those_sent_are_no_new_clock(live, tmp_path, monkeypatch):
+    monkeypatch.setattr(tail, "PIECE_BYTES", 20_000)
+    rows = drill(0, 15_000)
+    live.write(text(rows[1600:2200]))
+    live.write(text(rows), mode="wb")
+    assert_as_read(live.finished(), tmp_path, rows[1600:])
+
+
+def test_a_file_for_each_team_is_refused_and_not_half_sent(live):
+    rows = drill(0, 40_000)
+    live.write(text(row for row in rows if b",A," in row), "a.csv")
+    with pytest.raises(follower.OtherMatchError, match="order of time"):
+        live.write(text(row for row in rows if b",B," in row), "b.csv")
 
 
 def test_an_ended_match_is_left_alone_unless_it_goes_on(live):
