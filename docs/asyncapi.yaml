@@ -159,6 +159,14 @@ channels:
     messages:
       internal:
         $ref: '#/components/messages/internal'
+  takes:
+    address: backcourt.takes
+    description: What operators put on air.
+    servers:
+    - $ref: '#/servers/kafka'
+    messages:
+      internal:
+        $ref: '#/components/messages/internal'
   models:
     address: backcourt.models
     description: Models, for the workers.

@@ -77,6 +77,7 @@ def document() -> Json:
             "kafka", topics.dead_letters, "Records that were skipped.", ["dead_letter"]
         ),
         "moves": _channel("kafka", topics.moves, "The archive that `train` reads.", ["internal"]),
+        "takes": _channel("kafka", topics.takes, "What operators put on air.", ["internal"]),
         "models": _channel("kafka", topics.models, "Models, for the workers.", ["internal"]),
         "checkpoints": _channel("kafka", topics.checkpoints, "The workers' state.", ["internal"]),
     }

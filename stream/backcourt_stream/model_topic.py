@@ -19,6 +19,7 @@ from backcourt_models.model_file import decode_model, encode_model
 from backcourt_stream.cluster import Cluster, pieces_of
 from backcourt_stream.model_watch import rehearsed
 from backcourt_stream.topics import VERSION_HEADER
+from backcourt_stream.wire import UNREADABLE
 
 LISTINGS, PIECES = 0, 1
 KEPT_MODELS = 2
@@ -113,6 +114,6 @@ def _read_listings(records: list[Any]) -> list[_Listing]:
         try:
             if VERSION_HEADER in record.headers:
                 listings.append(msgspec.json.decode(record.value or b"", type=_Listing))
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except UNREADABLE as error:
             log.warning("record %d of %s lists no model: %s", record.offset, record.topic, error)
     return listings

@@ -13,6 +13,7 @@ from starlette.authentication import requires
 from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from backcourt_models.errors import TransportError
 from backcourt_models.model import TacticModel
 from backcourt_stream.access import LOOPBACK, WRITE, Access
 from backcourt_stream.analyzer import warm_up
@@ -85,7 +86,7 @@ def _ingest_route(station: Station) -> BaseRoute:
             await websocket.close(status.WS_1013_TRY_AGAIN_LATER, reason)
             return
         async with places:
-            with suppress(WebSocketDisconnect):
+            with suppress(WebSocketDisconnect, TransportError):  # the latter ends the server
                 await _take_from(websocket, station)
 
     return WebSocketRoute(INGEST_PATH, ingest)

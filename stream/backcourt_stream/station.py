@@ -3,16 +3,19 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import msgspec
 
-from backcourt_models.errors import InputError, RecordError
+from backcourt_models.errors import InputError, RecordError, TransportError
 from backcourt_models.model import TacticModel
 from backcourt_models.model_file import save_model
 from backcourt_models.records import Correction
 from backcourt_stream import wire
-from backcourt_stream.decisions import Abandon, Decision, Silences, UseModel, read_decision
+from backcourt_stream.decisions import Abandon, Decision, Silences, UseModel
 from backcourt_stream.feed.hub import Hub, Memory
+from backcourt_stream.feed.takes import Taken
 from backcourt_stream.folder import Bookmark, Folder
 from backcourt_stream.health import Health
 from backcourt_stream.metrics import RecordMetrics
@@ -23,6 +26,8 @@ from backcourt_stream.router import Router, SavedRouter
 CHECKPOINT_VERSION = 1
 CHORES_S = 0.5
 """Also the most input that a power cut can lose."""
+
+_read_decision = msgspec.json.Decoder(Decision | Taken).decode
 
 
 class _Checkpoint(msgspec.Struct):
@@ -48,7 +53,7 @@ class Station:
         self._entries = self._saved_entries = self._posts = 0
         self._turn = asyncio.Lock()  # nothing is analyzed while a checkpoint is taken
         self._disk = asyncio.Lock()
-        self._failure: OSError | None = None
+        self._failure: TransportError | None = None
         hub.memory.epoch = secrets.token_hex(4)
         metrics.watch(lambda: [self._router])
 
@@ -68,7 +73,8 @@ class Station:
             self._write(data[: wire.MAX_RECORD_BYTES + 1])
             refusal = self._route(data, arrived)
             if refusal and self._folder:
-                self._folder.bury(data, self._entries, refusal)
+                with self._storing():
+                    self._folder.bury(data, self._entries, refusal)
                 self._metrics.dead_letters.inc()
             self._post(self._router.take_pictures())
         return refusal
@@ -77,6 +83,10 @@ class Station:
         if refusal := await self.take(wire.encode(correction)):
             raise RecordError(refusal)
         await self.flush()
+
+    async def air(self, taken: Taken) -> None:
+        async with self._turn:
+            self._decide(taken)
 
     async def model(self) -> TacticModel | None:
         return self._router.model
@@ -119,15 +129,28 @@ class Station:
         if self._folder:
             async with self._disk, self._turn:
                 await self._flush()
-                await asyncio.to_thread(self._save, self._folder)
+                with self._storing():
+                    await asyncio.to_thread(self._save, self._folder)
 
     async def _flush(self) -> None:
         moves = self._router.take_moves()
         if self._folder:
-            await asyncio.to_thread(self._folder.sync)
-            for move in moves:
-                await asyncio.to_thread(self._folder.archive, move)
-                self._metrics.archived.inc()
+            with self._storing():
+                await asyncio.to_thread(self._folder.sync)
+                for move in moves:
+                    await asyncio.to_thread(self._folder.archive, move)
+                    self._metrics.archived.inc()
+
+    @contextmanager
+    def _storing(self) -> Iterator[None]:
+        """One failed write fails all later ones, so that no checkpoint passes over what it lost."""
+        if self._failure:
+            raise self._failure
+        try:
+            yield
+        except (OSError, InputError) as error:
+            self._failure = TransportError(f"the data folder has failed: {error}")
+            raise self._failure from None
 
     def _save(self, folder: Folder) -> None:
         router, counts = self._router.save(), (self._entries, self._posts)
@@ -155,7 +178,7 @@ class Station:
             self._router.restore(saved.router, {h: folder.model(h) for h in saved.router.models})
         for is_decision, data in folder.entries(bookmark):
             if is_decision:
-                decision = read_decision(data)
+                decision = _read_decision(data)
                 hash = decision.hash if isinstance(decision, UseModel) else None
                 self._obey(decision, folder.model(hash) if hash else None)
             else:
@@ -171,23 +194,20 @@ class Station:
                 async with self._turn:
                     self._decide(UseModel(hash), model)
 
-    def _decide(self, decision: Decision, model: TacticModel | None = None) -> None:
+    def _decide(self, decision: Decision | Taken, model: TacticModel | None = None) -> None:
         self._write(msgspec.json.encode(decision), decision=True)
         self._obey(decision, model)
 
     def _write(self, data: bytes, *, decision: bool = False) -> None:
-        if self._failure:
-            raise self._failure
         if self._folder:
-            try:
+            with self._storing():
                 self._folder.append(data, decision=decision)
-            except OSError as error:
-                self._failure = OSError(error.errno, error.strerror, str(self._folder.path))
-                raise
 
-    def _obey(self, decision: Decision, model: TacticModel | None) -> None:
+    def _obey(self, decision: Decision | Taken, model: TacticModel | None) -> None:
         self._entries += 1
-        if isinstance(decision, Abandon):
+        if isinstance(decision, Taken):
+            self._hub.take(decision)
+        elif isinstance(decision, Abandon):
             self._post(self._router.abandon(decision.match, decision.records, str(self._entries)))
         else:
             self._post(self._router.use_model(model, str(self._entries)))

@@ -119,6 +119,10 @@ class Topics:
         return f"{self.settings.prefix}.pictures"
 
     @property
+    def takes(self) -> str:
+        return f"{self.settings.prefix}.takes"
+
+    @property
     def moves(self) -> str:
         return f"{self.settings.prefix}.moves"
 
@@ -176,6 +180,7 @@ class Topics:
             self.input: (PARTITIONS, {}),
             self.output: (PARTITIONS, {}),
             self.pictures: (1, brief),
+            self.takes: (1, {}),
             self.moves: (1, lasting),
             self.dead_letters: (1, {}),
             self.models: (2, lasting),

@@ -35,6 +35,9 @@ MAX_TEXT = 256
 MAX_INTEGER = 2**53
 """Beyond this a browser cannot tell one millisecond from the next."""
 
+UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+"""All that msgspec raises for bytes that are not what was asked for."""
+
 _MAGIC = b"\xbcF"  # no UTF-8 text starts with this
 _PREFIX = struct.Struct("<2sHII")  # magic, version, bytes of the heading, frames
 _UNSEEN = (None, None)
@@ -91,7 +94,7 @@ def decode(data: bytes) -> Record:
         raise RecordError(f"a record of {len(data):,} bytes is over {MAX_RECORD_BYTES:,}")
     try:
         return _decode_binary(data) if data.startswith(_MAGIC) else _decode_json(data)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except UNREADABLE as error:
         raise RecordError(f"not a record: {error!s:.{MAX_TEXT}}") from None
 
 

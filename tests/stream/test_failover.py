@@ -23,6 +23,7 @@ from backcourt_stream.topics import PARTITIONS, KafkaSettings
 from backcourt_stream.worker.lane import DECISION_HEADER, home_of
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
+from tests.stream.desk.club import ask
 from tests.stream.matchday import (
     FULL,
     Follower,
@@ -196,9 +197,12 @@ def test_serve_goes_on_after_kill_9_and_a_torn_write(matches, models, tmp_path):
         taken = first.metric("checkpoints_total")
         send(first, records[third : third + 1])
         eventually(lambda: first.metric("checkpoints_total") > taken and client.pictured)
+        ask(first.url, "takes", {"match": match.start.match, "graphic": "network"})
         first.kill()
+        (draft := tmp_path / "data" / f".{'0' * 16}.part").write_bytes(b"half of a checkpoint")
         with running(*options) as second:  # the client is away for all of this one's life
             assert second.metric("records_total") <= 1
+            assert not draft.exists()
             save_model(new, file)
             eventually(lambda: second.metric("model_info", hash=new.hash))
             send(second, records[third + 1 : 2 * third])
@@ -208,6 +212,7 @@ def test_serve_goes_on_after_kill_9_and_a_torn_write(matches, models, tmp_path):
         with running(*options) as client.feed:
             send(client.feed, records[2 * third :])
             said = client.whole([match])
+            assert ask(client.feed.url, "air", graphic="network", mode="manual")[1]["panels"]
 
     analyzer = MatchAnalyzer(match.start, old)
     expected = [message for record in records[: third + 1] for message in analyzer.push(record)]

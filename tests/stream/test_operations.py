@@ -10,14 +10,18 @@ from anyio.from_thread import start_blocking_portal
 from kafka import KafkaProducer
 
 from backcourt_models import naming
-from backcourt_models.errors import InputError
+from backcourt_models.errors import InputError, TransportError
 from backcourt_models.model_file import load_model, save_model
 from backcourt_models.records import MatchStart
 from backcourt_models.sport import HANDBALL
+from backcourt_offline.analysis import cut_moves
+from backcourt_offline.moves_archive import read_archive
+from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
 from backcourt_stream import decisions, health, wire
 from backcourt_stream.cluster import connected
 from backcourt_stream.feed.relay import KafkaDesk
+from backcourt_stream.folder import Folder
 from backcourt_stream.model_topic import ModelTopic
 from backcourt_stream.replay import replay
 from backcourt_stream.serve import serving
@@ -96,10 +100,10 @@ def test_no_lane_passes_over_records(kafka, start, monkeypatch, mishap):
         return await restore(lane)
 
     async def dropping_one(consumer, timeout):
-        async for fetch in getmany(consumer, timeout):
+        async for message in getmany(consumer, timeout):
             if struck:
-                yield fetch
-            struck.append(fetch)
+                yield message
+            struck.append(message)
 
     async def noting_gaps(lane, record):
         if record.offset != lane.offset:
@@ -156,3 +160,28 @@ def test_an_edit_in_serve_is_saved_and_its_folder_is_not_shared(model, edited, t
             assert (await server.station.model()).hash == edited.hash
 
     asyncio.run(edit())
+
+
+def test_serve_stops_at_a_move_that_it_cannot_store_and_stores_it_when_started_again(tmp_path):
+    recording = simulate_match(3, Settings(minutes=4)).recording
+
+    def full(*_):
+        raise InputError("cannot write: No space left on device")
+
+    async def play():
+        async with serving(None, port=0, data=tmp_path) as server:
+            for record in recording.records():
+                await server.station.take(wire.encode(record))
+            with pytest.MonkeyPatch.context() as patch, suppress(TransportError):
+                patch.setattr(Folder, "archive", full)
+                await server.station.flush()
+            await server.station.save()
+
+    async def start_again():
+        async with serving(None, port=0, data=tmp_path):
+            pass
+
+    with pytest.raises(TransportError, match="No space left"):
+        asyncio.run(play())
+    asyncio.run(start_again())
+    assert len(read_archive(tmp_path)) == len(cut_moves(recording)) > 0

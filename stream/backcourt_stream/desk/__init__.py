@@ -4,6 +4,7 @@ from typing import Protocol
 
 from backcourt_models.model import TacticModel
 from backcourt_models.records import Correction
+from backcourt_stream.feed.takes import Taken
 
 
 class Desk(Protocol):
@@ -14,6 +15,9 @@ class Desk(Protocol):
 
         `serve` raises RecordError for one that is of no use. Over Kafka it becomes a dead letter.
         """
+
+    async def air(self, taken: Taken) -> None:
+        """Store an operator's take. Every replica of the feed then has it."""
 
     async def model(self) -> TacticModel | None:
         """Return the active model."""

@@ -20,8 +20,9 @@ from backcourt_stream.desk.editing import Edit, edited, entry_of
 from backcourt_stream.desk.fixtures import Fixtures
 from backcourt_stream.desk.joining import Guest, invite
 from backcourt_stream.desk.library import Archive, Library
-from backcourt_stream.desk.studio import Channel, Studio, Take
+from backcourt_stream.desk.studio import Channel, Studio
 from backcourt_stream.feed.hub import Hub
+from backcourt_stream.feed.takes import Take
 
 PAGE = 12
 """Moves in one answer: as many as a screen can play at once."""
@@ -55,7 +56,7 @@ def desk_routes(hub: Hub, desk: Desk, access: Access, archive: Archive) -> list[
         endpoint("GET", "matches", BROADCAST, matches),
         endpoint("GET", "invitation", BROADCAST, join),
         *_playbook_routes(desk, Library(hub, archive)),
-        *_broadcast_routes(Studio(hub)),
+        *_broadcast_routes(desk, Studio(hub)),
     ]
 
 
@@ -108,7 +109,7 @@ def _playbook_routes(desk: Desk, library: Library) -> list[BaseRoute]:
     ]
 
 
-def _broadcast_routes(studio: Studio) -> list[BaseRoute]:
+def _broadcast_routes(desk: Desk, studio: Studio) -> list[BaseRoute]:
     async def air(request: Request) -> object:
         return studio.air(query(request, Channel), time.time())
 
@@ -122,7 +123,7 @@ def _broadcast_routes(studio: Studio) -> list[BaseRoute]:
         return studio.rundown(query(request, Channel), time.time())
 
     async def take(request: Request) -> object:
-        studio.take(await body(request, Take))
+        await desk.air(studio.checked(await body(request, Take)))
         return None
 
     return [

@@ -4,7 +4,7 @@ Overlays and vMix only draw its answers, so a reload changes nothing.
 """
 
 from collections import defaultdict
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -14,13 +14,12 @@ from backcourt_models.messages import Flank, Forecast, MatchState, Network, Reco
 from backcourt_models.records import Team
 from backcourt_stream.desk.timeline import MAX_DELAY_S, Timeline
 from backcourt_stream.feed.hub import Hub
+from backcourt_stream.feed.takes import Graphic, Take, Taken
 
 FOLLOWED_MATCHES = 32
 """Timelines that are kept. Another is read again from the feed when it is asked for."""
 COUNTED_TACTICS = 5
 """Rows that a viewer can read while a graphic is up."""
-
-Graphic = Literal["tactic", "network", "counts", "forecast"]
 
 
 class Channel(Struct, frozen=True):
@@ -38,15 +37,6 @@ class Channel(Struct, frozen=True):
     mode: Literal["auto", "manual"] = "auto"
     preview: str | None = None
     """A shot to show whatever is on air, once its delay has passed."""
-
-
-class Take(Struct, frozen=True, forbid_unknown_fields=True):
-    """An operator's word to put a graphic on air, or to take it off."""
-
-    match: str
-    graphic: Graphic
-    on: bool = True
-    shot: str | None = None
 
 
 class Cue(Struct):
@@ -96,39 +86,34 @@ class Rundown(Struct):
     matches: list[str]
 
 
-class _Followed(NamedTuple):
-    timeline: Timeline
-    takes: dict[Graphic, Take]
-
-
 class Studio:
     """Answers for any number of overlays. `now` is always Unix time."""
 
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._followed: dict[str, _Followed] = {}
+        self._timelines: dict[str, Timeline] = {}
         self._usual_match = ""
 
     def air(self, channel: Channel, now: float) -> Air:
         """Raises InputError for a team that is not in the match."""
-        followed, by = self._follow(self._match(channel, now)), now - channel.delay
-        state = followed and _state(followed.timeline, by)
-        if not followed or not state:
+        timeline, by = self._follow(self._match(channel, now)), now - channel.delay
+        state = timeline and _state(timeline, by)
+        if not timeline or not state:
             return Air()
-        take = followed.takes.get(channel.graphic)
+        take = self._hub.takes(timeline.history).get(channel.graphic)
         if channel.mode == "manual" and take is None and not channel.preview:
             return Air(state)
         teams = _teams(state, channel.team)
         if channel.graphic == "forecast":
-            call = followed.timeline.call(by)
+            call = timeline.call(by)
             wanted = (
                 call and call.confidence >= channel.floor and call.team in (t.id for t in teams)
             )
             return Air(state, call=call if wanted else None)
         if channel.graphic == "network":
-            networks = {each.then.team: each.then for each in followed.timeline.told(Network, by)}
+            networks = {each.then.team: each.then for each in timeline.told(Network, by)}
             return Air(state, panels=[Panel(t, networks[t.id]) for t in teams if t.id in networks])
-        cues = _cues(followed.timeline, channel, teams, by)
+        cues = _cues(timeline, channel, teams, by)
         if channel.graphic == "counts":
             panels = [Panel(team, counts=_counts(cues, team)) for team in teams]
             return Air(state, panels=[panel for panel in panels if panel.counts])
@@ -138,28 +123,25 @@ class Studio:
 
     def rundown(self, channel: Channel, now: float) -> Rundown:
         matches = sorted(self._hub.memory.histories)
-        followed = self._follow(self._match(channel, now))
-        state = followed and _state(followed.timeline, now)
-        if not followed or not state:
+        timeline = self._follow(self._match(channel, now))
+        state = timeline and _state(timeline, now)
+        if not timeline or not state:
             return Rundown(None, [], [], matches)
-        cues = _cues(followed.timeline, channel, _teams(state, channel.team), now)
+        cues = _cues(timeline, channel, _teams(state, channel.team), now)
         cues = [
             replace(cue, shot=replace(cue.shot, move=None), age_s=cue.age_s - channel.delay)
             for cue in reversed(cues)
         ]
-        return Rundown(state, cues, list(followed.takes.values()), matches)
+        return Rundown(state, cues, list(self._hub.takes(timeline.history).values()), matches)
 
-    def take(self, take: Take) -> None:
+    def checked(self, take: Take) -> Taken:
         """Raises InputError for an unknown match, or a lower third without a shot."""
-        followed = self._follow(take.match)
-        if followed is None:
+        history = self._hub.memory.histories.get(take.match)
+        if history is None:
             raise InputError(f"there is no match {take.match[:80]!r} on the feed")
-        if not take.on:
-            followed.takes.pop(take.graphic, None)
-        elif take.graphic == "tactic" and not take.shot:
+        if take.on and take.graphic == "tactic" and not take.shot:
             raise InputError("a lower third needs the id of a shot")
-        else:
-            followed.takes[take.graphic] = take
+        return Taken(take, history.run)
 
     def _match(self, channel: Channel, now: float) -> str:
         """Without a match in the address, stay with one until it has ended on air too."""
@@ -175,17 +157,17 @@ class Studio:
             self._usual_match = following
         return self._usual_match
 
-    def _follow(self, match: str) -> _Followed | None:
-        history, followed = self._hub.memory.histories.get(match), self._followed.pop(match, None)
+    def _follow(self, match: str) -> Timeline | None:
+        history, timeline = self._hub.memory.histories.get(match), self._timelines.pop(match, None)
         if history is None:
             return None
-        if followed is None or followed.timeline.history is not history:
-            followed = _Followed(Timeline(history), {})
-        followed.timeline.catch_up()
-        self._followed[match] = followed
-        if len(self._followed) > FOLLOWED_MATCHES:
-            del self._followed[next(iter(self._followed))]
-        return followed
+        if timeline is None or timeline.history is not history:
+            timeline = Timeline(history)
+        timeline.catch_up()
+        self._timelines[match] = timeline
+        if len(self._timelines) > FOLLOWED_MATCHES:
+            del self._timelines[next(iter(self._timelines))]
+        return timeline
 
 
 def _state(timeline: Timeline, by: float) -> MatchState | None:

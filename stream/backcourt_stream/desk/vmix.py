@@ -6,7 +6,8 @@ A title that is bound to a row would otherwise keep that row's last words.
 from collections.abc import Sequence
 
 from backcourt_models.messages import MatchState
-from backcourt_stream.desk.studio import COUNTED_TACTICS, Air, Graphic
+from backcourt_stream.desk.studio import COUNTED_TACTICS, Air
+from backcourt_stream.feed.takes import Graphic
 
 GROUPS = {"2": 3, "3": 2}
 """Rows for each size of group."""

@@ -6,17 +6,18 @@ from pathlib import Path
 
 from starlette import status
 from starlette.authentication import requires
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from backcourt_models.errors import RecordError, TransportError
+from backcourt_models.errors import RecordError
 from backcourt_models.records import Correction
 from backcourt_stream import wire
 from backcourt_stream.access import BENCH, BROADCAST, WRITE
 from backcourt_stream.desk import Desk
+from backcourt_stream.desk.answers import raw_body, route
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.outbox import Outbox
 from backcourt_stream.lifetime import first_of
@@ -47,21 +48,11 @@ def feed_routes(hub: Hub, desk: Desk) -> list[BaseRoute]:
             hub.metrics.slow_clients.inc()
             await _dismiss(websocket, "too far behind: connect again")
 
-    @requires(WRITE)
     async def correct(request: Request) -> Response:
-        body = b""
-        try:
-            async for chunk in request.stream():
-                if len(body := body + chunk) > wire.MAX_RECORD_BYTES:
-                    break
-            record = wire.decode(body)
-            if not isinstance(record, Correction):
-                raise RecordError("the record is not a correction")
-            await desk.correct(record)
-        except (RecordError, ClientDisconnect) as error:
-            return PlainTextResponse(f"{error}\n", status.HTTP_400_BAD_REQUEST)
-        except TransportError as error:
-            return PlainTextResponse(f"{error}\n", status.HTTP_503_SERVICE_UNAVAILABLE)
+        record = wire.decode(await raw_body(request))
+        if not isinstance(record, Correction):
+            raise RecordError("the record is not a correction")
+        await desk.correct(record)
         return Response(status_code=status.HTTP_202_ACCEPTED)
 
     async def unknown(socket: WebSocket) -> None:
@@ -69,7 +60,7 @@ def feed_routes(hub: Hub, desk: Desk) -> list[BaseRoute]:
 
     return [
         WebSocketRoute("/feed", feed),
-        Route("/corrections", correct, methods=["POST"]),
+        route("POST", "/corrections", WRITE, correct),
         WebSocketRoute("/{path:path}", unknown),  # StaticFiles fails on a websocket
         Mount("/", StaticFiles(directory=PAGES, html=True, check_dir=False)),
     ]

@@ -9,6 +9,7 @@ from backcourt_models.messages import MatchState, Recognition
 from backcourt_stream.feed.history import Entry, History
 from backcourt_stream.feed.outbox import Outbox
 from backcourt_stream.feed.position import Position
+from backcourt_stream.feed.takes import Graphic, Take, Taken
 from backcourt_stream.metrics import FeedMetrics
 from backcourt_stream.post import UNANNOUNCED, Post
 
@@ -27,6 +28,8 @@ class Memory(Struct):
     """Longest silent first."""
     forgotten: dict[str, set[str]] = field(default_factory=dict)
     """The runs of matches that were let go, which a worker that recovers may repeat."""
+    takes: dict[str, dict[Graphic, Taken]] = field(default_factory=dict)
+    """Each match's latest. They are apart from its history, which they may overtake."""
 
 
 class Hub:
@@ -74,13 +77,26 @@ class Hub:
             for outbox in self._audience(match):
                 outbox.put_picture(match, post.json)
 
+    def take(self, taken: Taken) -> None:
+        """Remember an operator's latest word on a graphic."""
+        takes, match = self.memory.takes, taken.take.match
+        takes[match] = takes.pop(match, {}) | {taken.take.graphic: taken}
+        if len(takes) > MAX_MATCHES:
+            del takes[next(iter(takes))]
+
+    def takes(self, history: History) -> dict[Graphic, Take]:
+        """Return what is taken of a match."""
+        latest = self.memory.takes.get(history.match, {}).values()
+        return {t.take.graphic: t.take for t in latest if t.take.on and t.run == history.run}
+
     @contextmanager
     def subscription(
         self, match: str | None, *, after: str | None = None, public: bool = False
     ) -> Iterator[Outbox]:
         """Follow one match, or all. What came before comes first, and nothing falls between.
 
-        That is what came `after` a position, if the feed still has it all, and otherwise snapshots.
+        That is what came `after` a position, if the feed still has it all, and otherwise snapshots:
+        an empty one if there is nothing to tell yet.
         """
         memory = self.memory
         histories = [each for each in memory.histories.values() if match in (None, each.match)]
@@ -96,7 +112,8 @@ class Hub:
             outbox = Outbox([], sorted(missed), position, public=public)
         else:
             position = None if after is None else Position(memory.epoch, dict(memory.numbers))
-            outbox = Outbox([each.snapshot() for each in histories], [], position, public=public)
+            told = histories or [History(match or "", UNANNOUNCED, set(), 0)]
+            outbox = Outbox([each.snapshot() for each in told], [], position, public=public)
         for history in histories:
             if history.picture:
                 outbox.put_picture(history.match, history.picture[1])

@@ -1,4 +1,4 @@
-"""The feed over Kafka. It keeps nothing of its own: on start it reads the output topic again."""
+"""The feed over Kafka. It keeps nothing of its own: on start it reads the topics again."""
 
 import asyncio
 import time
@@ -19,6 +19,7 @@ from backcourt_stream.desk.library import archive_at
 from backcourt_stream.desk.routes import desk_routes
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
+from backcourt_stream.feed.takes import Taken
 from backcourt_stream.health import Health
 from backcourt_stream.lifetime import Service, first_of, running
 from backcourt_stream.metrics import FeedMetrics, new_registry
@@ -32,6 +33,7 @@ BATCH = 500
 POLL_MS = 500
 
 _read_message = msgspec.json.Decoder(Message).decode
+_read_take = msgspec.json.Decoder(Taken).decode
 
 
 @asynccontextmanager
@@ -68,6 +70,11 @@ class KafkaDesk:
             key = correction.match.encode()
             await self._cluster.store(topics.input, key, wire.encode(correction))
 
+    async def air(self, taken: Taken) -> None:
+        topics = self._cluster.topics
+        with topics.reporting():
+            await self._cluster.store(topics.takes, None, msgspec.json.encode(taken), 0)
+
     async def model(self) -> TacticModel | None:
         with self._cluster.topics.reporting():
             return await self._models.active()
@@ -79,41 +86,41 @@ class KafkaDesk:
 
 async def _follow(cluster: Cluster, hub: Hub, health: Health, caught_up: asyncio.Event) -> None:
     topics = cluster.topics
-    async with cluster.consumer(topics.output, topics.pictures) as consumer:
+    async with cluster.consumer(topics.output, topics.pictures, topics.takes) as consumer:
         assigned = consumer.assignment()
         await consumer.seek_to_end(*(tp for tp in assigned if tp.topic == topics.pictures))
-        ends = await consumer.end_offsets([tp for tp in assigned if tp.topic == topics.output])
+        ends = await consumer.end_offsets([tp for tp in assigned if tp.topic != topics.pictures])
         for partition, end in ends.items():
             while await consumer.position(partition) < end:
-                await _relay_batch(consumer, hub, live=False)
+                await _relay_batch(consumer, topics, hub, live=False)
         caught_up.set()
         while True:
             health.beat("reading")
-            await _relay_batch(consumer, hub, live=True)
+            await _relay_batch(consumer, topics, hub, live=True)
 
 
-async def _relay_batch(consumer: Any, hub: Hub, *, live: bool) -> None:
+async def _relay_batch(consumer: Any, topics: Topics, hub: Hub, *, live: bool) -> None:
     batches = await consumer.getmany(timeout_ms=POLL_MS, max_records=BATCH)
-    for partition in sorted(batches):  # output sorts before the pictures that depend on it
-        for record in batches[partition]:
-            headers = dict(record.headers)
-            post = _post(record, headers.get(RUN_HEADER) or b"")
-            if post is None:
+    for source in sorted(batches):  # output sorts before the pictures that depend on it
+        for record in batches[source]:
+            try:
+                if VERSION_HEADER not in record.headers:
+                    raise msgspec.DecodeError("it is not of this format version")
+                if source.topic == topics.takes:
+                    hub.take(_read_take(record.value or b""))
+                else:
+                    _relay(record, hub, live=live)
+            except wire.UNREADABLE:
                 hub.metrics.unreadable.inc()
-            elif post.is_picture:
-                hub.show(post)
-            elif hub.publish(post, record.partition, record.offset, record.timestamp / 1000):
-                sent_ms = headers.get(SENT_HEADER) or b""
-                if live and sent_ms.isdigit():
-                    hub.metrics.latency.observe(max(0, time.time() - float(sent_ms) / 1000))
     await asyncio.sleep(0)
 
 
-def _post(record: Any, run: bytes) -> Post | None:
-    if VERSION_HEADER not in record.headers:
-        return None
-    try:
-        json = (record.value or b"").decode().strip()
-        return Post(_read_message(json), json, run.decode())
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        return None
+def _relay(record: Any, hub: Hub, *, live: bool) -> None:
+    headers, json = dict(record.headers), (record.value or b"").decode().strip()
+    post = Post(_read_message(json), json, (headers.get(RUN_HEADER) or b"").decode())
+    if post.is_picture:
+        hub.show(post)
+    elif hub.publish(post, record.partition, record.offset, record.timestamp / 1000):
+        sent_ms = headers.get(SENT_HEADER) or b""
+        if live and sent_ms.isdigit():
+            hub.metrics.latency.observe(max(0, time.time() - float(sent_ms) / 1000))

@@ -133,7 +133,7 @@ class Lane:
             forwarded = FORWARDED_HEADER in headers
             if forwarded and not self._is_new(_read_address(headers[FORWARDED_HEADER] or b"")):
                 return
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except wire.UNREADABLE as error:
             reason = f"it does not fit its header: {error!s:.{wire.MAX_TEXT}}"
             self.router.refuse(place, "corrupt", reason)
             await self._bury(record, reason)

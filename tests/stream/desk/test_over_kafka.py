@@ -10,7 +10,7 @@ from tests.stream.desk.club import ask, attacks, club_model, records
 from tests.stream.processes import eventually, running
 
 
-def test_a_name_from_the_playbook_reaches_the_overlay(kafka, tmp_path):
+def test_a_name_and_a_take_reach_every_overlay(kafka, tmp_path):
     save_model(club_model(), file := tmp_path / "club.model")
     prefix = f"test-{uuid4().hex}"
     options = ["--kafka", kafka, "--topic-prefix", prefix]
@@ -28,3 +28,13 @@ def test_a_name_from_the_playbook_reaches_the_overlay(kafka, tmp_path):
         eventually(lambda: on_air() == "Renamed")
         _, found = ask(feed.url, "similar", match=shot.match, t_ms=shot.t_ms)
         assert found[0]["tactic"] == seen.tactic
+
+        def taken(replica):
+            return ask(replica.url, "vmix", floor=0, mode="manual")[1][0]["tactic"]
+
+        take = {"match": shot.match, "graphic": "tactic", "shot": shot.id}
+        ask(feed.url, "takes", take)
+        with running("feed", *options) as other:
+            assert taken(other) == taken(feed) == "Renamed"
+            ask(other.url, "takes", take | {"on": False})
+            eventually(lambda: taken(feed) == "")

@@ -18,9 +18,10 @@ from backcourt_models.messages import (
 )
 from backcourt_models.records import Player, Team
 from backcourt_stream.desk import vmix
-from backcourt_stream.desk.studio import Channel, Studio, Take
+from backcourt_stream.desk.studio import Channel, Studio
 from backcourt_stream.feed import history
 from backcourt_stream.feed.hub import Hub
+from backcourt_stream.feed.takes import Take
 from backcourt_stream.metrics import FeedMetrics, new_registry
 from backcourt_stream.post import Post
 
@@ -67,6 +68,9 @@ class Feed:
         for message in messages:
             self.offset += 1
             self.hub.publish(Post.of(message, run), 0, self.offset, at)
+
+    def take(self, *fields, **named):
+        self.hub.take(self.studio.checked(Take(*fields, **named)))
 
     def air(self, now, **settings):
         air = self.studio.air(Channel(**settings), now)
@@ -156,12 +160,12 @@ def test_a_take_airs_after_the_delay_and_until_it_is_cleared_or_retracted(feed):
     feed.say(100, *first, *second)
     manual = {"mode": "manual", "delay": 5}
     assert feed.third(106, **manual) is None
-    feed.studio.take(Take("m", "tactic", shot="s1"))
+    feed.take("m", "tactic", shot="s1")
     assert [feed.third(now, **manual) for now in (104, 105, 500)] == [None, "s1", "s1"]
     assert feed.air(105, graphic="counts", **manual).panels == []
-    feed.studio.take(Take("m", "tactic", on=False))
+    feed.take("m", "tactic", on=False)
     assert feed.third(106, **manual) is None
-    feed.studio.take(Take("m", "tactic", shot="s2"))
+    feed.take("m", "tactic", shot="s2")
     feed.say(107, retraction(second[0]))
     assert feed.third(107, **manual) is None
 
@@ -178,8 +182,11 @@ def test_an_overlay_stays_with_its_match_until_that_has_ended_on_air(feed):
 def test_a_match_that_is_played_again_starts_empty(feed):
     feed.say(100, *attack(1))
     assert feed.third(100) == "s1"
+    feed.take("m", "tactic", shot="s1")
     feed.say(101, STATE, run="2")
     assert feed.third(101) is None
+    feed.say(102, *attack(1), run="2")
+    assert feed.third(102, mode="manual") is None
 
 
 def test_counts_outlive_the_journal(feed, monkeypatch):

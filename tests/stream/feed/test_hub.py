@@ -51,11 +51,21 @@ def snapshots(feed):
         return {each["match"]: ids(each["messages"]) for each in drain(box)}
 
 
+@pytest.mark.parametrize("match", [None, "m"])
+def test_a_client_that_comes_before_its_match_gets_an_empty_snapshot(feed, match):
+    with feed.subscription(match, after="") as box:
+        (first,) = drain(box)
+    assert (first["type"], first["match"], first["messages"]) == ("snapshot", match or "", [])
+    publish(feed, make(Shot, "a"))
+    with feed.subscription(match, after=first["position"]) as box:
+        assert ids(drain(box)) == [("a", 0)]
+
+
 def test_a_message_is_sent_once_and_the_snapshot_has_its_latest_revision(feed):
     first, other = make(Shot, "a"), make(Shot, "b")
     with feed.subscription(None) as box:
         publish(feed, first, other, replace(first, revision=1), first, other)
-        assert ids(drain(box)) == [("a", 0), ("b", 0), ("a", 1)]
+        assert ids(drain(box)[1:]) == [("a", 0), ("b", 0), ("a", 1)]
     assert snapshots(feed) == {"m": [("a", 1), ("b", 0)]}
 
 
@@ -63,7 +73,7 @@ def test_a_retracted_shot_takes_its_recognitions_and_redelivery_brings_none_back
     story = [make(Shot, "a"), make(Recognition, "r", shot="a"), make(Shot, "b")]
     with feed.subscription(None) as box:
         publish(feed, *story, make(Retraction, "x", of="a"), *story)
-        assert ids(drain(box)) == [("a", 0), ("r", 0), ("b", 0), ("x", 0)]
+        assert ids(drain(box)[1:]) == [("a", 0), ("r", 0), ("b", 0), ("x", 0)]
     assert snapshots(feed) == {"m": [("b", 0)]}
 
 
@@ -90,7 +100,7 @@ def test_a_waiting_client_loses_only_stale_pictures(feed):
     with feed.subscription(None) as box:
         for t_ms in (1, 3, 2):
             publish(feed, make(Shot, f"s{t_ms}"), make(Frame, f"f{t_ms}", t_ms=t_ms))
-        assert [message["id"] for message in drain(box)] == ["s1", "s3", "s2", "f3"]
+        assert [message["id"] for message in drain(box)[1:]] == ["s1", "s3", "s2", "f3"]
 
 
 def test_a_stalled_client_overflows_alone_and_is_never_sent_a_gap(feed, monkeypatch):

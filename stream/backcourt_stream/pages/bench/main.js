@@ -64,6 +64,8 @@ function takesOver(other, message) {
 }
 
 function receive(message) {
+  // The snapshot of a match that has not begun.
+  if (message.messages?.length === 0 && !store.matches.has(message.match)) return;
   const about = store.apply(message);
   if (about !== bench.match) {
     if (takesOver(about, message)) show(about);
