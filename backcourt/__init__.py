@@ -9,7 +9,11 @@ if TYPE_CHECKING:
     from backcourt_models.model_file import load_model, save_model
     from backcourt_offline.api import (
         analyze,
+        events,
         inspect,
+        players,
+        positions,
+        read_athletes,
         read_match,
         read_matches,
         recognise,
@@ -17,9 +21,9 @@ if TYPE_CHECKING:
         tactics,
         train,
     )
-    from backcourt_offline.dataframes import Analysis, events, players, positions
+    from backcourt_offline.dataframes import Analysis
     from backcourt_offline.inspection import DataQuality, Inspection
-    from backcourt_offline.profiles import Profile, compare, read_athletes
+    from backcourt_offline.profiles import Profile, compare
     from backcourt_offline.recording import Recording
 
 __all__ = [
@@ -53,9 +57,8 @@ __all__ = [
 _HOMES = (
     "backcourt_models.errors",
     "backcourt_models.model_file",
-    "backcourt_offline.dataframes",
-    "backcourt_offline.inspection",
     "backcourt_offline.api",
+    "backcourt_offline.inspection",
     "backcourt_offline.profiles",
 )
 """Lightest first. Each is imported when a name is first used, so that commands start quickly."""

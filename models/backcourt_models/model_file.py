@@ -65,7 +65,7 @@ def is_model(path: Path) -> bool:
 
 def load_model(path: str | os.PathLike[str]) -> TacticModel:
     """Read a model file. Raises ModelError if it is missing, foreign, damaged or too new."""
-    path = Path(path)
+    path = Path(path).expanduser()
     try:
         size = path.stat().st_size
         _check_size(size, str(path))
@@ -78,10 +78,10 @@ def load_model(path: str | os.PathLike[str]) -> TacticModel:
 
 def save_model(model: TacticModel, path: str | os.PathLike[str]) -> None:
     """Write a model file, whole or not at all. Raises ModelError if that is not possible."""
-    data = encode_model(model)
+    data, path = encode_model(model), Path(path).expanduser()
     check_writable(path)
     try:
-        write_whole(Path(path), data)
+        write_whole(path, data)
     except InputError as error:
         raise ModelError(str(error)) from None
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
 import polars as pl
 
@@ -13,49 +13,90 @@ from backcourt_models.model import SIDES, TacticModel
 from backcourt_models.model_file import load_model
 from backcourt_models.move import Move
 from backcourt_models.playbook import playbook
+from backcourt_models.records import Player, ScoutEvent
 from backcourt_models.sport import sport_named
-from backcourt_offline import readers
+from backcourt_offline import dataframes
 from backcourt_offline.analysis import analyze_to_end, cut_moves
 from backcourt_offline.dataframes import Analysis
 from backcourt_offline.inspection import Inspection, inspect_match
 from backcourt_offline.readers import ReadOptions
+from backcourt_offline.readers.files import MatchFiles
 from backcourt_offline.readers.matches import iter_sourced
 from backcourt_offline.recording import Recording
 
+if TYPE_CHECKING:
+    from backcourt_offline.profiles.athletes import Athletes
+
 Place = str | os.PathLike[str]
-Matches = Recording | Place | Iterable[Recording | Place]
-"""A recording, a MATCH as the commands take it, or any number of those."""
+Match = Recording | Place | pl.DataFrame
+"""A recording, a MATCH as the commands take it, or a table of positions."""
+Matches = Match | Iterable[Match]
+Item = TypeVar("Item")
 
 
-def read_match(path: Place, **options: Unpack[ReadOptions]) -> Recording:
+def read_match(match: Match, **options: Unpack[ReadOptions]) -> Recording:
     """Read one match. Raises InputError if it is unreadable, or if there are several."""
-    first, *others = islice(read_matches(path, **options), 2)
-    if others:
-        raise InputError(f"{path}: it holds several matches: use read_matches")
-    return first
+    return _only(read_matches(match, **options))
 
 
 def read_matches(matches: Matches, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
     """Yield every match, with one in memory at a time. Raises InputError for an unreadable one."""
-    for each in [matches] if isinstance(matches, Recording | str | os.PathLike) else matches:
+    return (recording for _, recording in _sourced(matches, options))
+
+
+def _sourced(
+    matches: Matches, options: ReadOptions
+) -> Iterator[tuple[MatchFiles | None, Recording]]:
+    # Another library's data frame is iterable too, but yields its columns' names.
+    alone = isinstance(matches, str) or hasattr(matches, "columns")
+    for each in [matches] if alone or not isinstance(matches, Iterable) else matches:
         if isinstance(each, str | os.PathLike):
-            yield from readers.iter_matches(Path(each), **options)
+            yield from iter_sourced(Path(each), **options)
+        elif isinstance(each, pl.DataFrame):
+            yield from iter_sourced(each, **options)
         elif not isinstance(each, Recording):
-            raise InputError("a match is a Recording or a path: write a data frame to a file first")
+            kind = type(each).__name__
+            raise InputError(f"a match is a Recording, a path or a polars data frame, not {kind}")
         elif options:
             raise InputError(f"{min(options)} is for reading files, and this match is already read")
         else:
-            yield each
+            yield None, each
 
 
-def inspect(match: Recording | Place, **options: Unpack[ReadOptions]) -> Inspection:
+def _only(matches: Iterator[Item]) -> Item:
+    found = list(islice(matches, 2))
+    if len(found) != 1:
+        raise InputError(f"{'several' if found else 'no'} matches are given: use read_matches")
+    return found[0]
+
+
+def positions(match: Match, **options: Unpack[ReadOptions]) -> pl.DataFrame:
+    """A row for each sighting, in metres from a corner with y up: a plain table of positions."""
+    return dataframes.positions(read_match(match, **options))
+
+
+def players(match: Match, **options: Unpack[ReadOptions]) -> pl.DataFrame:
+    """A row for each tracked player of the two teams."""
+    return dataframes.frame_of(Player, read_match(match, **options).start.roster)
+
+
+def events(match: Match, **options: Unpack[ReadOptions]) -> pl.DataFrame:
+    """The scout's events as they arrived, corrections and deletions included."""
+    timeline = read_match(match, **options).timeline
+    return dataframes.frame_of(ScoutEvent, (e for e in timeline if isinstance(e, ScoutEvent)))
+
+
+def inspect(match: Match, **options: Unpack[ReadOptions]) -> Inspection:
     """Say what was understood of one match, and how good its data is."""
-    if isinstance(match, Recording):
-        return inspect_match(next(read_matches(match, **options)))
-    (files, recording), *others = islice(iter_sourced(Path(match), **options), 2)
-    if others:
-        raise InputError(f"{match}: it holds several matches: inspect each of read_matches")
+    files, recording = _only(_sourced(match, options))
     return inspect_match(recording, files)
+
+
+def read_athletes(*paths: Place, **options: Unpack[ReadOptions]) -> "Athletes":
+    """Read one table of athletes, or derive their figures from tracked matches."""
+    from backcourt_offline import profiles
+
+    return profiles.read_athletes(*(Path(path).expanduser() for path in paths), **options)
 
 
 def analyze(
@@ -83,7 +124,7 @@ def _with_shots(found: Analysis) -> pl.DataFrame:
 
 
 def _loaded(model: TacticModel | Place) -> TacticModel:
-    return load_model(model) if isinstance(model, str | os.PathLike) else model
+    return model if isinstance(model, TacticModel) else load_model(model)
 
 
 def train(

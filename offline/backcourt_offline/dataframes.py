@@ -20,7 +20,6 @@ from backcourt_models.messages import (
     Recognition,
     Shot,
 )
-from backcourt_models.records import Player, ScoutEvent
 from backcourt_offline.readers.court import from_corner
 from backcourt_offline.recording import Recording
 
@@ -96,16 +95,6 @@ def positions(recording: Recording) -> pl.DataFrame:
         pl.Series("x", x),
         pl.Series("y", y),
     )
-
-
-def players(recording: Recording) -> pl.DataFrame:
-    """A row for each tracked player of the two teams."""
-    return frame_of(Player, recording.start.roster)
-
-
-def events(recording: Recording) -> pl.DataFrame:
-    """The scout's events as they arrived, corrections and deletions included."""
-    return frame_of(ScoutEvent, (e for e in recording.timeline if isinstance(e, ScoutEvent)))
 
 
 def frame_of(kind: type[msgspec.Struct], items: Iterable[msgspec.Struct]) -> pl.DataFrame:

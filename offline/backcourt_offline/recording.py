@@ -18,13 +18,17 @@ from backcourt_models.records import (
 Entry = Lineup | Period | ScoutEvent
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Recording:
     """All that is known of one match."""
 
     start: MatchStart
     frames: Frames
     timeline: tuple[Entry, ...] = ()
+
+    def __repr__(self) -> str:
+        teams = " – ".join(team.name for team in self.start.teams)
+        return f"<Recording {self.start.match}: {teams}, {len(self.frames):,} frames>"
 
     def records(self, block: int = 4096) -> Iterator[Record]:
         """Yield the match with at most `block` frames a record, each entry where it would arrive.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import polars as pl
 import pytest
 
 import backcourt
@@ -53,6 +54,23 @@ def test_positions_count_from_a_corner_whatever_the_source():
     np.testing.assert_allclose(rows.select("x", "y"), plain.frames.xy.reshape(-1, 2), atol=1e-4)
 
 
+def test_tables_go_back_in_as_they_came_out(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    match = backcourt.simulate(1, minutes=2)
+    rows, events = backcourt.positions(match), backcourt.events(match)
+    events.write_csv(tmp_path / "events.csv")
+    unset = dict.fromkeys(["lineup", "sport", "origin", "y_axis", "units", "encoding"])
+    again = backcourt.read_match(rows, events="~/events.csv", **unset)
+    assert again.start.y_axis == "up"
+    assert backcourt.positions(again).sort("*").equals(rows.sort("*"))
+    assert backcourt.events(again).equals(events.sort("t_ms", maintain_order=True))
+
+
+def test_athletes_from_a_path_as_text(tmp_path):
+    (tmp_path / "a.csv").write_text("name,height,weight\nA,180,80\nB,190,95\nC,200,99\n")
+    assert backcourt.read_athletes(str(tmp_path / "a.csv")).names == ("A", "B", "C")
+
+
 def test_slips_are_named(tmp_path):
     path = tmp_path / "p.csv"
     path.write_text("match,t_ms,team,player,x,y\na,0,A,1,1,2\nb,0,A,1,3,4\n")
@@ -62,8 +80,12 @@ def test_slips_are_named(tmp_path):
         backcourt.analyze(path, yaxis="down")
     with pytest.raises(backcourt.InputError, match="origin is 'center'"):
         backcourt.analyze(path, origin="center")
-    with pytest.raises(backcourt.InputError, match="write a data frame to a file"):
-        backcourt.analyze(backcourt.positions(Drill().hold("RB", 1).recording()))
+    with pytest.raises(backcourt.InputError, match="not LazyFrame"):
+        backcourt.analyze(pl.scan_csv(path))
+    with pytest.raises(backcourt.InputError, match=r"the data frame: .* no column 'y'"):
+        backcourt.analyze(pl.read_csv(path).drop("y"))
+    with pytest.raises(backcourt.InputError, match="events is the path"):
+        backcourt.analyze(path, events=pl.DataFrame())
     model = train(synthetic_moves(12, plays=2, free=0), sport=HANDBALL, method="paper")
     with pytest.raises(backcourt.ModelError, match="for handball"):
         backcourt.analyze(path, model, sport="basketball")

@@ -23,6 +23,8 @@ EVENTS = Layout(
         "outcome": ("outcome", "result", "shot outcome", "shot result", "ergebnis"),
         "seven_metre": ("seven_metre", "seven meter", "penalty", "7m", "siebenmeter"),
         "clock": ("clock", "match clock", "game clock", "spielzeit"),
+        "clock_ms": ("clock_ms",),
+        "missed": ("missed",),
         "period": ("period", "half", "halbzeit"),
         "id": ("id", "event id"),
         "deleted": ("deleted",),
@@ -100,6 +102,7 @@ def _add_row(log: ScoutLog, t_ms: int, kind: str | None, row: Row) -> None:
     )
     if who.team:
         log.clubs.setdefault(who.team, row["team"])
+    shown = row.get("clock_ms", "")
     is_shot = KINDS.get(kind, "shot") == "shot"
     result = _choice(row, "outcome", RESULTS) or kind if is_shot else ""
     event = ScoutEvent(
@@ -108,9 +111,9 @@ def _add_row(log: ScoutLog, t_ms: int, kind: str | None, row: Row) -> None:
         t_ms=t_ms,
         kind=KINDS.get(kind, "shot"),
         outcome=OUTCOMES.get(result),
-        missed=result == "missed",
+        missed=result == "missed" or flag(row, "missed"),
         seven_metre=flag(row, "seven_metre"),
-        clock_ms=clock_ms(row.get("clock")),
+        clock_ms=int(shown) if shown.isdecimal() else clock_ms(row.get("clock")),
         deleted=flag(row, "deleted"),
     )
     log.events.append((event, who))

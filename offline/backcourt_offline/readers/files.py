@@ -33,6 +33,8 @@ MAX_LOG_BYTES = 64 << 20
 CHART_BYTES = 1 << 20
 """A larger table of times and places is no list of one match's shots or passes."""
 READABLE = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".gz", ".xlsx", ".xls", ".parquet")
+WRITINGS = (".html", ".htm", ".md", ".js", ".py", ".r", ".ipynb", ".sql")
+"""Reports and scripts, in which a line such as `f(t, x, y, z)` would pass for a header."""
 SCORING = ("truth.json", "labels.csv")
 """What only `evaluate` reads."""
 EVENTS_NAME = re.compile(r"events?|timeline|scout|ereignisse|play.?by.?play|pbp")
@@ -113,6 +115,8 @@ def _sort_folder(folder: Path, encoding: str) -> MatchFiles:
     files = MatchFiles(folder, folder.resolve().name if folder.name in ("", "..") else folder.name)
     held: dict[Layout | None, list[Path]] = defaultdict(list)
     for path in filter(Path.is_file, _entries(folder)):
+        if path.suffix.lower() in WRITINGS:
+            continue
         if is_sportradar(path):
             log, sheet = read_sportradar(path)
             held[TIMELINE] += [path] if log else []

@@ -11,7 +11,7 @@ from backcourt_offline.readers.datacore import DATACORE, read_datacore
 from backcourt_offline.readers.entries import json_head, json_layout, read_entries
 from backcourt_offline.readers.event_table import EVENTS, is_scouted, read_event_table
 from backcourt_offline.readers.kinexon_shots import KINEXON_SHOTS, read_kinexon_shots
-from backcourt_offline.readers.lineups import LINEUP
+from backcourt_offline.readers.lineups import LINEUP, position_named
 from backcourt_offline.readers.positions import POSITIONS, time_unit
 from backcourt_offline.readers.sportradar import TIMELINE, read_timeline_table
 from backcourt_offline.readers.table import Header, Layout, find_header
@@ -41,6 +41,9 @@ def json_kind(path: Path) -> Layout | None:
     with suppress(InputError):  # reading it in earnest will name the fault
         if layout is EVENTS and not is_scouted(read_entries(path, EVENTS)):
             return None
+        if layout is LINEUP:  # a camera has a name and a position too
+            places = read_entries(path, LINEUP).rows["position"].drop_nulls().unique()
+            return layout if any(map(position_named, places)) else None
     return layout
 
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import Literal, TypedDict, TypeVar, Unpack
+from typing import Literal, TypedDict, TypeVar, Unpack, cast
 
 import msgspec
 import numpy as np
@@ -23,9 +24,10 @@ from backcourt_offline.readers.events import ScoutLog, joined
 from backcourt_offline.readers.files import MatchFiles, find_matches, read_events, read_lineups
 from backcourt_offline.readers.instants import check_rate
 from backcourt_offline.readers.lineups import TeamSheet
-from backcourt_offline.readers.positions import Sightings, sightings, time_unit
+from backcourt_offline.readers.positions import POSITIONS, Sightings, sightings, time_unit
 from backcourt_offline.readers.running import Running
 from backcourt_offline.readers.squads import Squads, playing_teams
+from backcourt_offline.readers.table import frame_header
 from backcourt_offline.recording import Recording
 
 Source = TypeVar("Source", ScoutLog, TeamSheet)
@@ -59,36 +61,47 @@ def read_matches(path: Path, **options: Unpack[ReadOptions]) -> list[Recording]:
     return list(iter_matches(path, **options))
 
 
-def iter_matches(path: Path, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
+def iter_matches(
+    source: Path | pl.DataFrame, **options: Unpack[ReadOptions]
+) -> Iterator[Recording]:
     """Do as `read_matches` does, with one folder's positions in memory at a time."""
-    for _, recording in iter_sourced(path, **options):
+    for _, recording in iter_sourced(source, **options):
         yield recording
 
 
 def iter_sourced(
-    path: Path, **options: Unpack[ReadOptions]
+    source: Path | pl.DataFrame, **options: Unpack[ReadOptions]
 ) -> Iterator[tuple[MatchFiles, Recording]]:
     """Do as `iter_matches` does, and say which files each match came from."""
-    _check(options)
-    found = find_matches(path, options.get("encoding", UTF8))
+    options = _checked(options)
+    if isinstance(source, pl.DataFrame):
+        header = frame_header(source, POSITIONS)
+        found = [MatchFiles(header.path, "match", [header])]
+    else:
+        found = find_matches(source.expanduser(), options.get("encoding", UTF8))
     for files in found:
         if events := options.get("events"):
-            files.events = [Path(events)]
+            files.events = [Path(events).expanduser()]
         if lineup := options.get("lineup"):
-            files.lineups = [Path(lineup)]
+            files.lineups = [Path(lineup).expanduser()]
         for recording in _read_files(files, options, alone=len(found) == 1):
             yield files, recording
 
 
-def _check(options: ReadOptions) -> None:
+def _checked(options: ReadOptions) -> ReadOptions:
     """A misspelt option from Python would otherwise be passed over, and the match misread."""
-    sport_named(options.get("sport", "handball"))
     if unknown := options.keys() - ReadOptions.__annotations__.keys():
         known = ", ".join(ReadOptions.__annotations__)
         raise InputError(f"unknown option {min(unknown)!r}: choose from {known}")
     for name, choices in ("origin", ORIGINS), ("y_axis", ("up", "down")), ("units", tuple(METRES)):
         if options.get(name) not in (None, *choices):
             raise InputError(f"{name} is {options.get(name)!r}, not one of {', '.join(choices)}")
+    for name in "events", "lineup":
+        if not isinstance(options.get(name), str | PathLike | None):
+            raise InputError(f"{name} is the path of one file")
+    given = cast(ReadOptions, {name: value for name, value in options.items() if value is not None})
+    sport_named(given.get("sport", "handball"))
+    return given
 
 
 def _read_files(files: MatchFiles, options: ReadOptions, *, alone: bool) -> Iterator[Recording]:

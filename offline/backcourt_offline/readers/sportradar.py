@@ -42,6 +42,7 @@ KINDS: dict[str, EventKind] = {
 }
 OPPONENT = {"home": "away", "away": "home"}
 FIELDS = "time type competitor id method outcome match_clock period"
+WORDS = {"type", "competitor", "method", "outcome"}
 PEOPLE = {(role, key): f"{role}.{key}" for role in ("scorer", "player") for key in ("id", "name")}
 TIMELINE = Layout(
     "Sportradar's timeline",
@@ -116,6 +117,7 @@ def read_timeline_table(table: Table) -> dict[str | None, ScoutLog]:
     """Read the entries of one match's timeline."""
     log = ScoutLog(table.path)
     for line, row in with_plain_clocks(table, "match_clock").texts():
+        row |= {column: row[column].lower() for column in WORDS & row.keys()}
         people: dict[str, dict[str, str]] = defaultdict(dict)
         for (role, key), column in PEOPLE.items():
             if column in row:

@@ -33,6 +33,7 @@ __all__ = [
     "Layout",
     "Table",
     "find_header",
+    "frame_header",
     "read_any_table",
     "read_bytes",
     "read_head",
@@ -74,14 +75,15 @@ def require_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header
     candidates = list(_candidates(path, layouts, encoding))
     if not candidates:
         raise _no_rows(path)
-    nearest = max(candidates, key=lambda header: (len(header.places), layouts.index(header.layout)))
-    layout = nearest.layout
-    lacking = (
-        " or ".join(map(repr, layout.columns[mark][:2]))
-        for mark in layout.marks
-        if mark not in nearest.places
-    )
-    raise InputError(f"{path}: not a table of {layout.name}: no column {', no '.join(lacking)}")
+    raise _incomplete(max(candidates, key=lambda h: (len(h.places), layouts.index(h.layout))))
+
+
+def frame_header(frame: pl.DataFrame, layout: Layout) -> Header:
+    """Take a data frame for a table. Raises InputError saying what it lacks."""
+    header = Header(Path("the data frame"), layout, tuple(frame.columns), sheet=frame)
+    if not _is_complete(header):
+        raise _incomplete(header)
+    return header
 
 
 def read_any_table(path: Path, *, encoding: str = UTF8) -> Table:
@@ -144,6 +146,16 @@ def _first_complete(candidates: Iterator[Header]) -> Header | None:
 
 def _is_complete(header: Header) -> bool:
     return header.places.keys() >= set(header.layout.marks)
+
+
+def _incomplete(header: Header) -> InputError:
+    layout = header.layout
+    lacking = ", no ".join(
+        " or ".join(map(repr, layout.columns[mark][:2]))
+        for mark in layout.marks
+        if mark not in header.places
+    )
+    return InputError(f"{header.path}: not a table of {layout.name}: no column {lacking}")
 
 
 def _no_rows(path: Path) -> InputError:

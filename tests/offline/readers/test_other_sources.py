@@ -122,6 +122,11 @@ SAME = {
     "y from the far side": lambda rows: rows.with_columns(Y - 20),
     "a stamp of zero": lambda rows: pl.concat([rows.head(1).with_columns(T * 0), rows]),
     "a column of events": lambda rows: rows.with_columns(event=pl.lit("shot")),
+    "a script and settings beside it": lambda rows: {
+        "p.csv": rows,
+        "report.html": "<script>f(a,t,x,y,team,id,b)\n",
+        "camera.json": '{"name": "Main", "position": "stand"}',
+    },
     "a chart of shots beside it": lambda rows: {
         "p.csv": rows,
         "q.csv": rows.gather_every(999).with_columns(X + 1),
