@@ -1,6 +1,8 @@
 """Where the ball is, and where it is going, relative to a basketball hoop."""
 
-from backcourt_stream.analyzer.memory import MASK, Memory, step
+import math
+
+from backcourt_stream.analyzer.memory import MASK, NOBODY, Memory, step
 from backcourt_stream.analyzer.resample import length, place, velocity
 
 ON_COURSE = 0.5
@@ -9,6 +11,13 @@ SHOT_SPEEDS = (2.0, 8.5)
 """m/s over the floor. A shot arcs, so it crosses the floor more slowly than most passes."""
 SHOT_RANGE = 9.0
 """Metres from the hoop within which a ball on course is taken for a shot."""
+FLATTEST = 2.7
+"""A shot that can drop in crosses the floor at no more than this times the root of its range, in
+metres and seconds: that is an arc of 37 degrees. A flatter ball at the hoop was a pass,"""
+LOB_RANGE = 3.0
+"""if it came from at least this many metres,"""
+AT_THE_RIM = 1.0
+"""to a team-mate within this many of it."""
 
 
 @step
@@ -32,3 +41,22 @@ def heads_for_hoop(memory: Memory, frame: int) -> bool:
         and dx * vx + dy * vy > 0
         and abs(dx * vy - dy * vx) < ON_COURSE * speed
     )
+
+
+@step
+def lobbed_to(memory: Memory, thrower: int, release: int, arrival: int) -> int:
+    """The team-mate who put in a ball that came to the hoop too flat for a shot, or NOBODY."""
+    ball = memory.frames[arrival & MASK].ball
+    if arrival <= release or not to_hoop(memory, release) > LOB_RANGE:
+        return NOBODY
+    speed = length(*velocity(memory, ball, release, arrival))
+    if not speed > FLATTEST * math.sqrt(to_hoop(memory, release)):
+        return NOBODY
+    x, y = place(memory, arrival, ball)
+    finisher, nearest = NOBODY, AT_THE_RIM
+    for slot in memory.order:
+        mate_x, mate_y = place(memory, arrival, slot)
+        distance = length(mate_x - x, mate_y - y)
+        if distance < nearest and memory.tracks[slot].kind == memory.tracks[thrower].kind:
+            finisher, nearest = slot, distance
+    return NOBODY if finisher == thrower else finisher

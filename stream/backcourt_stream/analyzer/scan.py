@@ -7,7 +7,7 @@ from backcourt_models.calling import NO_CALL
 from backcourt_models.openings import TICK_FRAMES, Chains
 from backcourt_stream.analyzer.clock import match_time
 from backcourt_stream.analyzer.holder import forget_holder, trace, weigh
-from backcourt_stream.analyzer.hoop import heads_for_hoop, to_hoop
+from backcourt_stream.analyzer.hoop import heads_for_hoop, lobbed_to, to_hoop
 from backcourt_stream.analyzer.lookout import forget_attack, look
 from backcourt_stream.analyzer.memory import (
     BREAK,
@@ -80,14 +80,29 @@ def _report_shot(memory: Memory, last_held: int, decided: int) -> None:
 
 
 @step
+def _report_catch(memory: Memory, frame: int, slot: int) -> None:
+    cursor, catch = memory.cursor[0], _report(memory, CATCH, frame, slot)
+    if memory.tracks[slot].kind != cursor.attackers:
+        memory.call[0].chain = NO_CALL
+    if cursor.holder != NOBODY and frame - cursor.held < MASK // 2:
+        release = release_of(memory, cursor.held, frame)
+        catch.giver, catch.given_ms = cursor.holder, memory.frames[release & MASK].t_ms
+        catch.giver_x, catch.giver_y = _place_of(memory, release, cursor.holder)
+
+
+@step
 def _report_basket(memory: Memory, frame: int) -> None:
-    """Credit a ball at the hoop to the attacker who had it last."""
+    """Credit a ball at the hoop to the attacker who had it last, or to whom he lobbed it."""
     cursor = memory.cursor[0]
     if cursor.holder == NOBODY:
         return
     side = attacked_side(cursor, memory.tracks[cursor.holder].kind)
     fresh = frame - cursor.shot > SETTLING_FRAMES or cursor.shot < cursor.first
     if fresh and side * place(memory, frame, cursor.ball)[0] > 0:
+        finisher = lobbed_to(memory, cursor.holder, release_of(memory, cursor.held, frame), frame)
+        if finisher != NOBODY:
+            _report_catch(memory, frame, finisher)
+            cursor.held, memory.frames[frame & MASK].state = frame, HELD + finisher
         _report_shot(memory, cursor.held, frame)
 
 
@@ -101,13 +116,7 @@ def _settle(memory: Memory, stop: int) -> None:
             cursor.holder = NOBODY
         if row.state >= HELD:
             if row.state - HELD != cursor.holder:
-                catch = _report(memory, CATCH, frame, row.state - HELD)
-                if memory.tracks[catch.slot].kind != cursor.attackers:
-                    memory.call[0].chain = NO_CALL
-                if cursor.holder != NOBODY and frame - cursor.held < MASK // 2:
-                    release = release_of(memory, cursor.held, frame)
-                    catch.giver, catch.given_ms = cursor.holder, memory.frames[release & MASK].t_ms
-                    catch.giver_x, catch.giver_y = _place_of(memory, release, cursor.holder)
+                _report_catch(memory, frame, row.state - HELD)
             cursor.holder, cursor.held = row.state - HELD, frame
         if cursor.hoop_radius > 0 and (
             row.state == HOOP or to_hoop(memory, frame) < cursor.dunk_radius
