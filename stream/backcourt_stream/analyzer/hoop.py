@@ -14,10 +14,12 @@ SHOT_RANGE = 9.0
 FLATTEST = 2.7
 """A shot that can drop in crosses the floor at no more than this times the root of its range, in
 metres and seconds: that is an arc of 37 degrees. A flatter ball at the hoop was a pass,"""
-LOB_RANGE = 3.0
+LOB_RANGE = 2.0
 """if it came from at least this many metres,"""
 AT_THE_RIM = 1.0
-"""to a team-mate within this many of it."""
+"""to within this many, and a team-mate is that close to it"""
+GATHER_FRAMES = 6
+"""this soon after: seen from above, the ball is at the hoop before he has it."""
 
 
 @step
@@ -44,18 +46,21 @@ def heads_for_hoop(memory: Memory, frame: int) -> bool:
 
 
 @step
-def lobbed_to(memory: Memory, thrower: int, release: int, arrival: int) -> int:
+def lobbed_to(memory: Memory, thrower: int, release: int, scored: int) -> int:
     """The team-mate who put in a ball that came to the hoop too flat for a shot, or NOBODY."""
-    ball = memory.frames[arrival & MASK].ball
-    if arrival <= release or not to_hoop(memory, release) > LOB_RANGE:
+    ball, arrival = memory.frames[scored & MASK].ball, release
+    while arrival < scored and not to_hoop(memory, arrival) < AT_THE_RIM:
+        arrival += 1
+    if arrival == release or not to_hoop(memory, release) > LOB_RANGE:
         return NOBODY
     speed = length(*velocity(memory, ball, release, arrival))
     if not speed > FLATTEST * math.sqrt(to_hoop(memory, release)):
         return NOBODY
-    x, y = place(memory, arrival, ball)
+    gathered = min(scored + GATHER_FRAMES, memory.cursor[0].filled - 1)
+    x, y = place(memory, gathered, ball)
     finisher, nearest = NOBODY, AT_THE_RIM
     for slot in memory.order:
-        mate_x, mate_y = place(memory, arrival, slot)
+        mate_x, mate_y = place(memory, gathered, slot)
         distance = length(mate_x - x, mate_y - y)
         if distance < nearest and memory.tracks[slot].kind == memory.tracks[thrower].kind:
             finisher, nearest = slot, distance
