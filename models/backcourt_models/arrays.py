@@ -1,6 +1,7 @@
 """Array types, and the one way in which kernels are compiled."""
 
 import logging
+import re
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
@@ -22,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def _fingerprint(folder: Path) -> str:
     """A hash of the files in a folder that declare kernels."""
     sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    kernels = b"".join(text for text in sources if b"kernel(" in text or b"@step" in text)
+    kernels = b"".join(text for text in sources if re.search(rb"kernel\(|@step|@inlined", text))
     return f"{zlib.crc32(kernels):08x}"
 
 
@@ -56,6 +57,18 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     return compiled
 
 
-def step(function: Function) -> Function:
-    """Compile a kernel that allocates nothing. Without reference counts, passing arrays is free."""
-    return kernel(_nrt=False)(function)
+def step(function: Function, **options: Any) -> Function:
+    """Let kernels call a function that allocates nothing. Called from Python, it stays Python.
+
+    Without reference counts, passing arrays is cheap. Without an entry from Python, it compiles
+    in half the time, and is cached as a part of its callers.
+    """
+    from numba.extending import register_jitable
+
+    options = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"} | options
+    return cast(Function, register_jitable(**options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A `step` that runs for every frame, and for which even a call would cost too much."""
+    return step(function, forceinline=True)

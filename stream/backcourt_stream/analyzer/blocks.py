@@ -1,7 +1,7 @@
 """Find the shots that a defender stops at arm's length, which hardly fly at all."""
 
 from backcourt_stream.analyzer.course import CATCHABLE, HARD, OFF_TARGET, course
-from backcourt_stream.analyzer.memory import HELD, MASK, NOBODY, Memory, step
+from backcourt_stream.analyzer.memory import HELD, MASK, NOBODY, Memory, inlined, step
 from backcourt_stream.analyzer.presence import attacked_side
 from backcourt_stream.analyzer.resample import length, place, velocity
 
@@ -39,7 +39,7 @@ def _thrower(memory: Memory, side: int, hit: int) -> int:
     return last_held if attacking else NOBODY
 
 
-@step
+@inlined
 def blocked_throw(memory: Memory, side: int, newest: int) -> int:
     """The last held frame of a throw at the goal that a defender has just blocked, or NOBODY.
 

@@ -7,7 +7,7 @@ repeat has the same places at the same time, and a new clock has not.
 import math
 
 from backcourt_models.arrays import Floats
-from backcourt_stream.analyzer.memory import NEVER, Memory, step
+from backcourt_stream.analyzer.memory import NEVER, Memory, inlined, step
 from backcourt_stream.analyzer.resample import BRIDGE_MS
 
 PROBE_EVERY_MS = 5000
@@ -29,7 +29,7 @@ def _checksum(samples: Floats) -> int:
     return total
 
 
-@step
+@inlined
 def match_time(memory: Memory, t_ms: int, samples: Floats) -> int:
     """A frame's time on a clock that carries on where the source's was set back."""
     cursor, period = memory.cursor[0], t_ms // PROBE_EVERY_MS

@@ -3,7 +3,16 @@
 import math
 
 from backcourt_stream.analyzer.hoop import heads_for_hoop, to_hoop
-from backcourt_stream.analyzer.memory import FREE, HELD, HOOP, LOOKAHEAD, MASK, Memory, step
+from backcourt_stream.analyzer.memory import (
+    FREE,
+    HELD,
+    HOOP,
+    LOOKAHEAD,
+    MASK,
+    Memory,
+    inlined,
+    step,
+)
 from backcourt_stream.analyzer.presence import attacked_side
 from backcourt_stream.analyzer.resample import length, place, velocity
 
@@ -28,7 +37,7 @@ def _beyond(value: float, allowance: float) -> float:
     return value - allowance if value > allowance else 0.0
 
 
-@step
+@inlined
 def weigh(memory: Memory, frame: int) -> None:
     """Extend the cheapest path into every state by one frame."""
     cursor, cost, came_from = memory.cursor[0], memory.cost, memory.came_from[frame & MASK]
@@ -54,10 +63,11 @@ def weigh(memory: Memory, frame: int) -> None:
         track, state = memory.tracks[slot], HELD + slot
         if cost[state] < math.inf and cost[state] < cost[FREE + track.kind]:
             cost[FREE + track.kind], came_from[FREE + track.kind] = cost[state], state
-        distance = length(x - track.x, y - track.y)
-        if not track.playing or distance > OUT_OF_REACH:
+        squared = (x - track.x) ** 2 + (y - track.y) ** 2
+        if not track.playing or squared > OUT_OF_REACH**2:
             cost[state] = math.inf
             continue
+        distance = math.sqrt(squared)
         came_from[state] = state
         if not seen:
             cost[state] += UNSEEN

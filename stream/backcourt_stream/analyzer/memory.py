@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backcourt_models.arrays import Flags, Floats, Ints
+from backcourt_models.arrays import inlined as inlined
 from backcourt_models.arrays import step as step
 from backcourt_models.handling import Handling
 

@@ -32,16 +32,20 @@ def attacked_side(cursor: Row, team: int) -> int:
 @step
 def follow_players(memory: Memory, frame: int) -> None:
     """Update each player's place, and whether he is on court."""
-    cursor = memory.cursor[0]
+    cursor, places, playing = (
+        memory.cursor[0],
+        memory.xy[frame & MASK],
+        memory.playing[frame & MASK],
+    )
+    end, side = cursor.half_length + RUN_OFF, cursor.half_width
     for slot in range(len(memory.tracks)):
         track = memory.tracks[slot]
         if track.kind >= BALL_KIND:
             continue
-        x, y = place(memory, frame, slot)
+        x, y = places[slot, 0], places[slot, 1]
         lost = frame - track.placed > COAST_FRAMES
         if not math.isnan(x):
-            depth = min(cursor.half_length + RUN_OFF - abs(x), cursor.half_width - abs(y))
-            depth = max(-1.0, min(depth, 1.0))
+            depth = max(-1.0, min(end - abs(x), side - abs(y), 1.0))
             if lost:
                 track.standing, track.playing = depth, True
             track.standing += SMOOTHING * (depth - track.standing)
@@ -49,7 +53,7 @@ def follow_players(memory: Memory, frame: int) -> None:
             track.placed, track.x, track.y = frame, x, y
         elif lost:
             track.playing = False
-        memory.playing[frame & MASK, slot] = track.playing
+        playing[slot] = track.playing
 
 
 @step

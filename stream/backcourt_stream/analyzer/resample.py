@@ -14,6 +14,7 @@ from backcourt_stream.analyzer.memory import (
     NOBODY,
     Memory,
     Row,
+    inlined,
     step,
 )
 
@@ -34,7 +35,7 @@ def _millimetres(metres: float) -> float:
 
 @step
 def _within_reach(dx: float, dy: float, elapsed_ms: int) -> bool:
-    return dx * dx + dy * dy <= (TOP_SPEED * elapsed_ms / 1000.0 + JUMP_SLACK) ** 2
+    return dx * dx + dy * dy <= (TOP_SPEED / 1000.0 * elapsed_ms + JUMP_SLACK) ** 2
 
 
 @step
@@ -46,7 +47,7 @@ def _is_placeholder(cursor: Row, x: float, y: float) -> bool:
     )
 
 
-@step
+@inlined
 def resample(memory: Memory, t_ms: int, samples: Floats, slots: Ints) -> None:
     """Take one input frame, whose column `i` is the track in `slots[i]`."""
     cursor = memory.cursor[0]
@@ -56,14 +57,16 @@ def resample(memory: Memory, t_ms: int, samples: Floats, slots: Ints) -> None:
         row = memory.frames[frame & MASK]
         row.t_ms = cursor.first_ms + (frame - cursor.first) * FRAME_MS
         row.first, row.ball, row.state = cursor.first, NOBODY, FREE
-        for slot in range(len(memory.tracks)):
-            memory.xy[frame & MASK, slot, 0] = memory.xy[frame & MASK, slot, 1] = np.nan
+        memory.xy[frame & MASK].fill(np.nan)
     cursor.filled = max(cursor.filled, newest + 1)
 
-    for column, slot in enumerate(slots):
+    origin_x, origin_y, y_sign = cursor.origin_x, cursor.origin_y, cursor.y_sign
+    places, past_grid_ms = memory.xy[newest & MASK], t_ms - memory.frames[newest & MASK].t_ms
+    for column in range(len(slots)):
+        slot = np.uint64(slots[column])  # spares every index the test for being negative
         track = memory.tracks[slot]
-        x = _millimetres(samples[column, 0] - cursor.origin_x)
-        y = _millimetres(samples[column, 1] - cursor.origin_y) * cursor.y_sign
+        x = _millimetres(samples[column, 0] - origin_x)
+        y = _millimetres(samples[column, 1] - origin_y) * y_sign
         if track.kind == IGNORED or not (abs(x) < FARTHEST and abs(y) < FARTHEST):
             continue
         if t_ms <= max(track.seen_ms, track.odd_ms):
@@ -85,10 +88,9 @@ def resample(memory: Memory, t_ms: int, samples: Floats, slots: Ints) -> None:
                 continue
             bridged = False
 
-        frame = newest
-        behind_ms = t_ms - memory.frames[frame & MASK].t_ms
+        frame, behind_ms = newest, past_grid_ms
         if behind_ms == 0:
-            memory.xy[frame & MASK, slot, 0], memory.xy[frame & MASK, slot, 1] = x, y
+            places[slot, 0], places[slot, 1] = x, y
             frame, behind_ms = frame - 1, FRAME_MS
         while bridged and behind_ms < elapsed_ms:
             share = behind_ms / elapsed_ms

@@ -2,7 +2,7 @@
 
 import math
 
-from backcourt_models.arrays import Floats, Ints
+from backcourt_models.arrays import Floats, Ints, kernel
 from backcourt_models.calling import NO_CALL
 from backcourt_models.openings import TICK_FRAMES, Chains
 from backcourt_stream.analyzer.clock import match_time
@@ -195,7 +195,7 @@ def _break_off(memory: Memory) -> None:
         track.standing, track.playing = 0.0, False
 
 
-@step
+@kernel(_nrt=False)
 def scan(
     memory: Memory, chains: Chains, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
 ) -> tuple[int, int, int]:

@@ -11,7 +11,7 @@ from backcourt_stream.analyzer.course import (
     course,
     to_goal,
 )
-from backcourt_stream.analyzer.memory import HELD, LOOKAHEAD, MASK, NOBODY, Memory, step
+from backcourt_stream.analyzer.memory import HELD, LOOKAHEAD, MASK, NOBODY, Memory, inlined, step
 from backcourt_stream.analyzer.presence import attacked_side
 from backcourt_stream.analyzer.release import release_of, top_speed
 from backcourt_stream.analyzer.resample import place
@@ -35,7 +35,7 @@ WIDE = 4.0
 """How far beside the goal a hard throw may cross the goal line and still be a shot."""
 
 
-@step
+@inlined
 def _last_throw(memory: Memory, side: int) -> int:
     """The last frame in which the ball that is now free was held, passing over defenders' touches.
 
@@ -91,7 +91,7 @@ def _gets_through(memory: Memory, shooter: int, side: int, release: int, newest:
     return closest < IN_AREA and miss < OFF_TARGET and speed > HARD and receiver > CATCHABLE
 
 
-@step
+@inlined
 def find_shot(memory: Memory) -> int:
     """The last frame in which a ball that is now known to be a shot was held, or NOBODY."""
     cursor = memory.cursor[0]
