@@ -226,7 +226,7 @@ class MatchAnalyzer:
         if period.phase == "start":
             held_back, state.held_back = state.held_back, []
             for finding in held_back:
-                messages += self._found(finding)
+                messages += self._found(finding._replace(newest_ms=state.newest_ms))
         else:  # a late scout let the first seconds of the break pass for play
             state.book.disown(t_ms + BUZZER_MS * period.by_scout, state.scoreboard.in_play)
         return messages + self._reconcile() + self._match_state()
@@ -246,17 +246,17 @@ class MatchAnalyzer:
             if self._model and found.slot != NOBODY and state.scoreboard.in_play(found.t_ms):
                 forecast = forecast_of(found, state, self._model)
             return state.calls.make(forecast, found.t_ms)
-        messages = self._accounted(self._played(found))
+        messages = self._accounted(self._played(found), found.newest_ms)
         if found.kind == BREAK:
             messages += state.calls.retract(state.newest_ms)
         return (
             messages + self._reconcile() if found.kind == SHOT and state.book.touched else messages
         )
 
-    def _accounted(self, messages: list[Message]) -> list[Message]:
+    def _accounted(self, messages: list[Message], t_ms: int) -> list[Message]:
         if Possession not in map(type, messages):
             return messages
-        return self._state.calls.account(messages, self._state.newest_ms)
+        return self._state.calls.account(messages, t_ms)
 
     def _played(self, found: Finding) -> list[Message]:
         state = self._state
@@ -286,7 +286,7 @@ class MatchAnalyzer:
         book.pair(now_ms)
         messages, due_ms = recover_overdue(state, self._model)
         state.wake_ms = min(due_ms, judge_misses(state), now_ms + ARCHIVE_EVERY_MS)
-        messages = self._accounted(messages) + book.publish(now_ms)
+        messages = self._accounted(messages, state.newest_ms) + book.publish(now_ms)
         for move in book.release_moves(FOREVER if state.ended else now_ms - OPEN_MS):
             if self._archive is not None:
                 self._archive(move)

@@ -121,11 +121,14 @@ FINDING = np.dtype(
         ("given_ms", "i8"),
         ("giver_x", "f8"),
         ("giver_y", "f8"),
+        ("newest_ms", "i8"),  # the input frame that brought it
     ],
     align=True,
 )
-MAX_FINDINGS = 128
-"""More than one input frame can settle: a catch takes two frames of the model's patience."""
+BATCH = 32
+"""Catches that may wait to be collected."""
+MAX_FINDINGS = BATCH + 128
+"""More than one input frame can add: a catch takes two frames of the model's patience."""
 GLANCED_TRACKS = 12
 """The ball and a team, with room for those who are being substituted."""
 

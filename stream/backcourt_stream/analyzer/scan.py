@@ -10,6 +10,7 @@ from backcourt_stream.analyzer.holder import forget_holder, trace, weigh
 from backcourt_stream.analyzer.hoop import heads_for_hoop, lobbed_to, to_hoop
 from backcourt_stream.analyzer.lookout import forget_attack, look
 from backcourt_stream.analyzer.memory import (
+    BATCH,
     BREAK,
     CALL,
     CATCH,
@@ -55,7 +56,7 @@ def _report(memory: Memory, kind: int, frame: int, slot: int) -> Row:
     finding = memory.findings[min(cursor.found, len(memory.findings) - 1)]
     cursor.found += 1
     finding.kind, finding.frame, finding.slot, finding.giver = kind, frame, slot, NOBODY
-    finding.t_ms = memory.frames[frame & MASK].t_ms
+    finding.t_ms, finding.newest_ms = memory.frames[frame & MASK].t_ms, cursor.raw_ms
     if slot != NOBODY:
         finding.x, finding.y = _place_of(memory, frame, slot)
         finding.side = attacked_side(cursor, memory.tracks[slot].kind)
@@ -201,14 +202,16 @@ def scan(
 ) -> tuple[int, int, int]:
     """Take input frames from `index` on; return the next index, the findings' count and the time.
 
-    It stops after the frame that brings a finding, or the decoded time to `wake_ms`. The caller
-    therefore acts at the same frames however the input was split. No frames at all mean the end.
+    It stops after the frame that brings the decoded time to `wake_ms`, or any finding but a catch,
+    which says all that there is to know of it. The caller therefore sees the same memory however
+    the input was split. No frames at all mean the end.
     """
     cursor = memory.cursor[0]
     cursor.found = 0
     if len(t_ms) == 0:
         _break_off(memory)
-    while index < len(t_ms) and cursor.found == 0:
+    catches = 0
+    while index < len(t_ms) and catches == cursor.found < BATCH:
         t, index = match_time(memory, t_ms[index], xy[index]), index + 1
         unconfirmed = cursor.filled - cursor.first <= UNCONFIRMED_FRAMES
         confirmed_ms = memory.frames[(cursor.first - 1) & MASK].t_ms if cursor.first else NEVER
@@ -232,4 +235,6 @@ def scan(
                 _watch(memory, chains)
         if cursor.now_ms >= wake_ms:
             break
+        while catches < cursor.found and memory.findings[catches].kind == CATCH:
+            catches += 1
     return index, cursor.found, cursor.now_ms

@@ -32,6 +32,7 @@ class Finding(NamedTuple):
     given_ms: int = 0
     giver_x: float = 0.0
     giver_y: float = 0.0
+    newest_ms: int = 0
 
 
 class Window(NamedTuple):
@@ -151,7 +152,7 @@ class Tracker:
     def advance(
         self, chains: Chains, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
     ) -> tuple[int, list[Finding], int]:
-        """Take frames from `index` on, until something is found or `wake_ms` is reached.
+        """Take frames from `index` on, until something must be acted on or `wake_ms` is reached.
 
         Returns the next index, the findings, and the time up to which the match is decoded.
         """
