@@ -80,13 +80,16 @@ class ReachRule(Struct, frozen=True, dict=True, tag="reach"):
         if not self.regions:
             return Assignment(NOISE, reason="no_tactics")
         distances, best_views = closest_views(views, self.centres)
-        within = np.flatnonzero(distances <= self.reaches)
-        if not len(within):
+        shares = enumerate((distances / self.reaches).tolist())
+        within = {label: share for label, share in shares if share <= 1}
+        if not within:
             return Assignment(NOISE, reason="unfamiliar")
-        chance = self.edge_chance * (distances[within] / self.reaches[within]) ** self.falloff
-        odds = 1 / chance.clip(1 / (1 + MAX_ODDS), 1) - 1
-        confidences = dict(zip(within.tolist(), (odds / (1 + odds.sum())).tolist(), strict=True))
-        label = int(within[(distances / self.reaches)[within].argmin()])
+        odds = {
+            label: 1 / min(max(self.edge_chance * share**self.falloff, 1 / (1 + MAX_ODDS)), 1) - 1
+            for label, share in within.items()
+        }
+        total, label = 1 + sum(odds.values()), min(within, key=within.__getitem__)
+        confidences = {each: own / total for each, own in odds.items()}
         return Assignment(label, confidences, view=int(best_views[label]))
 
 

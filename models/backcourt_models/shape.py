@@ -88,10 +88,11 @@ class ShapeDistance(Struct, frozen=True, dict=True, tag="shape"):
 
     def views(self, traces: Floats) -> Floats:
         """Shape (moves, views, numbers): every tempo as it was run, then every tempo mirrored."""
-        both = np.stack([traces, mirrored(traces)], axis=1)[..., self.channels]
-        read = (self._readers @ both).reshape(len(traces), -1, self.scales.size)
-        read *= self.scales.ravel()
-        return np.asarray(read, np.float32)
+        channels, scales = self._both_flanks
+        read = self._readers @ traces.take(channels, axis=2).transpose(0, 2, 1, 3)
+        read = read.reshape(len(traces), 2, len(self.tempos), -1)
+        read *= scales
+        return np.asarray(read.reshape(len(traces), -1, self.scales.size), np.float32)
 
     def plain_views(self, traces: Floats) -> Floats:
         """Shape (moves, numbers): each move's first view alone."""
@@ -117,6 +118,12 @@ class ShapeDistance(Struct, frozen=True, dict=True, tag="shape"):
     def is_mirrored(self, view: int) -> bool:
         """Whether the view of this number shows the other flank."""
         return view >= len(self.tempos)
+
+    @cached_property
+    def _both_flanks(self) -> tuple[Ints, Floats]:
+        """The channels and scales of a view as it was run, and those that mirror it."""
+        scales = np.stack([self.scales, self.scales * _SIGNS[self.channels]])
+        return np.stack([self.channels, _MIRROR[self.channels]]), scales.reshape(2, 1, -1)
 
     @cached_property
     def _readers(self) -> Floats:

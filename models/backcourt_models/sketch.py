@@ -22,8 +22,8 @@ def sketch_of(move: Move) -> Sketch:
     return Sketch(
         attackers=move.attackers,
         shooter=int(move.shooter),
-        players=_stepped(np.concatenate([move.attack, move.defence])[:, _PLAYER_FRAMES]),
-        ball=_stepped(move.ball[_BALL_FRAMES]),
+        players=_stepped(np.concatenate([move.attack, move.defence]).take(_PLAYER_FRAMES, 1)),
+        ball=_stepped(move.ball.take(_BALL_FRAMES, 0)),
         holder=move.holder[_BALL_FRAMES].astype(np.int8).tobytes(),
     )
 
@@ -49,8 +49,8 @@ def move_of(shot: Shot, sketch: Sketch) -> Move:
 
 
 def _stepped(metres: Floats) -> bytes:
-    steps = np.rint((metres + MARGIN_M) * STEPS_PER_METRE).clip(0, ABSENT - 1)
-    return np.where(np.isnan(steps), ABSENT, steps).astype(np.uint8).tobytes()
+    steps = np.minimum(np.maximum(np.rint((metres + MARGIN_M) * STEPS_PER_METRE), 0), ABSENT - 1)
+    return bytes(np.fmin(steps, ABSENT).astype(np.uint8))  # of the three, fmin replaces NaN
 
 
 def _filled(stored: bytes, frames: np.ndarray) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from backcourt_models.arrays import Doubles, Floats
+from backcourt_models.arrays import Doubles, Floats, kernel
 from backcourt_models.messages import Side, Situation
 from backcourt_models.move import MOVE_FRAMES, Move
 from backcourt_models.records import MatchStart, Track
@@ -13,49 +13,53 @@ from backcourt_stream.analyzer.roles import outfield_slots
 from backcourt_stream.analyzer.scene import Scene, Squad
 from backcourt_stream.analyzer.situation import SEVEN_METRE
 
-ENOUGH_SEEN = 0.5
-"""The share of a move in which a track must have been seen for its gaps to be filled."""
 FEWEST_ATTACKERS = 3
 """With fewer there is no team tactic to tell."""
 
 
 def flaw_of(scene: Scene, situation: Situation) -> str | None:
     """The reason why a shot is noise whatever the model, if there is one."""
-    seen = scene.attack.seen[:, -MOVE_FRAMES:].mean(axis=1) >= ENOUGH_SEEN
+    trusted = scene.attack.trusted
     if situation == SEVEN_METRE:
         return "seven_metre"
     if scene.attack.xy[scene.shooter, -1, 0] < 0:
         return "own_half"
     if len(scene.ball) < MOVE_FRAMES:
         return "too_short"
-    if scene.ball_seen[-MOVE_FRAMES:].mean() < ENOUGH_SEEN:
+    if not scene.ball_trusted:
         return "no_ball"
-    if not seen[scene.shooter] or seen[scene.attack.outfield].sum() < FEWEST_ATTACKERS:
+    if (
+        not trusted[scene.shooter]
+        or sum(trusted[i] for i in scene.attack.outfield) < FEWEST_ATTACKERS
+    ):
         return "missing_players"
     return None
 
 
-def _on_grid(xy: Doubles, sport: Sport) -> Floats:
-    """The move's frames in metres from a corner, rounded to 0.1 m."""
-    corner = xy[..., -MOVE_FRAMES:, :] + (sport.length / 2, sport.width / 2)
-    return np.round(corner, 1).astype(np.float32)
+@kernel()
+def _on_grid(xy: Doubles, length: float, width: float) -> Floats:
+    """Tracks over the move's frames, in metres from a corner, rounded to 0.1 m."""
+    grid = np.empty((len(xy), MOVE_FRAMES, 2), np.float32)
+    for track in range(len(xy)):
+        for frame in range(-MOVE_FRAMES, 0):
+            grid[track, frame, 0] = np.rint(10 * (xy[track, frame, 0] + length / 2)) / 10
+            grid[track, frame, 1] = np.rint(10 * (xy[track, frame, 1] + width / 2)) / 10
+    return grid
 
 
 def _ordered(
     squad: Squad, side: Side, positions: list[Position | None], sport: Sport
 ) -> tuple[Floats, dict[int, int]]:
     """A squad's tracks by slot, and the slot of each index into the squad."""
-    xy = _on_grid(squad.xy, sport)
-    usable = squad.seen[:, -MOVE_FRAMES:].mean(axis=1) >= ENOUGH_SEEN
-    outfield = [index for index in squad.outfield if usable[index]]
-    slots = outfield_slots(
-        xy[outfield].astype(float), [positions[i] for i in outfield], side, sport
-    )
+    xy = _on_grid(squad.xy, sport.length, sport.width)
+    outfield = [index for index in squad.outfield if squad.trusted[index]]
+    slots = outfield_slots(xy.take(outfield, 0), [positions[i] for i in outfield], side, sport)
     slot_of = dict(zip(outfield, slots, strict=True))
-    if squad.keeper is not None and usable[squad.keeper]:
+    if squad.keeper is not None and squad.trusted[squad.keeper]:
         slot_of[squad.keeper] = sport.outfield
     tracks = np.full((sport.players, MOVE_FRAMES, 2), np.nan, np.float32)
-    tracks[list(slot_of.values())] = xy[list(slot_of)]
+    for index, slot in slot_of.items():
+        tracks[slot] = xy[index]
     return tracks, slot_of
 
 
@@ -77,10 +81,10 @@ def canonical_move(
     )
     attack, slot_of = _ordered(scene.attack, "offence", list(map(lineup.get, attackers)), sport)
     defence, _ = _ordered(scene.defence, "defence", list(map(lineup.get, defenders)), sport)
-    holder = np.full(MOVE_FRAMES, -1, np.int8)
+    holder, holders = np.full(MOVE_FRAMES, -1, np.int8), scene.holder[-MOVE_FRAMES:]
     players: list[str | None] = [None] * sport.players
     for index, slot in slot_of.items():
-        holder[scene.holder[-MOVE_FRAMES:] == scene.attack.slots[index]] = slot
+        holder[holders == scene.attack.slots[index]] = slot
         players[slot] = attackers[index]
     return Move(
         match=start.match,
@@ -89,7 +93,7 @@ def canonical_move(
         opponent=scene.defence.team,
         attack=attack,
         defence=defence,
-        ball=_on_grid(scene.ball, sport),
+        ball=_on_grid(scene.ball[None], sport.length, sport.width)[0],
         holder=holder,
         shooter=slot_of[scene.shooter],
         attackers=tuple(players),

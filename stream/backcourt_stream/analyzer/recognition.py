@@ -1,6 +1,7 @@
 """Make of a detected shot its message, its move, and a recognition for either side."""
 
-import numpy as np
+import math
+
 from msgspec.structs import replace
 
 from backcourt_models.messages import Recognition, Shot, Side
@@ -79,8 +80,8 @@ def recognise(
             public_name=verdict.public_name,
         )
 
-    places = scene.attack.xy[:, -1]
-    close = np.flatnonzero(np.hypot(*(places - places[scene.shooter]).T) < MISTAKABLE)
+    places = scene.attack.xy[:, -1].tolist()
+    close = [i for i, at in enumerate(places) if math.dist(at, places[scene.shooter]) < MISTAKABLE]
     return Attempt(
         shot,
         (recognition("offence", team), recognition("defence", scene.defence.team)),

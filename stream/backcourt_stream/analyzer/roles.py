@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from backcourt_models.arrays import Doubles
+from backcourt_models.arrays import Floats
 from backcourt_models.messages import Side
 from backcourt_models.sport import POSITIONS, Position, Sport
 
@@ -16,7 +16,7 @@ SECOND_PIVOT = (-3.0, 6.0)
 
 
 def outfield_slots(
-    tracks: Doubles, positions: Sequence[Position | None], side: Side, sport: Sport
+    tracks: Floats, positions: Sequence[Position | None], side: Side, sport: Sport
 ) -> list[int]:
     """Return a slot for each of `tracks`: (players, frames, 2), canonical, whole.
 
@@ -28,9 +28,10 @@ def outfield_slots(
     slots: dict[int, int] = {}
     free = list(range(max(sport.outfield, len(tracks))))
     onward = 1 if side == "offence" else -1
+    heights = tracks[:, 0, 1].tolist()
     nominal = {
         player: POSITIONS.index(position)
-        for player in np.argsort(-onward * tracks[:, 0, 1], kind="stable").tolist()
+        for player in sorted(range(len(tracks)), key=lambda player: -onward * heights[player])
         if (position := positions[player]) and position != "GK" and sport.keeper
     }
     for player, slot in nominal.items():
@@ -42,12 +43,11 @@ def outfield_slots(
             slots[player] = min(free, key=lambda s: (abs(s - slot), onward * (slot - s)))
             free.remove(slots[player])
 
-    rest = [player for player in range(len(tracks)) if player not in slots]
-    usual = sport.attack_spots if side == "offence" else sport.defence_spots
-    spots = np.array([*usual, SECOND_PIVOT])[free]
-    spots = np.column_stack([sport.length - spots[:, 1], sport.width / 2 - spots[:, 0]])
-    places = tracks[rest, :OPENING_FRAMES].mean(axis=1)
-    cost = ((places[:, None] - spots) ** 2).sum(axis=2)
-    for row, column in zip(*linear_sum_assignment(cost), strict=True):
-        slots[rest[row]] = free[column]
+    if rest := [player for player in range(len(tracks)) if player not in slots]:
+        usual = sport.attack_spots if side == "offence" else sport.defence_spots
+        right, depth = np.array([*usual, SECOND_PIVOT])[free].T
+        x, y = tracks[rest, :OPENING_FRAMES].mean(axis=1, dtype=float).T[..., None]
+        cost = (x - (sport.length - depth)) ** 2 + (y - (sport.width / 2 - right)) ** 2
+        for row, column in zip(*linear_sum_assignment(cost), strict=True):
+            slots[rest[row]] = free[column]
     return [slots[player] for player in range(len(tracks))]

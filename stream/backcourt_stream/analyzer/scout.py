@@ -1,9 +1,10 @@
 """Pair a scout's shot events with the shots in the positions, and learn how late the scout is."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles
@@ -30,7 +31,7 @@ RECOVERED = 10.0
 UNPAIRED = 13.0
 
 
-class Sighting(NamedTuple):
+class Sighting(Struct, frozen=True, gc=False):
     """A shot as either source has it. What a scout left out is None."""
 
     t_ms: int
@@ -65,11 +66,15 @@ def lag_of(events: Sequence[Sighting], shots: Sequence[Sighting]) -> tuple[int |
 
     if not ballots:
         return None, 0
-    lags = np.concatenate(ballots)
-    closeness = np.exp(-(((lags[:, None] - lags) / JITTER_MS) ** 2) / 2)
-    starts = np.cumsum([0, *map(len, ballots[:-1])])
-    votes = np.maximum.reduceat(closeness, starts, axis=1) * FADING ** np.arange(len(ballots))[::-1]
-    best = int(lags[np.argmax(votes.sum(axis=1) - np.abs(lags - USUAL_LAG_MS) / FARTHEST_MS / 10)])
+
+    def support(lag: int) -> float:
+        votes = 0.0
+        for ballot in ballots:
+            gap = ballot[0] - lag if len(ballot) == 1 else min([abs(own - lag) for own in ballot])
+            votes = FADING * votes + math.exp(gap * gap / (-2 * JITTER_MS**2))
+        return votes - abs(lag - USUAL_LAG_MS) / FARTHEST_MS / 10
+
+    best = max([lag for ballot in ballots for lag in ballot], key=support)
     nearest = (min(ballot, key=lambda lag: abs(lag - best)) for ballot in ballots)
     agreeing = sorted(lag for lag in nearest if abs(lag - best) <= 2 * JITTER_MS)
     return agreeing[(len(agreeing) - 1) // 2], len(agreeing)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from msgspec import structs
 
@@ -99,7 +100,7 @@ class ShotBook:
 
     def pair(self, now_ms: int) -> None:
         """Update the lag, and pair recent events with shots anew."""
-        entries = sorted(self.entries.values(), key=lambda entry: entry.event.t_ms)
+        entries = sorted(self.entries.values(), key=attrgetter("event.t_ms"))
         if not entries or not self.unsettled:
             return
         self.unsettled = False

@@ -1,12 +1,14 @@
 """Name the situation of a shot, and the formation that it met."""
 
+import math
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from backcourt_models.arrays import Doubles
+from backcourt_models.arrays import Doubles, Flags
 from backcourt_models.messages import Situation
 from backcourt_models.sport import Sport, Spots
-from backcourt_stream.analyzer.scene import Scene
+from backcourt_stream.analyzer.scene import LAST_SECOND, Scene
 
 SEVEN_METRE, FAST_BREAK = "seven-metre", "fast break"
 
@@ -31,36 +33,41 @@ FORMATIONS: dict[str, Spots] = {
     "3:2:1": ((-6.8, 3.5), (-4, 7.8), (0, 6.5), (0, 9.7), (4, 7.8), (6.8, 3.5)),
     "4:2": ((-7.4, 2), (-4, 5.6), (-2.4, 9), (2.4, 9), (4, 5.6), (7.4, 2)),
 }
-_SPOTS = np.array(list(FORMATIONS.values()))
+_ACROSS, _ALONG = np.array(list(FORMATIONS.values())).transpose(2, 0, 1)[:, :, None]
 STANDING_FRAMES = 20
 """A formation needs a defence that has been set for a second."""
 
 
-def _to_target(xy: Doubles, sport: Sport) -> Doubles:
+def _within(xy: Doubles, metres: float, sport: Sport) -> Flags:
+    """Which places are nearer the target than this."""
     along = xy[..., 0] - (sport.length / 2 - sport.target_inset)
-    distance: Doubles = np.hypot(along, np.maximum(np.abs(xy[..., 1]) - sport.target_radius, 0))
-    return distance
+    across = np.maximum(np.abs(xy[..., 1]) - sport.target_radius, 0)
+    within: Flags = along * along + across * across < metres * metres
+    return within
+
+
+def _is_seven_metre(scene: Scene, sport: Sport) -> bool:
+    attack, defence = scene.attack, scene.defence
+    thrower = attack.xy[scene.shooter, -LAST_SECOND:].tolist()
+    mark = (sport.length / 2 - MARK, 0)
+    if any(math.dist(place, mark) >= ON_MARK for place in thrower) or not defence.outfield:
+        return False
+    mates = [index for index in attack.outfield if index != scene.shooter]
+    others = np.concatenate([attack.xy[mates, -1], defence.xy[defence.outfield, -1]])
+    alone = np.hypot(*(others - thrower[-1]).T).min() > ALONE
+    return bool(alone and not _within(others, CLEARED, sport).any())
 
 
 def situation_of(scene: Scene, sport: Sport) -> Situation:
     """A seven-metre, a fast break, or the number of attackers against that of defenders."""
-    attack, defence = scene.attack, scene.defence
-    defenders = defence.xy[defence.outfield]
-    thrower = attack.xy[scene.shooter, -20:]
-    mates = attack.xy[[index for index in attack.outfield if index != scene.shooter]]
-    others = np.concatenate([mates[:, -1], defenders[:, -1]])
-    if (
-        sport.keeper
-        and len(defenders)
-        and np.hypot(*(thrower - (sport.length / 2 - MARK, 0)).T).max() < ON_MARK
-        and np.hypot(*(others - thrower[-1]).T).min() > ALONE
-        and _to_target(others, sport).min() > CLEARED
-    ):
+    if sport.keeper and _is_seven_metre(scene, sport):
         return SEVEN_METRE
-    back = (_to_target(defenders[:, -SET_FRAMES:][:, 0], sport) < SET_RANGE).sum()
-    if (scene.ball[-BREAK_FRAMES:, 0] < 0).any() and back < len(defenders) - 1:
-        return FAST_BREAK
-    return f"{len(attack.outfield)}v{len(defenders)}"
+    defenders = scene.defence.outfield
+    if scene.ball[-BREAK_FRAMES:, 0].min() < 0:
+        before = scene.defence.xy[:, -SET_FRAMES:][defenders, 0]
+        if _within(before, SET_RANGE, sport).sum() < len(defenders) - 1:
+            return FAST_BREAK
+    return f"{len(scene.attack.outfield)}v{len(defenders)}"
 
 
 def formation_of(scene: Scene, sport: Sport) -> str | None:
@@ -68,16 +75,15 @@ def formation_of(scene: Scene, sport: Sport) -> str | None:
 
     Each defender counts at his median place, which leaves out his steps towards the ball.
     """
-    defenders = scene.defence.xy[scene.defence.outfield]
-    if not sport.keeper or len(defenders) != sport.outfield:
+    if not sport.keeper or len(outfield := scene.defence.outfield) != sport.outfield:
         return None
-    standing = (_to_target(defenders, sport) < SET_RANGE).all(axis=0) & (scene.ball[:, 0] > 0)
-    if standing.sum() < STANDING_FRAMES:
+    defenders = scene.defence.xy.take(outfield, axis=0)
+    standing = _within(defenders, SET_RANGE, sport).all(axis=0) & (scene.ball[:, 0] > 0)
+    if (count := np.count_nonzero(standing)) < STANDING_FRAMES:
         return None
-    across, along = -defenders[:, standing, 1], sport.length / 2 - defenders[:, standing, 0]
-    across -= across.mean(axis=0)  # the whole defence shifts towards the ball
-    places = np.sort([across, along], axis=2)[..., across.shape[1] // 2].T
-
-    costs = ((places[:, None] - _SPOTS[:, None]) ** 2).sum(axis=3)
-    misfits = [cost[linear_sum_assignment(cost)].sum() for cost in costs]
-    return list(FORMATIONS)[int(np.argmin(misfits))]
+    x, y = defenders[..., 0].compress(standing, 1), defenders[..., 1].compress(standing, 1)
+    shift = y.sum(axis=0) / len(y)  # the whole defence shifts towards the ball
+    across, along = (np.sort(each)[:, count // 2] for each in (shift - y, sport.length / 2 - x))
+    costs = (across[:, None] - _ACROSS) ** 2 + (along[:, None] - _ALONG) ** 2
+    misfits = [sum(cost[linear_sum_assignment(cost)].tolist()) for cost in costs]
+    return list(FORMATIONS)[misfits.index(min(misfits))]

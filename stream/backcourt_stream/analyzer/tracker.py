@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from backcourt_models.arrays import Flags, Floats, Ints
+from backcourt_models.arrays import Floats, Ints
 from backcourt_models.calling import NO_CALL, blank_calls, blank_evidence
 from backcourt_models.errors import RecordError
 from backcourt_models.glance import NUMBERS
@@ -44,8 +44,6 @@ class Window(NamedTuple):
     ball: Floats
     holder: Ints
     """A slot, or a negative number."""
-    playing: Flags
-    """Who is on court in the last frame."""
 
 
 @dataclass
@@ -165,25 +163,16 @@ class Tracker:
         nothing = np.zeros(0, np.int64)
         return self.advance(NO_CHAINS, nothing, np.zeros((0, 0, 2), np.float32), nothing, 0, 0)[1]
 
-    def window(self, last: int, length: int) -> Window:
-        """Up to `length` frames that end with `last`: fewer after a break, or if too long ago."""
-        memory = self.memory
-        kept = self.read("filled") - RING
-        first = max(last + 1 - length, int(memory.frames["first"][last & MASK]), kept)
-        return self._cut(np.arange(first, last + 1), last)
-
     def between(self, start_ms: int, end_ms: int) -> Window:
         """The decoded frames in a span of time, as far as they are still kept."""
+        frames = self.memory.frames
         frame = np.arange(max(self.read("filled") - RING, 0), self.read("decoded"))
-        t_ms = self.memory.frames["t_ms"][frame & MASK]
-        frame = frame[(start_ms <= t_ms) & (t_ms <= end_ms)]
-        return self._cut(frame, int(frame[-1]) if len(frame) else 0)
-
-    def _cut(self, frame: Ints, last: int) -> Window:
-        rows = self.memory.frames[frame & MASK]
-        xy = self.memory.xy[frame & MASK]
-        ball = np.full((len(frame), 2), np.nan, np.float32)
-        chosen = np.flatnonzero(rows["ball"] != NOBODY)
-        ball[chosen] = xy[chosen, rows["ball"][chosen]]
-        holder = rows["state"].astype(np.int64) - HELD
-        return Window(frame, rows["t_ms"], xy, ball, holder, self.memory.playing[last & MASK])
+        t_ms = frames["t_ms"][frame & MASK]
+        inside = (start_ms <= t_ms) & (t_ms <= end_ms)
+        rows = frame[inside] & MASK
+        xy, slot = self.memory.xy[rows], frames["ball"][rows]
+        ball = np.full((len(rows), 2), np.nan, np.float32)
+        chosen = np.flatnonzero(slot != NOBODY)
+        ball[chosen] = xy[chosen, slot[chosen]]
+        holder = frames["state"][rows].astype(np.int64) - HELD
+        return Window(frame[inside], t_ms[inside], xy, ball, holder)
