@@ -32,9 +32,10 @@ class Scoreboard:
 
     def in_play(self, t_ms: int) -> bool:
         """Whether an instant is in a period. Where periods are not known, every instant is."""
-        return not self.has_periods or any(
-            start <= t_ms and (end is None or t_ms <= end) for start, end in self.spans.values()
-        )
+        for start, end in self.spans.values():
+            if start <= t_ms and (end is None or t_ms <= end):
+                return True
+        return not self.has_periods
 
     def clock(self, t_ms: int) -> int | None:
         """The match clock at an instant."""
