@@ -58,6 +58,7 @@ def folder(tmp_path):
     (tmp_path / "events.csv").write_text(EVENTS + blues)
     (tmp_path / "results.csv").write_text(
         "Match;Opponent;Goals for;Goals against;Home/Away\n1;FC Blues;2,0;1;H\n2;Greens;n/a;n/a;A\n"
+        "3;Greys;postponed;;H\n"
     )
     return tmp_path
 

@@ -160,13 +160,13 @@ def gauge_chart(profile: Profile, assignment: Assignment, feature: str) -> Figur
         "type": "indicator",
         "mode": "gauge+number+delta",
         "value": value,
-        "number": {"valueformat": ".6~g", "font": {"size": 24}},
+        "number": {"valueformat": ".6~g", "font": {"size": 20}},
         "delta": {
             "reference": centre,
             "valueformat": digits,
             "increasing": neutral,
             "decreasing": neutral,
-            "font": {"size": 14},
+            "font": {"size": 12},
         },
         "gauge": {
             "axis": {
@@ -181,7 +181,7 @@ def gauge_chart(profile: Profile, assignment: Assignment, feature: str) -> Figur
             "threshold": {"value": centre, "thickness": 1, "line": {"color": AWAY, "width": 4}},
         },
     }
-    return {"data": [gauge], "layout": {"margin": {"l": 58, "r": 58, "t": 8, "b": 12}}}
+    return {"data": [gauge], "layout": {"margin": {"l": 46, "r": 46, "t": 8, "b": 12}}}
 
 
 def _range(profile: Profile, assignment: Assignment, feature: str) -> tuple[float, float]:

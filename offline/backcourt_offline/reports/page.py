@@ -73,10 +73,6 @@ class Report:
         self._figures.append(_literal(plain))
         self._add("figure", caption, width, height=height)
 
-    def drawing(self, svg: Markup, *, caption: str = "", width: Width = "full") -> None:
-        """Add markup of our own making. A plain string is shown as text."""
-        self._add("drawing", caption, width, svg=svg)
-
     def render(self) -> str:
         """The page. plotly's script is in it once, if there is a figure."""
         return TEMPLATES.get_template("page.html").render(

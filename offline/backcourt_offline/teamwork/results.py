@@ -85,7 +85,10 @@ def _results(
     rows = [(line, row) for line, row in table.texts() if folded(row.get("match", "")) in matches]
     if not rows:
         raise InputError(f"{table.path}: no row is of these matches: {quoted(playing)}")
-    scored, conceded = (_goals(table, column) for column in ("scored", "conceded"))
+    ours = table.rows.filter(pl.col("line").is_in([line for line, _ in rows]))
+    scored, conceded = (
+        _goals(replace(table, rows=ours), column) for column in ("scored", "conceded")
+    )
     for line, cells in rows:
         match = matches[folded(cells["match"])]
         teams = playing[match]
