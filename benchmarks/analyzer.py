@@ -47,13 +47,14 @@ def analyzer(rig: Rig) -> Iterator[Figure]:
     yield compared("Detecting catches and shots, a frame", ours, "NumPy", theirs, 50)
 
     recording = rig.match.recording
-    _, whole = cpu_timed(lambda: list(analyze(recording, model)), 5)
-    rate = len(recording.frames) / whole
-    yield Figure(
-        "The whole analyzer, with tactics and networks",
-        f"{round(rate, -3):,.0f} frames/s",
-        "NumPy, detection only",
-        f"{theirs * rate:.1f}×",
-        f"{TARGET_FRAMES_PER_S:,} frames/s",
-        rate >= TARGET_FRAMES_PER_S,
-    )
+    for work, used in ("without a model", None), ("with tactics and forecasts", model):
+        _, whole = cpu_timed(lambda used=used: list(analyze(recording, used)), 5)
+        rate = len(recording.frames) / whole
+        yield Figure(
+            f"The whole analyzer, {work}",
+            f"{round(rate, -3):,.0f} frames/s",
+            "NumPy, detection only",
+            f"{theirs * rate:.1f}×",
+            f"{TARGET_FRAMES_PER_S:,} frames/s",
+            rate >= TARGET_FRAMES_PER_S,
+        )
