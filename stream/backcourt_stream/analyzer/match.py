@@ -226,7 +226,8 @@ class MatchAnalyzer:
         if period.phase == "start":
             held_back, state.held_back = state.held_back, []
             for finding in held_back:
-                messages += self._found(finding._replace(newest_ms=state.newest_ms))
+                if finding.frame >= state.tracker.oldest:
+                    messages += self._found(finding._replace(newest_ms=state.newest_ms))
         else:  # a late scout let the first seconds of the break pass for play
             state.book.disown(t_ms + BUZZER_MS * period.by_scout, state.scoreboard.in_play)
         return messages + self._reconcile() + self._match_state()

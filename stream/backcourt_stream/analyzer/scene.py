@@ -8,7 +8,7 @@ import numpy as np
 from backcourt_models.arrays import Doubles, Floats, Ints, kernel
 from backcourt_models.move import MOVE_FRAMES
 from backcourt_models.sport import Sport
-from backcourt_stream.analyzer.memory import HELD, MASK, NOBODY, RING, Table
+from backcourt_stream.analyzer.memory import HELD, MASK, NOBODY, Table
 from backcourt_stream.analyzer.tracker import Finding, Tracker
 
 SCENE_FRAMES = 240
@@ -57,8 +57,7 @@ class Scene(NamedTuple):
 def scene_of(shot: Finding, tracker: Tracker, sport: Sport) -> Scene:
     """Cut the scene from the tracker's past: less of it after a break, or if too long ago."""
     memory, last = tracker.memory, shot.frame
-    kept = max(memory.frames["first"].item(last & MASK), tracker.read("filled") - RING)
-    first = max(last + 1 - SCENE_FRAMES, kept)
+    first = max(last + 1 - SCENE_FRAMES, memory.frames["first"].item(last & MASK), tracker.oldest)
     playing = memory.playing[last & MASK].tolist()
     slots = [slot for slot in memory.order.tolist() if playing[slot] or slot == shot.slot]
     columns = np.array([*slots, NOBODY])

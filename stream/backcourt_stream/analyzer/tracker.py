@@ -105,6 +105,11 @@ class Tracker:
         """One of the cursor's counters."""
         return int(self.memory.cursor[name].item())
 
+    @property
+    def oldest(self) -> int:
+        """The first frame that is still kept."""
+        return max(self.read("filled") - RING, 0)
+
     def watch_for(self, openings: Openings | None) -> Chains:
         """Return the chains to advance with. Evidence about other openings is dropped."""
         chains, checksum = (openings.chains, openings.checksum) if openings else (NO_CHAINS, None)
@@ -166,7 +171,7 @@ class Tracker:
     def between(self, start_ms: int, end_ms: int) -> Window:
         """The decoded frames in a span of time, as far as they are still kept."""
         frames = self.memory.frames
-        frame = np.arange(max(self.read("filled") - RING, 0), self.read("decoded"))
+        frame = np.arange(self.oldest, self.read("decoded"))
         t_ms = frames["t_ms"][frame & MASK]
         inside = (start_ms <= t_ms) & (t_ms <= end_ms)
         rows = frame[inside] & MASK

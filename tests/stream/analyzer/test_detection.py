@@ -233,3 +233,16 @@ def test_a_real_warm_up(real_data):
     (recording,) = read_matches(real_data / "handball" / "warm_up.csv")
     _, shots = story(recording)
     assert shots == [("3646225", pytest.approx(t_ms, abs=50)) for t_ms in (10000, 20750, 36150)]
+
+
+@pytest.mark.parametrize("name", ["attack.csv", "warm_up.csv"])
+@pytest.mark.parametrize("seed", range(6))
+def test_real_play_through_a_worse_tracking_system(real_data, name, seed):
+    """Down to a third of the frames, with 5 cm of noise and a twentieth of the samples lost."""
+    (recording,) = read_matches(real_data / "handball" / name)
+    rng, every = np.random.default_rng(seed), 1 + seed % 3
+    t_ms, xy = recording.frames.t_ms[::every], recording.frames.xy[::every]
+    xy = np.where(rng.random((*xy.shape[:2], 1)) < 0.05, np.nan, rng.normal(xy, 0.05))
+    worse = replace(recording.frames, t_ms=t_ms, xy=xy.astype(np.float32))
+    _, shots = story(replace(recording, frames=worse))
+    assert shots == [(player, pytest.approx(t, abs=200)) for player, t in story(recording)[1]]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from backcourt_models.errors import RecordError
 from backcourt_models.messages import MatchState, Pass, Recognition, Retraction, Shot
 from backcourt_models.records import Correction, Period, ScoutEvent
+from backcourt_stream.analyzer import MatchAnalyzer
 from tests.stream.analyzer.drill import Drill, run, scouted, standing
 
 OUTCOMES = ("goal", "saved", "blocked", "wide")
@@ -154,6 +155,15 @@ def test_the_warm_up_and_the_break_yield_nothing():
     assert [start < p.t_ms < end for p in standing(messages, Pass)] == [True, True]
     phases = [message.phase for message in messages if isinstance(message, MatchState)]
     assert phases == ["warm-up", "play", "break", "ended"]
+
+
+@pytest.mark.parametrize(("late_s", "shots"), [(5, 1), (95, 1), (99, 1), (100, 0), (300, 0)])
+def test_a_late_throw_off_brings_the_shots_whose_frames_are_still_kept(late_s, shots):
+    recording = Drill().attack_once().rest(late_s).recording(has_periods=True)
+    analyzer = MatchAnalyzer(recording.start)
+    analyzer.push(recording.frames)
+    messages = analyzer.push(Period(match="m", t_ms=0, number=1, phase="start"))
+    assert (len(standing(messages, Shot)), messages[-1].phase) == (shots, "play")
 
 
 def test_the_clock_runs_from_the_throw_off_and_stops_for_a_time_out():
