@@ -1,8 +1,12 @@
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
+from typer.testing import CliRunner
+
+from backcourt.cli import app
 from tests.needs import TIMEOUT
 
 ROOT = Path(__file__).parents[1]
@@ -37,3 +41,8 @@ def test_the_wheel_holds_the_four_packages_whole_and_nothing_else(tmp_path):
     }
     assert held == sources
     assert {"backcourt_stream/pages/index.html", "backcourt_stream/pages/court.js"} <= held
+
+
+def test_the_version_is_the_projects():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"backcourt {declared}\n"

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
@@ -35,12 +36,33 @@ def _warn_uncached() -> None:
     )
 
 
+@cache
+def _announce_compiling() -> None:
+    """Tell a person at a terminal, once, why the first run stands still."""
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        pending = True
+
+        def on_start(self, _: object) -> None:
+            if self.pending and sys.stderr and sys.stderr.isatty():
+                print("Compiling for this computer. Later runs skip this.", file=sys.stderr)
+            self.pending = False
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
+
+
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile a function with numba, cached on disk, keeping its signature for type checkers.
 
     Kernels release the GIL, and divide by zero as NumPy does.
     """
     import numba  # takes 0.2 s, which users of the types alone should not pay
+
+    _announce_compiling()
 
     def compiled(function: Function) -> Function:
         # numba names its cache after the function and watches only that function's file. Without

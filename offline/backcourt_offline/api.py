@@ -48,7 +48,7 @@ def _sourced(
     matches: Matches, options: ReadOptions
 ) -> Iterator[tuple[MatchFiles | None, Recording]]:
     # Another library's data frame is iterable too, but yields its columns' names.
-    alone = isinstance(matches, str) or hasattr(matches, "columns")
+    alone = isinstance(matches, str) or hasattr(type(matches), "columns")
     for each in [matches] if alone or not isinstance(matches, Iterable) else matches:
         if isinstance(each, str | os.PathLike):
             yield from iter_sourced(Path(each), **options)

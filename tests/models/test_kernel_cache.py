@@ -25,11 +25,12 @@ def run(tmp_path):
     unset = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
 
-    def run(home):
+    def run(home, stderr=subprocess.PIPE):
         return subprocess.run(
             [sys.executable, tmp_path / "program.py"],
             env=environment | {"HOME": str(tmp_path / home)},
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
             text=True,
             timeout=TIMEOUT,
         )
@@ -39,6 +40,15 @@ def run(tmp_path):
 
 def test_a_read_only_installation_keeps_its_kernels_in_the_users_home(run):
     assert [run("home").stdout for _ in range(2)] == ["42 compiled\n", "42 loaded\n"]
+
+
+def test_a_terminal_is_told_of_the_first_compilation_only(run):
+    screen, terminal = os.openpty()
+    for _ in range(2):
+        run("home", terminal)
+    assert os.read(screen, 1000).count(b"Compiling") == 1
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_with_nowhere_to_keep_them_kernels_still_run(run):

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
+from backcourt_models.arrays import Floats
 from backcourt_models.errors import InputError
-from backcourt_models.records import BALL, MAX_TRACKS
-from backcourt_offline.readers.cells import Table
+from backcourt_models.records import BALL, MAX_TRACKS, Frames, Track
 from backcourt_offline.readers.content import read_head
 
 RATE_HZ = 30
@@ -23,13 +22,13 @@ def is_clip(path: Path) -> bool:
     return read_head(path).startswith(b"\x89HDF\r\n")
 
 
-def read_clip(path: Path) -> Table:
-    """Read a clip as a plain table of positions. Raises InputError if it is none, or damaged."""
+def read_clip(path: Path, match: str) -> Frames:
+    """Read a clip's objects that are ever seen. Raises InputError if it is none, or damaged."""
     try:
         import h5py
     except ImportError:
         raise InputError(f"{path}: HDF5 needs an extra: pip install 'backcourt[eigd]'") from None
-    parts = []
+    paths: dict[Track, Floats] = {}
     try:
         with h5py.File(path, "r") as file:
             for name, (team, prefix) in GROUPS.items():
@@ -42,15 +41,17 @@ def read_clip(path: Path) -> Table:
                     limit = f"{MAX_FRAMES} frames of {MAX_TRACKS // len(GROUPS)} objects"
                     raise InputError(f"{path}: {name!r} is {shape}; the limit is {limit}")
                 xy = np.asarray(array[:, :, :2], np.float32)
-                t_ms = np.rint(np.arange(len(xy)) * 1000 / RATE_HZ).astype(np.int64)
-                parts += [
-                    pl.DataFrame({"t_ms": t_ms, "x": xy[:, i, 0], "y": xy[:, i, 1]}).with_columns(
-                        team=pl.lit(team), player=pl.lit(f"{prefix}{i + 1}")
-                    )
-                    for i in np.flatnonzero(np.isfinite(xy).any(axis=(0, 2)))
-                ]
+                seen = np.isfinite(xy[..., 0]) & np.isfinite(xy[..., 1])
+                xy[~seen] = np.nan
+                for index in np.flatnonzero(seen.any(axis=0)):
+                    paths[Track(team, f"{prefix}{index + 1}")] = xy[:, index]
     except (OSError, RuntimeError, KeyError) as error:
         raise InputError(f"{path}: damaged or cut off ({error})") from None
-    if not parts:
+    if not paths:
         raise InputError(f"{path}: nothing in it has a position")
-    return Table(path, pl.concat(parts).with_row_index("line", 1))
+    tracks = tuple(sorted(paths))
+    places = np.full((max(map(len, paths.values())), len(tracks), 2), np.nan, np.float32)
+    for column, track in enumerate(tracks):
+        places[: len(paths[track]), column] = paths[track]
+    t_ms = np.rint(np.arange(len(places)) * 1000 / RATE_HZ).astype(np.int64)
+    return Frames(match, tracks, t_ms, places)

@@ -136,12 +136,14 @@ class Sightings:
         stamps = t_ms.unique().sort().to_numpy()
         spans = np.split(stamps, np.flatnonzero(np.diff(stamps) > APART_MS) + 1)
         starts = [int(span[0]) for span in spans if len(span) >= RATE_FRAMES]
+        if starts in ([], [stamps[0]]):
+            return [self]
         sessions = []
         for first, stop in pairwise([*starts, int(stamps[-1]) + 1]):
             own, within = Sightings(), pl.col("t_ms").is_between(first, stop, "left")
             own._rows, own._sources = [rows.filter(within) for rows in self._rows], self._sources
             sessions.append(own)
-        return sessions or [self]
+        return sessions
 
     def tracked(self, match: str) -> tuple[Frames, tuple[Player, ...]]:
         """Turn the sightings into frames, and say who each track is.

@@ -56,8 +56,9 @@ OTHER_FORMATS = (
     b"7z\xbc\xaf",
     b"\x28\xb5\x2f\xfd",
     b"ARROW1",
+    b"\x89HDF",
 )
-"""Old Excel, archives other than gzip, and Feather."""
+"""Old Excel, archives other than gzip, Feather and HDF5."""
 
 
 def find_header(path: Path, *layouts: Layout, encoding: str = UTF8) -> Header | None:

@@ -1,7 +1,7 @@
 """Seeded handball matches, with the truth beside them."""
 
 from backcourt_offline.simulator.export import write_match
-from backcourt_offline.simulator.match import SimulatedMatch, match_id, simulate_match
+from backcourt_offline.simulator.match import SimulatedMatch, simulate_match
 from backcourt_offline.simulator.settings import Settings
 from backcourt_offline.truth import Truth, read_truth
 
@@ -9,7 +9,6 @@ __all__ = [
     "Settings",
     "SimulatedMatch",
     "Truth",
-    "match_id",
     "read_truth",
     "simulate_match",
     "write_match",

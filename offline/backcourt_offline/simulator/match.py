@@ -39,14 +39,9 @@ class SimulatedMatch:
     """The scout's entries in the order of entry, with more detail than the recording keeps."""
 
 
-def match_id(seed: int) -> str:
-    """The id of the match that a seed gives, and so the name for its folder."""
-    return f"match-{seed:03d}"
-
-
 def simulate_match(seed: int, settings: Settings = Settings()) -> SimulatedMatch:  # noqa: B008
     """Play one match. The same seed and settings always give the same match."""
-    rng, match = Random(f"match {seed}"), match_id(seed)
+    rng, match = Random(f"match {seed}"), f"match-{seed:03d}"
     plays, end = playbook(settings), End(rng.choice((-1, 1)))
     clubs = rng.sample(range(len(CLUBS)), 2)
     home = Squad(clubs[0], 0, end, plays, settings.playbook_seed)
