@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from backcourt_models.errors import InputError
 from backcourt_models.records import EventKind, Outcome, ScoutEvent
 from backcourt_models.sport import HANDBALL
-from backcourt_offline.readers.cells import Table, spelling_key
+from backcourt_offline.readers.cells import UNIX_MS, Table, spelling_key
 from backcourt_offline.readers.events import ScoutLog, flag, unix_ms
 from backcourt_offline.readers.lineups import TeamSheet, position_named
 from backcourt_offline.readers.squads import Mention
@@ -50,6 +50,8 @@ def read_datacore(table: Table) -> dict[str | None, ScoutLog]:
     """Read the events and the line-ups, by fixture. If there is only one, its key is None."""
     fixtures: dict[str | None, dict[str, list[Version]]] = defaultdict(lambda: defaultdict(list))
     rows = list(table.texts())
+    if "success" not in table.columns and any(_key(row, "eventType") == "goal" for _, row in rows):
+        raise InputError(f"{table.path}: no column 'success', which tells a goal from a miss")
     several = len({row["fixtureId"] for _, row in rows if "fixtureId" in row}) > 1
     for line, row in rows:
         versions = fixtures[row.get("fixtureId") if several else None]
@@ -152,6 +154,8 @@ def _clock_ms(row: Row) -> int | None:
 def _moment_ms(row: Row, column: str) -> int:
     text = row.get(column, "")
     try:
+        if text.isdecimal() and int(text) in UNIX_MS:
+            return int(text)
         if re.search(r"\d:\d\d:\d\d", text):
             return unix_ms(datetime.fromisoformat(text))
     except (ValueError, OverflowError):

@@ -6,6 +6,7 @@ taken wherever they stand: in a list, under any key, or one a line.
 
 import codecs
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import polars as pl
 
 from backcourt_models.errors import InputError
 from backcourt_offline.readers.cells import Table, spelling_key
-from backcourt_offline.readers.content import read_bytes, read_head
+from backcourt_offline.readers.content import read_bytes, read_chunks, read_head
 from backcourt_offline.readers.table import Layout
 
 MAX_BYTES = 64 << 20
@@ -33,8 +34,9 @@ def json_head(path: Path) -> bytes:
 
 
 def json_layout(path: Path, *layouts: Layout) -> Layout | None:
-    """Return the first layout whose marks are keys near the beginning of a JSON file."""
-    keys = {spelling_key(key.decode()) for key in re.findall(rb'"([\w ]+)"\s*:', json_head(path))}
+    """Return the first layout whose marks are keys in a JSON file's first few megabytes."""
+    start = next(read_chunks(path, sys.maxsize), b"") if json_head(path) else b""
+    keys = {spelling_key(key.decode()) for key in set(re.findall(rb'"([\w ]+)"\s*:', start))}
     fitting = (each for each in layouts if all(keys & set(each.keys[mark]) for mark in each.marks))
     return next(fitting, None)
 

@@ -25,6 +25,7 @@ EVENTS = Layout(
         "clock": ("clock", "match clock", "game clock", "spielzeit"),
         "clock_ms": ("clock_ms",),
         "missed": ("missed",),
+        "scored": ("success", "goal", "is goal", "scored", "tor"),
         "period": ("period", "half", "halbzeit"),
         "id": ("id", "event id"),
         "deleted": ("deleted",),
@@ -103,8 +104,7 @@ def _add_row(log: ScoutLog, t_ms: int, kind: str | None, row: Row) -> None:
     if who.team:
         log.clubs.setdefault(who.team, row["team"])
     shown = row.get("clock_ms", "")
-    is_shot = KINDS.get(kind, "shot") == "shot"
-    result = _choice(row, "outcome", RESULTS) or kind if is_shot else ""
+    result = _result(kind, row)
     event = ScoutEvent(
         match="",
         id=row.get("id") or ":".join(filter(None, (str(t_ms), kind, *who))),
@@ -117,6 +117,15 @@ def _add_row(log: ScoutLog, t_ms: int, kind: str | None, row: Row) -> None:
         deleted=flag(row, "deleted"),
     )
     log.events.append((event, who))
+
+
+def _result(kind: str, row: Row) -> str:
+    """How a shot ended, if the row is one and says so."""
+    if KINDS.get(kind, "shot") != "shot":
+        return ""
+    if kind == "shot" and "scored" in row:
+        kind = "goal" if flag(row, "scored") else "missed"
+    return _choice(row, "outcome", RESULTS) or kind
 
 
 def _check(log: ScoutLog, *, corrects: bool) -> None:

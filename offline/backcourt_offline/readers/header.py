@@ -26,6 +26,8 @@ SHEET_ROWS = 1 << 20
 """All that Excel opens, which is a little less than a match."""
 TYPED_ROWS = 1000
 """A longer table was written by a program, which leaves no row short."""
+AFFIXES = re.compile(r"^(data\.|options\.)+|\.\d+$")
+"""What pandas adds to a title: the keys around a flattened field, and a count if it repeats."""
 PIECE_ROWS = 500_000
 """Of Parquet or a workbook, read at once."""
 
@@ -69,7 +71,7 @@ class Header:
         """The cells that hold each column: several if the table is wide."""
         if not self.layout.marks:
             return {name: [place] for place, name in enumerate(self.cells) if name}
-        keys = [spelling_key(re.sub(r"\.\d+$", "", cell)) for cell in self.cells]
+        keys = [spelling_key(AFFIXES.sub("", cell)) for cell in self.cells]
         places: dict[str, list[int]] = {}
         present = set(keys)
         for column, spellings in self.layout.keys.items():

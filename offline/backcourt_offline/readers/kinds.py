@@ -48,15 +48,15 @@ def json_kind(path: Path) -> Layout | None:
 
 
 def table_kind(path: Path, encoding: str) -> Header | None:
-    """Return the header of a table of positions, events or line-ups.
+    """Return the header of a table of positions, events or line-ups, or of our own export.
 
     Tracking may have a column of events, and events may have places.
     """
     header = find_header(path, *VENDORS, POSITIONS, EVENTS, LINEUP, encoding=encoding)
     if header is None or header.layout not in (POSITIONS, EVENTS):
         return header
-    if replace(header, layout=EXPORTED).places:
-        return None
+    if (exported := replace(header, layout=EXPORTED)).places:
+        return exported
     if header.layout is POSITIONS:
         if not replace(header, layout=LISTING).places or is_tracking(header):
             return header

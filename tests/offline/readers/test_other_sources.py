@@ -254,6 +254,16 @@ def test_events_that_say_the_same(read_beside, timeline, events, shape):
     assert told(read_beside(saved if isinstance(saved, dict) else {"e.csv": saved})) == expected
 
 
+def test_our_own_export_is_no_scout(read_beside, events):
+    assert read_beside({"timeline.csv": events.with_columns(video_s=1.0)}).timeline == ()
+
+
+def test_a_flag_for_goals(read_beside):
+    rows = "timestamp_ms,event_type,success\n1725386471000,shot,1\n1725386491000,shot,0\n"
+    found = backcourt.events(read_beside({"e.csv": rows}))
+    assert found.select("outcome", "missed").rows() == [("goal", False), (None, True)]
+
+
 @pytest.mark.parametrize("half", [0, 1])
 def test_a_period_that_the_scout_forgot_to_start(read_beside, events, half):
     forgotten = events.filter(kind="period_start")["t_ms"][half]

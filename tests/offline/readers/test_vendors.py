@@ -56,6 +56,8 @@ SHAPES = {
     "the API's answer": lambda rows: json.dumps({"meta": {}, "data": list(map(nested, rows))}),
     "one a line": lambda rows: "\n".join(json.dumps(nested(row)) for row in rows),
     "a table": lambda rows: pl.DataFrame(rows).rename(snake_case).write_csv(),
+    "flattened": lambda rows: pl.json_normalize(list(map(nested, rows))).write_csv(),
+    "after a long preamble": lambda rows: json.dumps({"notes": "x" * 99_000, "events": rows}),
     "backwards and twice": lambda rows: pl.DataFrame(rows[::-1] * 2).write_csv(separator=";"),
 }
 
@@ -166,6 +168,7 @@ def test_match_clocks_that_went_through_a_spreadsheet(read_with, clocks):
         ("x", json.dumps([play("a", 1, "goal", eventTime="14.11.23 22:13")]), "entry 1: eventTime"),
         ("x", json.dumps([detected(1, "103", "0:01", success="perhaps")]), "entry 1: success"),
         ("events.json", '{"weather": "fine"}', "JSON, but not events"),
+        ("x", f"eventTime,eventType\n{moment(1)},goal\n", "no column 'success'"),
         ("events.json", "", "empty"),
         ("kinexon2.csv", "", "empty"),
     ],
