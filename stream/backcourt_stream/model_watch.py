@@ -5,9 +5,9 @@ import logging
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from backcourt_models.errors import ModelError
+from backcourt_models.errors import InputError, ModelError
 from backcourt_models.model import TacticModel
-from backcourt_models.model_file import load_model
+from backcourt_models.model_file import load_model, save_model
 from backcourt_stream.analyzer import warm_up
 from backcourt_stream.metrics import RecordMetrics
 
@@ -30,6 +30,7 @@ class ModelWatch:
         self.path = path
         self._metrics = metrics
         self._seen: tuple[int, int, int] | None = None
+        self._turn = asyncio.Lock()  # or one edit, read back late, would undo the next
 
     async def read(self, *, needed: bool) -> TacticModel | None:
         """Read the file. A bad one raises ModelError if `needed`, and is counted otherwise."""
@@ -47,13 +48,25 @@ class ModelWatch:
         """Yield each good model that takes the file's place."""
         while True:
             await asyncio.sleep(POLL_S)
-            if self._version() not in (None, self._seen):
+            async with self._turn:
+                if self._version() in (None, self._seen):
+                    continue
                 try:
                     model = await self.read(needed=False)
                 except ModelError:
                     continue  # it has gone since, and the next one will be seen
                 if model:
                     yield model
+
+    async def write(self, model: TacticModel) -> None:
+        """Save an edit. Raises InputError if that would lose a model that has yet to be used."""
+        if not self._turn.locked():
+            async with self._turn:
+                if self._version() in (None, self._seen):
+                    await asyncio.to_thread(save_model, model, self.path)
+                    self._seen = self._version()
+                    return
+        raise InputError("the model has just been replaced: try again")
 
     def _version(self) -> tuple[int, int, int] | None:
         try:

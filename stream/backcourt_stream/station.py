@@ -10,7 +10,6 @@ import msgspec
 
 from backcourt_models.errors import InputError, RecordError, TransportError
 from backcourt_models.model import TacticModel
-from backcourt_models.model_file import save_model
 from backcourt_models.records import Correction
 from backcourt_stream import wire
 from backcourt_stream.decisions import Abandon, Decision, Silences, UseModel
@@ -94,7 +93,7 @@ class Station:
     async def publish(self, model: TacticModel) -> None:
         await asyncio.to_thread(rehearsed, model)
         if self._file:
-            await asyncio.to_thread(save_model, model, self._file.path)
+            await self._file.write(model)
         await self._use(model)
 
     async def follow_file(self) -> None:

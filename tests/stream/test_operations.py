@@ -18,11 +18,13 @@ from backcourt_offline.analysis import cut_moves
 from backcourt_offline.moves_archive import read_archive
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
-from backcourt_stream import decisions, health, wire
+from backcourt_stream import decisions, health, model_watch, wire
 from backcourt_stream.cluster import connected
 from backcourt_stream.feed.relay import KafkaDesk
 from backcourt_stream.folder import Folder
+from backcourt_stream.metrics import RecordMetrics, new_registry
 from backcourt_stream.model_topic import ModelTopic
+from backcourt_stream.model_watch import ModelWatch
 from backcourt_stream.replay import replay
 from backcourt_stream.serve import serving
 from backcourt_stream.topics import PARTITIONS, KafkaSettings, Topics
@@ -185,3 +187,23 @@ def test_serve_stops_at_a_move_that_it_cannot_store_and_stores_it_when_started_a
         asyncio.run(play())
     asyncio.run(start_again())
     assert len(read_archive(tmp_path)) == len(cut_moves(recording)) > 0
+
+
+def test_serve_reads_no_edit_back_and_an_edit_overwrites_no_new_model(model, edited, tmp_path):
+    save_model(model, file := tmp_path / "club.model")
+    retrained = train(synthetic_moves(40), sport=HANDBALL)
+
+    async def edit():
+        watch = ModelWatch(file, RecordMetrics(new_registry()))
+        await watch.read(needed=True)
+        await watch.write(edited)
+        replacements = watch.replacements()
+        following = asyncio.ensure_future(anext(replacements))
+        await asyncio.sleep(2 * model_watch.POLL_S)
+        save_model(retrained, file)
+        with pytest.raises(InputError, match="just been replaced"):
+            await watch.write(model)
+        assert (await following).hash == load_model(file).hash == retrained.hash
+        await replacements.aclose()
+
+    asyncio.run(edit())
