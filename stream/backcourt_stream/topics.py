@@ -83,6 +83,7 @@ class Layout(NamedTuple):
     """What the broker says of topics that exist."""
 
     input_partitions: int
+    checkpoint_partitions: int
     output_id: str
     """Tells the output topic from an earlier one of the same name, whose offsets were others."""
 
@@ -197,4 +198,5 @@ class Topics:
             admin.wait_for_topics(list(wanted))
             found = {each["name"]: each for each in admin.describe_topics(list(wanted))}
         output_id = re.sub(r"\W", "", str(found[self.output].get("topic_id")))
-        return Layout(len(found[self.input]["partitions"]), output_id[:8])
+        counts = {name: len(topic["partitions"]) for name, topic in found.items()}
+        return Layout(counts[self.input], counts[self.checkpoints], output_id[:8])

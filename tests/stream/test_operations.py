@@ -33,7 +33,7 @@ from backcourt_stream.worker.fetching import BatchConsumer
 from backcourt_stream.worker.lane import Lane, home_of
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
-from tests.stream.matchday import enlarged, unique
+from tests.stream.matchday import enlarged, read_topic, unique
 from tests.stream.processes import Server, eventually, fetch
 
 
@@ -76,6 +76,8 @@ def test_a_worker_releases_a_silent_match_and_says_when_it_is_stuck(kafka, start
     monkeypatch.setattr(decisions, "ABANDON_S", 0)
     eventually(lambda: worker.metric("matches_abandoned_total") == 1)
     assert (worker.metric("open_matches"), complaint(worker)) == (0, "")
+    checkpoints = read_topic(kafka, settings.prefix, "checkpoints")
+    assert {each.partition - int(each.key) for each in checkpoints} == {0}
 
     monkeypatch.setattr(Lane, "_take", lambda *_: asyncio.Future())
     monkeypatch.setattr(health, "STUCK_S", 1)

@@ -231,8 +231,10 @@ class Lane:
             return msgspec.msgpack.encode(checkpoint)
 
         topic, key = self._topics.checkpoints, b"%d" % self.partition
+        # In a partition that it shared, a busy lane's checkpoints would push an idle one's out.
+        own = self.partition % self._cluster.layout.checkpoint_partitions
         pieces = pieces_of(await asyncio.to_thread(encode))
-        addresses = [await self._cluster.store(topic, key, piece) for piece in pieces]
+        addresses = [await self._cluster.store(topic, key, piece, own) for piece in pieces]
         await self._cluster.settled()
         commit = Commit(self.offset, msgspec.json.encode(addresses).decode())
         if stored := await self._shared.consumer.commit_at(self.partition, commit):
