@@ -56,8 +56,10 @@ class Cue(Struct):
 
 class Count(Struct):
     name: str
-    shots: int
-    goals: int
+    shots: int = 0
+    known: int = 0
+    """Shots with an outcome. One without is no miss."""
+    goals: int = 0
 
 
 class Panel(Struct):
@@ -209,7 +211,8 @@ def _counts(cues: list[Cue], team: Team) -> list[Count]:
     counts: dict[str, Count] = {}
     for cue in cues:
         if cue.team == team.id:
-            count = counts.setdefault(cue.name, Count(cue.name, 0, 0))
+            count = counts.setdefault(cue.name, Count(cue.name))
             count.shots += 1
+            count.known += cue.shot.outcome is not None
             count.goals += cue.shot.outcome == "goal"
     return sorted(counts.values(), key=lambda count: (-count.shots, -count.goals))[:COUNTED_TACTICS]

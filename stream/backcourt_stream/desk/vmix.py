@@ -14,7 +14,7 @@ GROUPS = {"2": 3, "3": 2}
 COLUMNS: dict[Graphic, tuple[str, ...]] = {
     "tactic": ("team", "tactic", "player", "number", "outcome", "formation", "times"),
     "forecast": ("team", "tactic", "player", "number"),
-    "counts": ("team", "tactic", "shots", "goals"),
+    "counts": ("team", "tactic", "shots", "known", "goals"),
     "network": ("team", "players", "numbers", "value"),
 }
 
@@ -53,7 +53,10 @@ def rows(air: Air, graphic: Graphic, teams: int) -> list[Row]:
         if not (state and (panel := panels.get(team))):
             table += padded([], COUNTED_TACTICS)
         elif panel.network is None:
-            counts = [(team.name, each.name, each.shots, each.goals) for each in panel.counts]
+            counts = [
+                (team.name, each.name, each.shots, each.known, each.goals if each.known else None)
+                for each in panel.counts
+            ]
             table += padded(counts, COUNTED_TACTICS)
         else:
             for size, length in GROUPS.items():

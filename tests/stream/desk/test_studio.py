@@ -144,6 +144,13 @@ def test_counts_go_by_public_name_team_and_floor(feed):
         counts(team="Gamma")
 
 
+def test_a_shot_without_an_outcome_airs_as_no_miss(feed):
+    feed.say(100, *attack(1, outcome="goal"), *attack(2), *attack(3, "Kempa"))
+    rows = vmix.rows(feed.air(100, graphic="counts", team="home"), "counts", 1)
+    shown = [(row["shots"], row["known"], row["goals"]) for row in rows[:2]]
+    assert shown == [("2", "1", "1"), ("1", "0", "")]
+
+
 def test_the_network_is_the_one_of_a_delay_ago_in_vmix_too(feed):
     for revision in range(3):
         groups = {"2": (Group(("p", "q"), revision),)}

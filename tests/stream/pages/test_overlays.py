@@ -87,3 +87,13 @@ def test_an_operator_previews_and_takes_and_a_correction_pulls_it(page, known):
 
         club.send([Correction(match=shot.match, shot=shot.id, side="offence", tactic=None)])
         expect(programme).to_have_count(0)
+
+
+def test_without_a_scout_the_counts_claim_no_goals(page):
+    with serve(club_model()) as club:
+        club.send(records(scout=False))
+        page.goto(f"{club.url}/overlay/?graphic=counts&floor=0")
+        expect(page.locator(".counts .tally").first).to_have_text("Shots")
+        assert all(
+            text.startswith("×") for text in page.locator(".counts .value").all_inner_texts()
+        )

@@ -44,8 +44,9 @@ function panel(bench, team, attacks) {
   const court = new Court(bench.match.sport, "attack");
   court.element.setAttribute("role", "group");
   court.layer.append(...attacks.map((attack) => spot(bench, court, attack)));
-  const { goals, shots } = returns(attacks);
-  const tally = `${words.count(goals, "goal", "goals")} from ${words.count(shots, "shot", "shots")}`;
+  const { goals, known, shots } = returns(attacks);
+  const scored = known ? `${words.count(goals, "goal", "goals")} from ` : "";
+  const tally = scored + words.count(shots, "shot", "shots");
   const key = [...Object.keys(words.OUTCOMES), null].map((outcome) => {
     const count = attacks.filter(({ shot }) => shot.outcome === outcome).length;
     const mark = svg("svg", { viewBox: "-1.5 -1.5 3 3", class: "spot" }, shape(outcome, 1));

@@ -60,7 +60,7 @@ function figures(attacks, turnovers, { side, situation }) {
   return html(
     "dl",
     { class: "figures" },
-    figure(got.goals, goals),
+    figure(got.known || !got.shots ? got.goals : "–", goals),
     figure(got.shots, shots),
     figure(turnovers.length, situation ? `${lost}, all` : lost),
     formations(attacks)

@@ -68,22 +68,24 @@ export function passesPanel(match, { team, network }) {
 }
 
 export function countsPanel(match, { team, counts }) {
-  const rows = counts.map(({ name, shots, goals }) => {
+  const rows = counts.map(({ name, shots, known, goals }) => {
     const marks = Array.from({ length: shots }, (_, i) =>
-      html("i", { "data-outcome": i < goals ? "goal" : "" }),
+      html("i", { "data-outcome": i < goals ? "goal" : i < known ? "" : null }),
     );
+    const value = known ? [html("b", {}, goals), `/${known}`] : ["×", html("b", {}, shots)];
     return html(
       "li",
       {},
       html("strong", { class: "clip" }, name),
       html("span", { class: "marks" }, marks),
-      html("span", { class: "value" }, html("b", {}, goals), `/${shots}`),
+      html("span", { class: "value" }, value),
     );
   });
+  const unit = counts.some(({ known }) => known) ? "Goals / shots" : "Shots";
   return html(
     "section",
     { class: `panel board counts ${match.team(team.id).kit}` },
-    html("header", {}, teamTitle(team), html("span", { class: "tally" }, "Goals / shots")),
+    html("header", {}, teamTitle(team), html("span", { class: "tally" }, unit)),
     html("ol", {}, rows),
   );
 }

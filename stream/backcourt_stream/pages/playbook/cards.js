@@ -119,12 +119,12 @@ class Card {
       button(name, () => edit(entry, { merge_into: id }, `${entry.name} now counts as ${name}`), {
         class: "clip",
       });
-    const menu = html(
-      "div",
-      { class: "menu", popover: "auto" },
-      html("h3", { class: "clip" }, `Merge ${entry.name} into`),
-      others.map(merge),
-    );
+    const menu = html("div", { class: "menu", popover: "auto" });
+    // Filled as it opens: all the menus together grow with the square of the tactics.
+    menu.addEventListener("beforetoggle", ({ newState }) => {
+      if (newState !== "open") return;
+      redraw(menu, html("h3", { class: "clip" }, `Merge ${entry.name} into`), others.map(merge));
+    });
     const opener = html("button", { type: "button", "data-key": "merge" }, "Merge");
     opener.popoverTargetElement = menu;
     return [opener, menu];
