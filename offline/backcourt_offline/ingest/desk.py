@@ -123,7 +123,7 @@ class Desk:
     def next_clock(self, clocks: Sequence[Clock], sent: set[str]) -> Clock:
         """Return a clock with the entries that are on these ones, among them all events `sent`."""
         if not (whole := self._events.content):
-            return Clock()
+            return Clock(earlier_events=frozenset(sent))
         head = before_restart(on_match_clock(whole, clocks))
         events = frozenset(sent | {event.id for event, _ in head.events})
         return Clock(

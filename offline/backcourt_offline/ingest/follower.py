@@ -182,6 +182,7 @@ class Follower:
             if 0 < leftover.t_ms[0] - after_ms <= JUMP_MS:
                 self._keep(leftover)
         self._write(DAWN)
+        self._desk.poll(self._export.events, self._export.lineup, start.match, final=False)
         clock = self._desk.next_clock(self._splicer.clocks, self._composer.event_ids)
         self._keep(self._splicer.begin(clock, self._last_ms))
         log.warning(
@@ -236,13 +237,8 @@ class Follower:
         export, match, before = self._export, self._framer.match, self._composer.start
         news = self._desk.poll(export.events, export.lineup, match, final=final)
         clocks = self._splicer.clocks
-        known = (
-            len(self._framer.people),
-            tuple(self._survey.teams),
-            len(clocks),
-            export.caught_up,
-            final,
-        )
+        cast = len(self._framer.people), tuple(self._survey.teams)
+        known = cast, len(clocks), export.caught_up, final
         if not news and known == self._known:
             return []
         self._known = known
@@ -253,7 +249,7 @@ class Follower:
         people = self._framer.people | {Track(p.team, p.id): p for p in before.roster}
         order = dict.fromkeys([*(team.id for team in before.teams), *self._survey.teams])
         teams = tuple(Team(team, team) for team in order if team in self._survey.teams)
-        roster = tuple(people[track] for track in sorted(people) if track.team in known[1])
+        roster = tuple(people[track] for track in sorted(people) if track.team in cast[1])
         start = replace(before, teams=teams, roster=roster)
         recording, event_ids = self._desk.recording(start, self._now_ms, clocks, final=final)
         if self._composer.start is None:

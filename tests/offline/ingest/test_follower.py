@@ -278,7 +278,7 @@ def test_a_second_half_whose_clock_begins_again_follows_the_first(
 
 
 @pytest.mark.parametrize("whistles", [True, False])
-@pytest.mark.parametrize("how", ["live", "afterwards"])
+@pytest.mark.parametrize("how", ["live", "afterwards", "ended at half-time"])
 def test_the_scouts_times_begin_again_with_the_positions(live, how, whistles):
     halves = (
         (0, [b"0,period_start,", b"4000,goal,a", b"8000,wide,b", b"8950,period_end,"]),
@@ -295,13 +295,23 @@ def test_the_scouts_times_begin_again_with_the_positions(live, how, whistles):
             (live.path / "events.csv").write_bytes(b"\n".join([*scout, b""]))
             if how == "live":
                 live.write(b"", "events.csv")
+        if how == "ended at half-time" and not phase:
+            live.follower.finish()
+            live.restart()
     live.write(b"4100,saved,a\n", "events.csv")
     live.restart()
     live.follower.finish()
     events = [(event.id, event.t_ms) for event in live.records(ScoutEvent)]
-    assert sorted(events) == [("a", 4000), ("a", 4100), ("b", 8000), ("c", 13_950), ("d", 19_450)]
+    again = how == "ended at half-time"  # the first half is then sent again
+    assert sorted(events[2 * again :]) == [
+        ("a", 4000),
+        ("a", 4100),
+        ("b", 8000),
+        ("c", 13_950),
+        ("d", 19_450),
+    ]
     marks = [(each.number, each.t_ms) for each in live.records(Period)]
-    assert marks == [(1, 0), (1, 8950), (2, 10_950), (2, 19_900)] * whistles
+    assert marks[2 * again :] == [(1, 0), (1, 8950), (2, 10_950), (2, 19_900)] * whistles
 
 
 def test_a_few_stamps_from_zero_are_no_new_clock(live):
