@@ -139,7 +139,7 @@ class SourceClock(Struct):
         last_ms = frames.t_ms.item(-1)
         if last_ms > self._now_ms and last_ms // self._probe_every_ms != self._probed:
             self._probe(frames[int(frames.t_ms.searchsorted(self._now_ms, "right")) :])
-        if last_ms - self._first_ms > STRAY_MS:
+        if last_ms - self._first_ms > STRAY_MS or self._first_ms <= self._now_ms + JUMP_MS:
             self._now_ms = max(self._now_ms, last_ms)
         return shifted(frames, self._shift_ms)
 

@@ -83,6 +83,13 @@ def test_a_stray_stamp_is_no_new_clock(stray_ms):
     assert times[times > 0].tolist() == frames.t_ms[frames.t_ms > 0].tolist()
 
 
+def test_a_second_sender_that_lags_costs_the_first_no_frame():
+    frames = numbered((0, 30), (0, 30))
+    order = np.r_[:400, np.column_stack([np.r_[400:600], np.r_[350:550]]).ravel()]
+    numbers, _ = analyzed(sent(frames, order))
+    assert numbers == list(range(600))
+
+
 def test_a_correction_stays_on_its_events_clock_and_a_late_whistle_is_not_lost():
     clock, event = SourceClock(), ScoutEvent(match="m", id="a", t_ms=5000, kind="shot")
     whistle = Period(match="m", t_ms=0, number=3, phase="start")
