@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from backcourt_models.errors import ModelError
+from backcourt_models.errors import InputError, ModelError
 from backcourt_models.messages import Frame, Message, Recognition, Retraction
 from backcourt_models.model import TacticModel
 from backcourt_models.move import Move
@@ -11,19 +11,22 @@ from backcourt_stream.analyzer import MatchAnalyzer, Quality
 
 
 def analyze(recording: Recording, model: TacticModel | None = None) -> Iterator[Message]:
-    """Yield the messages that the match would have given live, revisions included."""
-    analyzer = _analyzer(recording, model)
-    for record in recording.records():
-        yield from analyzer.push(record)
+    """Yield the messages that the match would have given live, revisions included.
+
+    Raises InputError at the end if its events have turned out to be on another clock.
+    """
+    return _run(recording, _analyzer(recording, model))
 
 
 def analyze_to_end(
-    recording: Recording, model: TacticModel | None = None
+    recording: Recording, model: TacticModel | None = None, *, any_events: bool = False
 ) -> tuple[list[Message], Quality]:
-    """Return the messages that still hold at the match's end, and the analyzer's counts."""
+    """Return the messages that still hold at the match's end, and the analyzer's counts.
+
+    With `any_events`, it takes even those that do not fit the positions.
+    """
     analyzer = _analyzer(recording, model)
-    messages = standing(m for record in recording.records() for m in analyzer.push(record))
-    return messages, analyzer.quality
+    return standing(_run(recording, analyzer, any_events=any_events)), analyzer.quality
 
 
 def standing(messages: Iterable[Message]) -> list[Message]:
@@ -41,10 +44,22 @@ def standing(messages: Iterable[Message]) -> list[Message]:
 def cut_moves(recording: Recording) -> list[Move]:
     """Return the moves before the match's shots, exactly as the live path cuts them."""
     moves: list[Move] = []
-    analyzer = MatchAnalyzer(recording.start, archive=moves.append)
-    for record in recording.records():
-        analyzer.push(record)
+    list(_run(recording, MatchAnalyzer(recording.start, archive=moves.append)))
     return moves
+
+
+def _run(
+    recording: Recording, analyzer: MatchAnalyzer, *, any_events: bool = False
+) -> Iterator[Message]:
+    for record in recording.records():
+        yield from analyzer.push(record)
+    if not any_events and (adrift := analyzer.scout_adrift):
+        start, end = ((t_ms - int(recording.frames.t_ms[0])) // 60_000 for t_ms in adrift)
+        raise InputError(
+            f"{recording.start.match}: from minute {start} to {end} of the recording, the events "
+            "do not fit the shots in the positions: they are of another match, or timed on another "
+            "clock, such as the match clock. Time them on the positions' clock, or leave them out"
+        )
 
 
 def _analyzer(recording: Recording, model: TacticModel | None) -> MatchAnalyzer:

@@ -85,6 +85,7 @@ def test_odd_rows(table, row, gain, note):
         ("2H,30", "3H,30", "", "line 4: MatchPeriod is '3H'"),
         ("50,100", "50,105", "", "line 3: EventDestination_x is '105'"),
         ("1,Blues", "1,", "", "line 5: TeamID is empty"),
+        ("1,Reds,B,C", "1,Reds.,B,C", "", "line 4: 'Reds.' is a third team in match '1'"),
         ("", "", "--team Greens", "unknown team 'Greens': choose from 'Reds', 'Blues'"),
         ("", "", "--match 3", "unknown match '3'"),
         ("", "", "--weight lob=2", "unknown kind of pass 'lob'"),
@@ -94,6 +95,14 @@ def test_odd_rows(table, row, gain, note):
 def test_faults_are_named(table, old, new, arguments, message):
     with pytest.raises(InputError, match=message):
         run(table(TABLE.replace(old, new)), *arguments.split())
+
+
+def test_a_list_of_passes_beside_the_tracking_is_passed_over(tmp_path):
+    CliRunner().invoke(app, ["simulate", str(tmp_path), "--minutes", "2"])
+    (folder,) = tmp_path.iterdir()
+    expected = run(folder, "--json")
+    (folder / "own.csv").write_text("from,to\n101,102\n")
+    assert run(folder, "--json") == expected
 
 
 def test_an_id_in_full_width_letters_is_the_same_player(table):

@@ -63,7 +63,7 @@ class Inspection(Struct, frozen=True):
 def inspect_match(recording: Recording, files: MatchFiles | None = None) -> Inspection:
     """Run the analyzer over a match, and sum up what it was given."""
     start, frames = recording.start, recording.frames
-    standing, counts = analyze_to_end(recording)
+    standing, counts = analyze_to_end(recording, any_events=True)
     teams = tuple(team.id for team in start.teams)
     marks = {(p.number, p.phase): p.t_ms for p in recording.timeline if isinstance(p, Period)}
     lineups = (entry.positions for entry in recording.timeline if isinstance(entry, Lineup))

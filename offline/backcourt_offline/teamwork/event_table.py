@@ -88,6 +88,7 @@ def read_event_table(table: Table, kinds: Collection[str]) -> Season:
 
     rows = rows.with_columns(pl.col("period").replace_strict(PERIODS, return_dtype=pl.Int64))
     _refuse_repeats(table, rows)
+    _refuse_a_third_team(table, rows)
     events = (
         _timed(table, rows.filter(pl.col("period") != SHOOT_OUT))
         .sort(pl.col("line").min().over("match"), "period", "second", "line")
@@ -108,6 +109,14 @@ def _refuse_repeats(table: Table, rows: pl.DataFrame) -> None:
     again = rows.filter(~content.is_first_distinct()).filter(content.is_first_distinct())
     for line, match in again.filter(pl.len().over("match") > MOST_REPEATS)["line", "match"].rows():
         raise table.error(line, f"match {match!r} is in the table a second time")
+
+
+def _refuse_a_third_team(table: Table, rows: pl.DataFrame) -> None:
+    """It is a slip of the keyboard, and the rarest of the three is the one."""
+    teams = rows.group_by("match", "team").agg(pl.min("line"), count=pl.len())
+    crowded = teams.filter(pl.len().over("match") > 2).sort("count", "line")
+    for line, match, team in crowded["line", "match", "team"].rows():
+        raise table.error(line, f"{team[:40]!r} is a third team in match {match[:40]!r}")
 
 
 def _timed(table: Table, rows: pl.DataFrame) -> pl.DataFrame:

@@ -14,6 +14,8 @@ from backcourt_models.records import MAX_TRACKS
 from backcourt_offline.distinct import distinct_matches
 from backcourt_offline.names import choose
 from backcourt_offline.readers import ReadOptions
+from backcourt_offline.readers.kinds import is_tracking
+from backcourt_offline.readers.positions import POSITIONS
 from backcourt_offline.readers.table import Header, Layout, find_header, require_header
 from backcourt_offline.teamwork.event_table import EVENT_TABLE, read_event_table
 from backcourt_offline.teamwork.results import RESULTS, with_results
@@ -55,7 +57,10 @@ def read_season(
         structured = [file for file in inside if file.name.lower().endswith(FEEDS)]
         candidates = [file for file in inside if file == path or file.suffix.lower() in TABLES]
         candidates = [file for file in candidates if file not in structured]
-        found = [header for file in candidates if (header := _table(file, encoding))]
+        # Beside tracking, a table with `from` and `to` is a list of its passes, or of aliases.
+        beside_tracking = path.is_dir() and any(_is_tracking(file, encoding) for file in candidates)
+        signs = [sign for sign, layout in SIGNS.items() if layout is RESULTS or not beside_tracking]
+        found = [header for file in candidates if (header := _table(file, signs, encoding))]
         tables += found
         if any(header.layout is EVENT_TABLE or header.path == path for header in found):
             continue
@@ -128,9 +133,14 @@ def _paths(headers: Sequence[Header]) -> list[Path]:
     return [header.path for header in headers]
 
 
-def _table(path: Path, encoding: str) -> Header | None:
+def _is_tracking(path: Path, encoding: str) -> bool:
+    header = find_header(path, POSITIONS, encoding=encoding)
+    return header is not None and is_tracking(header)
+
+
+def _table(path: Path, signs: Sequence[Layout], encoding: str) -> Header | None:
     """The header of a table of events or results. One that is plainly meant must be whole."""
-    if not (sign := find_header(path, *SIGNS, encoding=encoding)):
+    if not (sign := find_header(path, *signs, encoding=encoding)):
         return None
     return require_header(path, SIGNS[sign.layout], encoding=encoding)
 

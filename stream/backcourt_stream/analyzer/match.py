@@ -121,6 +121,11 @@ class MatchAnalyzer:
         frames, with_ball, late, impossible = map(self._state.tracker.read, counts)
         return Quality(frames, with_ball, late, impossible, self._state.book.lag_ms)
 
+    @property
+    def scout_adrift(self) -> tuple[int, int] | None:
+        """A span of the scout's times whose shots do not fit the positions at all, if any."""
+        return self._state.book.adrift()
+
     def push(self, record: Record) -> list[Message]:
         """Take the next record. Raises RecordError, having changed nothing, if it is unusable."""
         match record:

@@ -20,6 +20,9 @@ TRUSTED_EVENTS = 2
 """When this many events agree on it, the scout's lag is taken as known."""
 MAX_SHOTS = 1000
 """Shots, and shot events, that can still be corrected. A match has about a hundred."""
+RUN_OF_EVENTS, BY_CHANCE = 20, 3
+"""Of so many events in a row, about this many meet a shot by their player on any clock. Even
+tracking that shows only every second shot does better."""
 
 
 @dataclass
@@ -93,6 +96,21 @@ class ShotBook:
             [event.team for event in logged if event.outcome == "goal"]
             + [shot.team for shot in said.values() if shot.outcome == "goal"]
         )
+
+    def adrift(self) -> tuple[int, int] | None:
+        """The first span in which the scout's shots fit those of the positions only by chance."""
+        seen = {t_ms: a.shot.player for t_ms, a in self.attempts.items() if not a.recovered}
+        named = [entry for entry in self.entries.values() if entry.event.player]
+        named.sort(key=attrgetter("event.t_ms"))
+        for first in range(len(named) + 1 - RUN_OF_EVENTS):
+            run = named[first : first + RUN_OF_EVENTS]
+            start_ms, end_ms = run[0].event.t_ms, run[-1].event.t_ms
+            fitting = sum(e.shot_ms in seen and seen[e.shot_ms] == e.event.player for e in run)
+            # Where the positions show few shots or none, it is they that are missing.
+            shots = sum(start_ms <= t_ms <= end_ms for t_ms in seen)
+            if fitting <= BY_CHANCE and shots >= 0.75 * RUN_OF_EVENTS:
+                return start_ms, end_ms
+        return None
 
     def unpaired(self) -> Iterator[Entry]:
         """The events without a shot for which the past has not been searched."""
