@@ -18,6 +18,7 @@ from backcourt_models.sport import sport_named
 from backcourt_offline import dataframes
 from backcourt_offline.analysis import analyze_to_end, cut_moves
 from backcourt_offline.dataframes import Analysis
+from backcourt_offline.distinct import distinct
 from backcourt_offline.inspection import Inspection, inspect_match
 from backcourt_offline.readers import ReadOptions
 from backcourt_offline.readers.files import MatchFiles
@@ -40,8 +41,8 @@ def read_match(match: Match, **options: Unpack[ReadOptions]) -> Recording:
 
 
 def read_matches(matches: Matches, **options: Unpack[ReadOptions]) -> Iterator[Recording]:
-    """Yield every match, with one in memory at a time. Raises InputError for an unreadable one."""
-    return (recording for _, recording in _sourced(matches, options))
+    """Yield each match once, with one in memory at a time. Raises InputError if unreadable."""
+    return (recording for _, recording in distinct(_sourced(matches, options)))
 
 
 def _sourced(
@@ -112,13 +113,7 @@ def recognise(
     matches: Matches, model: TacticModel | Place, **options: Unpack[ReadOptions]
 ) -> pl.DataFrame:
     """Name the tactics behind each shot: two rows a shot, with its shooter and outcome."""
-    tactics = _loaded(model)
-    # One match at a time, since files of the same name give their shots the same ids.
-    found = [analyze(recording, tactics) for recording in read_matches(matches, **options)]
-    return pl.concat(map(_with_shots, found or [Analysis([])]))
-
-
-def _with_shots(found: Analysis) -> pl.DataFrame:
+    found = analyze(matches, _loaded(model), **options)
     shots = found.shots.select("situation", "outcome", shot="id", shooter="player")
     return found.recognitions.join(shots, "shot", maintain_order="left")
 

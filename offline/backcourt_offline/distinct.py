@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import TypeVar, Unpack
 
 import numpy as np
 from msgspec import structs
@@ -17,24 +17,30 @@ from backcourt_offline.readers.files import MatchFiles
 from backcourt_offline.readers.matches import iter_sourced
 from backcourt_offline.recording import Recording
 
+Source = TypeVar("Source")
+
 
 def distinct_matches(
     paths: Iterable[Path], **reading: Unpack[ReadOptions]
 ) -> Iterator[tuple[MatchFiles, Recording]]:
-    """Yield each match once, with one in memory at a time. A second "derby" is "derby (2)".
+    """Yield each match once, with one in memory at a time.
 
     Raises InputError, naming the file and the cause, for whatever is unreadable or ambiguous.
     """
+    return distinct(found for path in paths for found in iter_sourced(path, **reading))
+
+
+def distinct(matches: Iterable[tuple[Source, Recording]]) -> Iterator[tuple[Source, Recording]]:
+    """Leave out the matches that have come before. A second "derby" is "derby (2)"."""
     seen: set[tuple[int, ...]] = set()
     names: Counter[str] = Counter()
-    for path in paths:
-        for files, recording in iter_sourced(path, **reading):
-            frames, name = recording.frames, recording.start.match
-            key = tuple(zlib.crc32(np.ascontiguousarray(a).data) for a in (frames.t_ms, frames.xy))
-            if key not in seen:
-                seen.add(key)
-                names[name] += 1
-                yield files, _renamed(recording, name + f" ({names[name]})" * (names[name] > 1))
+    for source, recording in matches:
+        frames, name = recording.frames, recording.start.match
+        key = tuple(zlib.crc32(np.ascontiguousarray(a).data) for a in (frames.t_ms, frames.xy))
+        if key not in seen:
+            seen.add(key)
+            names[name] += 1
+            yield source, _renamed(recording, name + f" ({names[name]})" * (names[name] > 1))
 
 
 def shot_key(move: Move) -> tuple[int, bytes]:

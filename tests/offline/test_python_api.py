@@ -96,6 +96,8 @@ def test_a_model_may_be_a_path_and_matches_may_share_a_name(tmp_path):
     backcourt.save_model(model, tmp_path / "club.model")
     assert backcourt.tactics(tmp_path / "club.model").equals(backcourt.tactics(model))
     match = Drill().attack_once().rest(10).recording()
-    calls = backcourt.recognise([match, match], tmp_path / "club.model")
+    other = Drill().attack_once().rest(11).recording()
+    calls = backcourt.recognise([match, other, match], tmp_path / "club.model")
     assert calls["side"].to_list() == ["offence", "defence"] * 2
+    assert calls["match"].to_list() == ["m", "m", "m (2)", "m (2)"]
     assert backcourt.recognise([], model).schema == calls.schema
