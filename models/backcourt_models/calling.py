@@ -68,17 +68,17 @@ def blank_calls(count: int) -> NDArray[Any]:
 @_sweep
 def whiten(glance: Floats, whitening: Floats, whitened: Floats) -> None:
     """Multiply a glance by `Chains.whitening`."""
-    for number in range(NUMBERS):
+    for number in range(len(glance)):
         total = np.float32(0)
-        for other in range(NUMBERS):
-            total += whitening[number, other] * glance[other]
+        for other in range(NUMBERS):  # unrolled, which leaves the outer loop to be vectorised
+            total += glance[other] * whitening[other, number]
         whitened[number] = total
 
 
 @_sweep
 def _likelihood(glance: Floats, curves: Curves, curve: int) -> np.float32:
     total = np.float32(0)
-    for number in range(NUMBERS):
+    for number in range(len(glance)):  # LLVM would unroll a constant count into scalar code
         gap = glance[number] - curves.shapes[curve, 0, number]
         total += gap * gap * curves.shapes[curve, 1, number]
     return np.float32(curves.peaks[curve] - total)

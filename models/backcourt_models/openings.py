@@ -65,7 +65,7 @@ class Chains(NamedTuple):
     """Shape (gates, 2, BALL_NUMBERS, chains): the ball's part of the phases where one may start."""
     ordinary: Curves
     whitening: Floats
-    """Times a glance, this matrix gives numbers that vary independently within a phase. All curves
+    """A glance times this matrix has numbers that vary independently within a phase. All curves
     are over those. It keeps the ball's numbers first, and mirror images as they are."""
     manner: Manner
 

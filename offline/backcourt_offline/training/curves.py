@@ -52,7 +52,7 @@ def scatter_of(members: list[Floats], ridge: float) -> Scatter:
     whitening[rest, ball] = -whitening[rest, rest] @ slopes
     usual = (whitening @ within @ whitening.T).diagonal()
     least = 1 - usual + LEAST_VARIANCE
-    return Scatter(*(np.asarray(each, np.float32) for each in (whitening, usual, least)))
+    return Scatter(*(np.asarray(each, np.float32) for each in (whitening.T, usual, least)))
 
 
 def _whitening(covariance: Doubles) -> Doubles:

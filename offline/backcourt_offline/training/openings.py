@@ -52,7 +52,7 @@ AIMS = {
     "handball": Aim(
         weights=dict.fromkeys(PARTS, 0.4),
         ridge=0.1,
-        ordinary=16,
+        ordinary=24,
         memory=0.98,
         toll=0.0,
         credit=0.0,
@@ -71,7 +71,7 @@ AIMS = {
         credit=2.0,
         earliest_ms=1500,
         lead_ms=1000,
-        nuisance=0.02,
+        nuisance=0.016,
     ),
 }
 
@@ -137,8 +137,8 @@ def learn_openings(model: TacticModel) -> Openings | None:
     flipped = np.array([run.flipped for run in runs])
     aligned[flipped] = mirrored(aligned[flipped])
     scatter = scatter_of([aligned[labels == label] for label in tactics], aim.ridge)
-    aligned = aligned @ scatter.whitening.T
-    attacks = {place: _attack(runs[place].move, sport) @ scatter.whitening.T for place in tried}
+    aligned = aligned @ scatter.whitening
+    attacks = {place: _attack(runs[place].move, sport) @ scatter.whitening for place in tried}
 
     weights = np.zeros(NUMBERS, np.float32)
     for part, weight in aim.weights.items():
