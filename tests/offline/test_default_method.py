@@ -16,7 +16,7 @@ from backcourt_models.shape import gaps, traces_of
 from backcourt_models.sport import BASKETBALL, HANDBALL
 from backcourt_offline.analysis import cut_moves
 from backcourt_offline.evaluation.recognition import score_plays
-from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_offline.simulator import Settings, attack, simulate_match
 from backcourt_offline.training import default, train
 from backcourt_offline.training.description import headline
 from backcourt_offline.training.inheritance import inherit, lost_names
@@ -51,6 +51,16 @@ def test_finds_the_plays_and_calls_the_rest_noise(model, held_out):
     assert min(scores.recall, scores.precision, scores.free_play_as_noise) > 0.88
     assert (scores.tactics_per_play, scores.flank) == (1, 1)
     assert scores.confidence == pytest.approx(scores.precision, abs=0.08)
+
+
+def test_loosely_run_plays_are_still_found(monkeypatch):
+    for name in ("TEMPO", "WIDTH", "SLOPPINESS_M"):
+        monkeypatch.setattr(attack, name, 2 * getattr(attack, name))
+    model = train([move for move, _ in simulated(range(1, 5))], sport=HANDBALL)
+    moves, shots = zip(*simulated([9]), strict=True)
+    scores = score_plays(model, moves, [shot.play for shot in shots])
+    assert scores.recall > 0.7
+    assert min(scores.precision, scores.free_play_as_noise) > 0.88
 
 
 def test_free_play_gives_no_tactics_and_says_so():

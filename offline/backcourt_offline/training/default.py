@@ -33,8 +33,13 @@ MAX_SEARCHED = 6000
 season a play that is run 40 times still appears nine times. The other moves join afterwards."""
 MAX_COMPARED = 2000
 """Moves on which the distances are compared, at a fraction of the cost of the whole search."""
+SECOND_CHOICE = 4.0
+"""The evidence by which another distance must beat a recipe's first. A shorter memory confuses more
+plays that finish alike, so a lead that luck could give is not enough."""
 MAX_STRETCH = 1.45
 """Further out a tactic's moves are no more alike than others, whatever coverage is wanted."""
+CORES = (0.8, 0.6)
+"""The shares of its members, nearest the centre first, with which a group is filtered again."""
 BATCH = 1000
 """Of those other moves, how many have their views in memory at once."""
 
@@ -51,7 +56,7 @@ class _Result(NamedTuple):
 
 
 def default_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Progress) -> Findings:
-    """Cluster one side. Of equally good distances, the first is kept."""
+    """Cluster one side."""
     recipe = RECIPES[sport.name, side]
     traces = traces_of(moves, sport, side)
     shuffled = np.random.default_rng(0).permutation(len(moves))
@@ -107,13 +112,15 @@ def _attempt(traces: Floats, distance: ShapeDistance, recipe: Recipe) -> _Result
     )
     rule = ReachRule(regions, *fit_chance(groups, [each.reach for each in regions], splices))
     last = distance.emphases[-1]
+    evidence = sum((max(group.evidence(recipe), 0) for group in groups), 0.0)
+    evidence -= SECOND_CHOICE * (distance != recipe.distances[0])
     trial = Trial(
         {last.feature: last.weight, "memory_s": last.memory_s},
         clustering.clusters,
         clustering.kept,
         clustering.silhouette,
         clustering.weighted_silhouette,
-        evidence=sum((max(group.evidence(recipe), 0) for group in groups), 0.0),
+        evidence=max(evidence, 0.0),
     )
     tests = tuple(
         ChanceTest(len(group.members), group.spread, group.bar, passed=index < len(passed))
@@ -133,6 +140,8 @@ def _stretch(groups: list[Group], views: Floats, coverage: float) -> float:
     if not groups:
         return 1.0
     apart = gaps(views, np.stack([group.centre for group in groups]))
+    for label, group in enumerate(groups):  # a member drew the centre its way; a new move has not
+        apart[group.members, label] = group.distances
     depths = (apart / [_reach(group) for group in groups]).min(axis=1)
     return float(np.clip(np.quantile(depths, coverage), 1, MAX_STRETCH))
 
@@ -159,20 +168,26 @@ def _gathered(groups: list[Group], views: Floats, splices: Splices, recipe: Reci
 def _filtered(groups: list[Group], distances: Floats, fewest: int) -> Clustering:
     """The paper's filter, over groups that come strongest first.
 
-    Two that lie too close would both fail it, so the weakest that fails goes, and it is run again.
+    Loosely run plays overlap at their edges, so a group that fails tries again with its core. Two
+    that lie too close would still both fail, so the weakest that fails goes, and it is run again.
     """
     labels = np.full(len(distances), NOISE)
     for label, group in enumerate(groups):
         labels[group.members] = label
-    left = list(range(len(groups)))
-    while len(left) > 1:
+    cores = {label: list(CORES) for label in range(len(groups))}
+    while len(cores) > 1:
         clustering = silhouette_filter(distances, labels)
         sizes = np.bincount(labels[clustering.labels != NOISE], minlength=len(groups))
-        failing = [label for label in left if sizes[label] < fewest]
+        failing = [label for label in cores if sizes[label] < fewest]
         if not failing:
             return clustering
-        left.remove(failing[-1])
-        labels[labels == failing[-1]] = NOISE
+        shrinking = [label for label in failing if cores[label]]
+        for label in shrinking:
+            own = groups[label].distances
+            labels[groups[label].members[own > np.quantile(own, cores[label].pop(0))]] = NOISE
+        if not shrinking:
+            del cores[failing[-1]]
+            labels[labels == failing[-1]] = NOISE
     return _filtered_alone(labels != NOISE, distances, fewest)
 
 

@@ -4,7 +4,7 @@ Every branch of an average-linkage tree is a candidate. Each is set against the 
 those that pass, the best that are distinct from one another are kept.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +39,8 @@ class Group:
     chance: float
     bar: float
     """The chance radius that it has to beat, which is limited."""
+    usual: float = 0.0
+    """The median spread of the groups that were proven without its help."""
 
     @cached_property
     def spread(self) -> float:
@@ -46,7 +48,8 @@ class Group:
 
     def evidence(self, recipe: Recipe) -> float:
         """How much nearer than chance the members are, as a sum of logarithms."""
-        return float(np.log(recipe.tightness * self.bar / self.distances).sum())
+        limit = max(recipe.tightness * self.bar, min(self.chance, recipe.kinship * self.usual))
+        return float(np.log(limit / self.distances).sum())
 
     def beats_chance(self, recipe: Recipe, moves: int) -> bool:
         """Whether there is evidence enough for a group that was picked from this many moves."""
@@ -77,7 +80,17 @@ def search(
     memberships = _branches(distances, fewest_moves(len(views), recipe))
     seeds = [views[_medoid(distances, members), 0] for members in memberships]
     candidates = groups_of(memberships, seeds, views, splices)
-    candidates.sort(key=lambda group: -group.evidence(recipe))
+    kept, failed = _select(candidates, views, recipe)
+    if not (kept and recipe.kinship):
+        return kept, failed
+    usual = float(np.median([group.spread for group in kept]))
+    return _select([replace(group, usual=usual) for group in candidates], views, recipe)
+
+
+def _select(
+    candidates: list[Group], views: Floats, recipe: Recipe
+) -> tuple[list[Group], list[Group]]:
+    candidates = sorted(candidates, key=lambda group: -group.evidence(recipe))
     proven = [group for group in candidates if group.beats_chance(recipe, len(views))]
 
     kept: list[Group] = []

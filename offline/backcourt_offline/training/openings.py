@@ -71,7 +71,7 @@ AIMS = {
         credit=2.0,
         earliest_ms=1500,
         lead_ms=1000,
-        nuisance=0.016,
+        nuisance=0.02,
     ),
 }
 

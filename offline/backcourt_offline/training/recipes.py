@@ -17,6 +17,9 @@ class Recipe(NamedTuple):
     """The widest chance radius that a group is tested against, over the scatter of all moves."""
     proof: float
     """The evidence that a group needs, for each e-fold of the moves that were searched."""
+    kinship: float
+    """Once some groups are proven, they show how loosely the team runs its plays. Within this many
+    of their usual spreads, a member then need only be inside the chance radius."""
     fewest: int
     """Moves in a tactic."""
     least_share: float
@@ -46,6 +49,7 @@ _HANDBALL = Recipe(
     tightness=0.86,
     loosest=0.48,
     proof=0.3,
+    kinship=1.5,
     fewest=4,
     least_share=0.0,
     coverage=0.0,
@@ -62,14 +66,17 @@ _BASKETBALL = Recipe(
     tightness=1.15,
     loosest=0.55,
     proof=0.15,
-    fewest=5,
+    kinship=0.0,
+    fewest=4,
     least_share=0.008,
-    coverage=0.39,
+    coverage=0.43,
 )
 
 RECIPES: dict[tuple[str, Side], Recipe] = {
     ("handball", "offence"): _HANDBALL,
-    ("handball", "defence"): _HANDBALL._replace(distances=(_set_play("places", 2.5, 6.0),)),
+    ("handball", "defence"): _HANDBALL._replace(
+        distances=(_set_play("places", 2.5, 6.0),), kinship=0.0
+    ),
     ("basketball", "offence"): _BASKETBALL,
     ("basketball", "defence"): _BASKETBALL._replace(
         distances=(_finish(Emphasis("places", 3.0, 1.5)),), tightness=1.0
