@@ -1,5 +1,6 @@
 """The bench screen in Chromium, against a running server."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from urllib.parse import quote
@@ -259,3 +260,13 @@ def test_nothing_runs_off_the_screen(page, played):
         for width, height in [(1920, 1080), (1024, 768), (820, 1180), (360, 740)]:
             page.set_viewport_size({"width": width, "height": height})
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+
+
+def test_without_a_scout_no_view_claims_that_nobody_has_scored(page):
+    with serve(club_model()) as club:
+        club.send(records(scout=False))
+        page.goto(f"{club.url}/#timeout")
+        expect(page.locator(".runs .figures dd").first).to_have_text("–")
+        expect(page.locator(".score")).to_have_text(["–", "–"])
+        page.goto(f"{club.url}/#shots")
+        expect(page.locator(".shotmap .tally").first).to_have_text(re.compile(r"^\d+ shots$"))

@@ -124,10 +124,8 @@ function paint(now) {
   const { match } = bench;
   const due = (...types) =>
     ["all", "match_state", "retraction", ...types].some((type) => changed.has(type));
-  if (due()) {
-    drawScoreboard(match);
-    followModel();
-  }
+  if (due("shot")) drawScoreboard(match);
+  if (due()) followModel();
   if (due("shot", "recognition")) review.draw();
   if (view === "live") paintLive(match, due);
   else if (view === "passes" ? due("network") : due("shot", "recognition", "possession")) {

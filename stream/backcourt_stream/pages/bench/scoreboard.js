@@ -3,6 +3,7 @@
 import { part, write } from "../dom.js";
 import * as words from "../words.js";
 
+const UNSCOUTED_SHOTS = 3; // a scout is never this far behind
 const STAND_INS = [
   { id: null, name: "Home", kit: "home" },
   { id: null, name: "Away", kit: "away" },
@@ -14,10 +15,12 @@ export const sides = (match) =>
 
 export function drawScoreboard(match) {
   const { state } = match;
+  const shots = match.all("shot");
+  const unkept = shots.length >= UNSCOUTED_SHOTS && shots.every(({ outcome }) => !outcome);
   for (const { id, name, kit } of sides(match)) {
-    const goals = state && Object.hasOwn(state.score, id) ? state.score[id] : "–";
+    const goals = state && Object.hasOwn(state.score, id) ? state.score[id] : null;
     write(part(`${kit}-name`), name);
-    write(part(`${kit}-score`), String(goals));
+    write(part(`${kit}-score`), goals === null || (unkept && !goals) ? "–" : String(goals));
   }
   write(part("phase"), state ? words.phase(state) : "");
   part("simulated").hidden = !state?.model?.simulated;

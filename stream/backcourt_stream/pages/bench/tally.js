@@ -32,11 +32,12 @@ export function grouped(things, key) {
   return [...groups].sort((a, b) => b[1].length - a[1].length);
 }
 
-/** A ball that was `lost` during a play counts against it, as a miss does. */
+/** A ball that was `lost` during a play counts against it, unless none of its shots has an outcome. */
 export function returns(attacks, lost = []) {
   const outcomes = attacks.map(({ shot }) => shot.outcome);
   const goals = outcomes.filter((outcome) => outcome === "goal").length;
-  return { shots: outcomes.length, known: outcomes.filter(Boolean).length + lost.length, goals };
+  const [shots, known] = [outcomes.length, outcomes.filter(Boolean).length];
+  return { shots, known: known || !shots ? known + lost.length : 0, goals };
 }
 
 const total = (habits) => habits.reduce((sum, { moves }) => sum + moves, 0);
