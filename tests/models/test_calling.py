@@ -1,4 +1,4 @@
-"""The sparse alignment and the blur, against plain references."""
+"""The sparse alignment, the whitening and the blur, against plain references."""
 
 import numpy as np
 from hypothesis import given
@@ -7,8 +7,16 @@ from scipy.stats import norm
 
 from backcourt_models import calling
 from backcourt_models.glance import NUMBERS, mirrored
-from backcourt_models.openings import GATE_PHASES, LAST_PHASE, PHASES, Manner, chains_of
+from backcourt_models.openings import (
+    BALL_NUMBERS,
+    GATE_PHASES,
+    LAST_PHASE,
+    PHASES,
+    Manner,
+    chains_of,
+)
 from backcourt_models.shape import BLUR_CELLS, COLUMNS, ROWS, blur
+from backcourt_offline.training.curves import scatter_of
 
 
 @given(st.floats(-1, 12), st.floats(-1, 7))
@@ -18,6 +26,22 @@ def test_a_player_is_blurred_along_a_bell_curve(depth, width):
     lines, columns = np.mgrid[:ROWS, :COLUMNS]
     squares = (depth - lines - 0.75) ** 2 + (width - columns - 0.5) ** 2
     np.testing.assert_allclose(grid, 0.5 * np.exp(-squares / 2 / BLUR_CELLS**2).ravel(), atol=1e-6)
+
+
+@given(st.integers(0, 1000))
+def test_whitened_numbers_vary_independently_and_alike_on_both_flanks(seed):
+    rng = np.random.default_rng(seed)
+    mixing = rng.normal(0, 1, (NUMBERS, NUMBERS)) + 5 * np.eye(NUMBERS)
+    runs = np.float32(rng.normal(0, 1, (60, PHASES, NUMBERS)) @ mixing)
+    whitening = scatter_of([runs], ridge=0).whitening
+    gaps = (runs - runs.mean(axis=0)).reshape(-1, NUMBERS)
+    covariance = np.cov((np.r_[gaps, mirrored(gaps)] @ whitening).T) * 60 / 59
+    np.testing.assert_allclose(covariance, np.eye(NUMBERS), atol=0.01)
+
+    whitened = np.empty(NUMBERS, np.float32)
+    calling.whiten(mirrored(gaps[0]), np.ascontiguousarray(whitening), whitened)
+    np.testing.assert_allclose(whitened, mirrored(gaps[0] @ whitening), atol=1e-3)
+    assert not whitening[BALL_NUMBERS:, :BALL_NUMBERS].any()
 
 
 @given(st.integers(0, 1000))
