@@ -20,6 +20,8 @@ STRAY_MS = 500
 """A jump is believed once frames have gone on from it for longer than this."""
 BACKLOG_MS = 60_000
 """Frames for a time that had none are a late backlog, unless they go on for longer than this."""
+LONGEST_BACKLOG_MS = 1_800_000
+"""Or unless the next time that had frames is further ahead than this, as after a change of zone."""
 MAX_PROBES = 4096
 """At first one a second. Past this, every other one goes."""
 MAX_WAITING_BYTES = 8_000_000
@@ -105,7 +107,9 @@ class SourceClock(Struct):
         if since_ms > self._now_ms + JUMP_MS or self._repeats_earlier_clock:
             believed, set_back = steady, since_ms < self._now_ms - JUMP_MS
         elif differs or self._last_ms < self._now_ms:
-            believed, set_back = steady and (differs or lasted_ms > BACKLOG_MS), True
+            gap_ms = probed_ms[probed_ms > since_ms].min(initial=self._now_ms) - since_ms
+            no_backlog = differs or lasted_ms > BACKLOG_MS or bool(gap_ms > LONGEST_BACKLOG_MS)
+            believed, set_back = steady and no_backlog, True
         else:  # they have caught up
             believed, set_back = True, False
         if not believed:

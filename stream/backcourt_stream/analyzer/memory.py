@@ -74,12 +74,6 @@ CURSOR = np.dtype(
         ("y_sign", "f8"),
         *((name, "f8") for name in Handling._fields),
         ("raw_ms", "i8"),  # the latest input frame
-        ("shift_ms", "i8"),  # added to the source's times since its clock was set back
-        ("earliest_ms", "i8"),  # the first time on the source's clock
-        ("leap_from_ms", "i8"),  # the latest long step forward of the source's clock
-        ("leap_to_ms", "i8"),
-        ("behind_ms", "i8"),  # the latest of a run of late frames, and the first
-        ("behind_since_ms", "i8"),
         ("first", "i8"),  # the first frame since the last break in the input, and its time
         ("first_ms", "i8"),
         ("filled", "i8"),  # frames before this are resampled,
@@ -101,10 +95,6 @@ CURSOR = np.dtype(
     ],
     align=True,
 )
-
-PROBE = np.dtype([("t_ms", "i8"), ("checksum", "i8"), ("taken", "?")], align=True)
-PROBES = 2048
-"""At one in 5 s, nearly three hours."""
 
 CATCH, SHOT, BREAK, CALL = range(4)
 FINDING = np.dtype(
@@ -152,7 +142,6 @@ class Memory(NamedTuple):
     """Per state, the cost of the cheapest path that ends in it."""
     came_from: NDArray[np.int16]
     """Shape (RING, states): the state before, on that path."""
-    probes: Table
     findings: Table
     places: Floats
     """Room for what a glance is taken from, and for the glance as taken and whitened."""

@@ -5,7 +5,6 @@ import math
 from backcourt_models.arrays import Floats, Ints, kernel
 from backcourt_models.calling import NO_CALL
 from backcourt_models.openings import TICK_FRAMES, Chains
-from backcourt_stream.analyzer.clock import match_time
 from backcourt_stream.analyzer.holder import forget_holder, trace, weigh
 from backcourt_stream.analyzer.hoop import heads_for_hoop, lobbed_to, to_hoop
 from backcourt_stream.analyzer.lookout import forget_attack, look
@@ -212,7 +211,7 @@ def scan(
         _break_off(memory)
     catches = 0
     while index < len(t_ms) and catches == cursor.found < BATCH:
-        t, index = match_time(memory, t_ms[index], xy[index]), index + 1
+        t, index = t_ms[index], index + 1
         unconfirmed = cursor.filled - cursor.first <= UNCONFIRMED_FRAMES
         confirmed_ms = memory.frames[(cursor.first - 1) & MASK].t_ms if cursor.first else NEVER
         returned = unconfirmed and confirmed_ms < t < cursor.first_ms - BRIDGE_MS

@@ -73,8 +73,7 @@ class Tracker:
             "origin_y": half_width * (start.origin == "corner"),
             "y_sign": 1 if start.y_axis == "up" else -1,
             **sport.handling._asdict(),
-            **dict.fromkeys(("raw_ms", "first_ms", "now_ms", "behind_ms"), NEVER),
-            "earliest_ms": -NEVER,
+            **dict.fromkeys(("raw_ms", "first_ms", "now_ms"), NEVER),
             **dict.fromkeys(("ball", "holder", "shot", "attackers"), NOBODY),
             "told": NO_CALL,
         }
@@ -91,7 +90,6 @@ class Tracker:
                 playing=np.zeros((RING, 0), np.bool_),
                 cost=np.zeros(HELD),
                 came_from=np.zeros((RING, HELD), np.int16),
-                probes=np.zeros(layout.PROBES, layout.PROBE),
                 findings=np.zeros(layout.MAX_FINDINGS, layout.FINDING),
                 places=np.zeros((layout.GLANCED_TRACKS, 4), np.float32),
                 glance=np.zeros((2, NUMBERS), np.float32),

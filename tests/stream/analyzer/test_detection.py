@@ -10,6 +10,7 @@ from backcourt_models.messages import Network, Pass, Possession, Recognition, Sh
 from backcourt_models.records import BALL, MAX_TRACKS, Frames, MatchStart, Track
 from backcourt_offline.readers import read_matches
 from backcourt_stream.analyzer import MatchAnalyzer
+from backcourt_stream.source_clock import SourceClock
 from tests.stream.analyzer.drill import ATTACK, DEFENCE, Drill, run, standing
 
 
@@ -151,22 +152,26 @@ def test_a_stray_timestamp_does_not_end_the_match():
     assert story(recording) == expected
 
 
+def live_story(recording):
+    """The passes and the shooters, of frames that come one by one past the source's clock."""
+    clock, analyzer = SourceClock(), MatchAnalyzer(recording.start)
+    records = (ready for record in recording.records(block=1) for ready in clock.take(record))
+    messages = [message for record in records for message in analyzer.push(record)]
+    passes = [f"{p.passer}>{p.receiver}" for p in standing(messages, Pass)]
+    return passes, [shot.player for shot in standing(messages, Shot)]
+
+
 @pytest.mark.parametrize("jump_ms", [3_600_000, -3_600_000, -20_000, -1500])
 def test_a_clock_that_jumps(jump_ms):
     recording = Drill().attack_once(seconds=20).attack_once("LW", seconds=20).recording()
     recording.frames.t_ms[600:] += jump_ms
-    passes, shots = story(recording)
-    assert (passes, [player for player, _ in shots]) == (
-        ["RB>CB", "CB>LB", "RB>CB", "CB>LW"],
-        ["LB", "LW"],
-    )
+    assert live_story(recording) == (["RB>CB", "CB>LB", "RB>CB", "CB>LW"], ["LB", "LW"])
 
 
 def test_a_clock_that_leaps_ahead_and_returns():
     recording = Drill().attack_once(seconds=20).recording()
     recording.frames.t_ms[100:200] += 86_400_000
-    passes, [(player, _)] = story(recording)
-    assert (passes, player) == (["RB>CB", "CB>LB"], "LB")
+    assert live_story(recording) == (["RB>CB", "CB>LB"], ["LB"])
 
 
 def test_a_source_that_starts_again_from_its_first_frame():
