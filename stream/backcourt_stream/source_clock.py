@@ -4,6 +4,7 @@ Frames that jump back are repeats, a late backlog, or a clock that was set back,
 second half. They wait until probes, which are checksums of earlier frames, have settled which.
 """
 
+import struct
 from itertools import pairwise
 
 import numpy as np
@@ -59,6 +60,16 @@ class SourceClock(Struct):
     def take(self, record: Record) -> list[Record]:
         """Return the records that can now be analyzed, on the match's clock."""
         if isinstance(record, Frames):
+            t_ms, before_ms = record.t_ms, self._last_ms
+            last_ms = t_ms.item(-1)
+            if (
+                before_ms <= t_ms.item(0)
+                and last_ms <= before_ms + JUMP_MS
+                and self._doubted_ms is None
+                and not self._waiting
+            ):  # nearly every record: it just goes on
+                self._last_ms = last_ms
+                return [self._believed(record, last_ms)]
             return [ready for part in unbroken(record) for ready in self._frames(part)]
         if isinstance(record, MatchEnd):
             return [*self._release(frames=False), record]
@@ -84,7 +95,7 @@ class SourceClock(Struct):
             return ready + self._weigh(frames, self._doubted_ms)
         if self._waiting:
             ready += self._release(frames=False)
-        ready.append(self._believed(frames))
+        ready.append(self._believed(frames, last_ms))
         return ready
 
     def _weigh(self, frames: Frames, since_ms: int) -> list[Record]:
@@ -134,25 +145,29 @@ class SourceClock(Struct):
             if isinstance(record, ScoutEvent | Period):
                 ready.append(self._shifted(record))
             elif isinstance(record, Frames) and frames:
-                ready.append(self._believed(record))
+                ready.append(self._believed(record, record.t_ms.item(-1)))
             elif isinstance(record, Frames):
                 self.left_out += len(record)
         return ready
 
-    def _believed(self, frames: Frames) -> Frames:
-        last_ms = frames.t_ms.item(-1)
-        if last_ms > self._now_ms and last_ms // self._probe_every_ms != self._probed:
-            self._probe(frames[int(frames.t_ms.searchsorted(self._now_ms, "right")) :])
-        if last_ms - self._first_ms > STRAY_MS or self._first_ms <= self._now_ms + JUMP_MS:
-            self._now_ms = max(self._now_ms, last_ms)
+    def _believed(self, frames: Frames, last_ms: int) -> Frames:
+        now_ms = self._now_ms
+        if last_ms > now_ms:
+            if last_ms // self._probe_every_ms != self._probed:
+                self._probe(frames)
+            if last_ms - self._first_ms > STRAY_MS or self._first_ms <= now_ms + JUMP_MS:
+                self._now_ms = last_ms
         return shifted(frames, self._shift_ms)
 
     def _probe(self, frames: Frames) -> None:
-        spans = frames.t_ms // self._probe_every_ms
-        first = np.flatnonzero(spans != np.concatenate([[self._probed], spans[:-1]]))
-        chosen = Frames(frames.match, frames.tracks, frames.t_ms[first], frames.xy[first])
-        probes = np.column_stack([chosen.t_ms + self._shift_ms, _checksums(chosen)])
-        self._probes += probes.astype("<i8").tobytes()
+        """Keep the checksum of the first new frame in each span of `_probe_every_ms`."""
+        if len(frames) > 1:
+            frames = frames[int(frames.t_ms.searchsorted(self._now_ms, "right")) :]
+            spans = frames.t_ms // self._probe_every_ms
+            first = np.flatnonzero(spans != np.concatenate([[self._probed], spans[:-1]]))
+            frames = Frames(frames.match, frames.tracks, frames.t_ms[first], frames.xy[first])
+        for t_ms, checksum in zip(frames.t_ms.tolist(), _checksums(frames).tolist(), strict=True):
+            self._probes += struct.pack("<qq", t_ms + self._shift_ms, checksum)
         while len(self._probes) > 16 * MAX_PROBES:
             self._probes = bytearray(np.frombuffer(self._probes, "V16")[::2].tobytes())
             self._probe_every_ms = min(2 * self._probe_every_ms, BACKLOG_MS // 2)
