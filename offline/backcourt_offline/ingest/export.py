@@ -13,7 +13,6 @@ from backcourt_offline.ingest.framer import MAX_DISORDER_MS, clock_of, falls
 from backcourt_offline.ingest.tail import Tail
 from backcourt_offline.readers import ReadOptions
 from backcourt_offline.readers.content import UTF8
-from backcourt_offline.readers.court import METRES
 from backcourt_offline.readers.files import find_matches
 
 LOOK_S = 0.5
@@ -60,10 +59,7 @@ class Export:
             self.caught_up = self._leader is not None
             return None
         self._leader = self._leader if self._leader in self._waiting else self._earliest()
-        rows = self._waiting.pop(self._leader)
-        if self._options.get("swap_axes"):
-            rows = rows.rename({"x": "y", "y": "x"})
-        return rows.with_columns(pl.col("x", "y") * METRES[self._options.get("units", "m")])
+        return self._waiting.pop(self._leader)
 
     def restarts(self) -> int:
         """How often the clock begins again in what was there at the start, until that is read."""
@@ -97,7 +93,7 @@ class Export:
                 paths = self._search()
         for path in paths:
             if path not in self._tails:
-                self._tails[path] = Tail(path, self._encoding)
+                self._tails[path] = Tail(path, self._options)
 
     def _search(self) -> list[Path]:
         try:

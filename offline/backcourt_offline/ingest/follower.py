@@ -6,7 +6,8 @@ journal already has is checked against it and left out.
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import polars as pl
 from msgspec.structs import replace
@@ -16,13 +17,15 @@ from backcourt_models.records import Frames, MatchEnd, MatchStart, Record, Team,
 from backcourt_offline.ingest.composer import Composer
 from backcourt_offline.ingest.desk import Desk
 from backcourt_offline.ingest.export import Export
-from backcourt_offline.ingest.framer import DAWN, Framer
+from backcourt_offline.ingest.framer import DAWN, UNSORTED, Framer
 from backcourt_offline.ingest.journal import Journal
 from backcourt_offline.ingest.splicer import Splicer, between
-from backcourt_offline.ingest.survey import Survey, joined, same_players
+from backcourt_offline.ingest.survey import Survey, joined, same_players, seen_in
 from backcourt_offline.readers import ReadOptions
 from backcourt_offline.readers.content import UTF8
 from backcourt_offline.readers.court import Origin
+from backcourt_offline.readers.instants import RATE_FRAMES
+from backcourt_offline.readers.positions import APART_MS
 from backcourt_stream.source_clock import JUMP_MS, shifted, unbroken
 
 STALL_S = 10.0
@@ -65,6 +68,8 @@ class Follower:
         """The time of the last frame read, on the export's clock."""
         self._fresh = False
         """Whether that one was new to the journal."""
+        self._reached_ms, self._count = DAWN, 0
+        """The latest time of all the frames read, and their number."""
         self._news_s = time.monotonic()
         self._spoke_s = self._news_s - STALL_S + 1
 
@@ -84,8 +89,9 @@ class Follower:
             self._framer = self._framer or Framer(self._export.match or self._name)
             # Our own tables count from a corner. Kinexon's, which name sensors, have no habit.
             self._usual = None if rows["sensor"].count() else self._usual
-            for part in self._framer.by_clock(rows):
-                self._add(self._framer, part)
+            with self._blaming():
+                for part in self._framer.by_clock(rows):
+                    self._add(self._framer, part)
         elif self._splicer.doubted and self._splicer.precedes(self._start.t_ms):
             self._begin_clock()  # all has been read, and they repeat nothing
         if self._framer:
@@ -104,51 +110,82 @@ class Follower:
             if self._journal.ended:
                 return
             raise self._export.fault or InputError(f"{self._export.name}: no positions")
-        try:
-            self._take(self._framer.finish())
+        with self._blaming():
+            self._take(self._framer.finish(), last=True)
             self._splicer.give_up()
-            if self._held and not self._survey.origin:
-                self._survey.conclude(joined(self._held), self._usual)
-        except OtherMatchError:
-            raise
-        except InputError as error:
-            raise InputError(f"{self._export.name}: {error}") from None
+            self._survey.conclude(self._held, self._usual)
         self._write(-DAWN, final=True)
         if self._ended:
             self._explain()
         elif self._last_ms is not None:
             self._journal.append([MatchEnd(match=self._framer.match, t_ms=self._last_ms)])
 
+    @contextmanager
+    def _blaming(self) -> Iterator[None]:
+        try:
+            yield
+        except OtherMatchError:
+            raise
+        except InputError as error:
+            raise InputError(f"{self._export.name}: {error}") from None
+
     def _add(self, framer: Framer, rows: pl.DataFrame) -> None:
         try:
             frames = framer.add(rows)
         except InputError as error:
             if not self._survey.origin:
-                raise InputError(f"{self._export.name}: {error}") from None
+                raise
             log.warning("%s: %s; those rows are left out", self._export.name, error)
         else:
             self._take(frames)
 
-    def _take(self, block: Frames | None) -> None:
+    def _take(self, block: Frames | None, *, last: bool = False) -> None:
         for frames in unbroken(block) if block else ():
+            if not last:  # what is left at the end may be strays
+                self._check_pause(frames)
             first_ms = int(frames.t_ms[0])
             step_ms, self._read_ms = first_ms - self._read_ms, int(frames.t_ms[-1])
             if step_ms <= 0 and self._held:
                 self._write(DAWN)  # only the journal's frames are compared with
             if self._last_ms is None:
-                self._held = [each for each in self._held if each.t_ms[-1] < first_ms]
+                if step_ms <= 0:
+                    self._overwrite(frames)
                 self._keep(frames)
             elif self._fresh and 0 < step_ms <= JUMP_MS:
                 self._keep(frames)
             else:
                 self._splice(frames, self._last_ms)
 
+    def _check_pause(self, frames: Frames) -> None:
+        """Hours without rows end a match, as for the readers, or else some stray stamps."""
+        pause_ms = int(frames.t_ms[0]) - self._reached_ms
+        if pause_ms > APART_MS and self._count >= RATE_FRAMES:
+            raise InputError(
+                f"the positions at {frames.t_ms[0]} ms come after a pause "
+                f"of {pause_ms // 3_600_000} hours, so they are of another match: give each "
+                "match its own file and folder"
+            )
+        if pause_ms > APART_MS and self._last_ms is None:
+            self._held = []
+            self._survey.forget()
+        self._reached_ms = max(self._reached_ms, int(frames.t_ms[-1]))
+        self._count += len(frames)
+
+    def _overwrite(self, frames: Frames) -> None:
+        """Before anything is sent, frames from further back take the place of those held."""
+        later = [each for each in self._held if each.t_ms[-1] >= frames.t_ms[0]]
+        self._held = self._held[: len(self._held) - len(later)]
+        if sum(map(len, later)) >= RATE_FRAMES:
+            before, now = seen_in(joined(later)), seen_in(frames)
+            if before and now and before.isdisjoint(now):
+                raise InputError(UNSORTED)
+
     def _keep(self, frames: Frames) -> None:
         """Take frames of the latest clock, but for those that the journal has."""
         frames = shifted(frames, self._splicer.shift_ms)
-        self._survey.look(frames)
         fresh = frames if self._last_ms is None else between(frames, self._last_ms + 1)
         self._fresh = bool(fresh)
+        self._survey.look(frames, fresh=self._fresh)
         if fresh:
             self._held.append(fresh)
 
@@ -224,7 +261,8 @@ class Follower:
             log.warning("the match goes on after its end, and is sent again from its start")
             self._journal.reopen()
             self._ended = False
-        frames, self._held = joined(self._held) if self._held else None, []
+        frames = self._survey.with_balls(joined(self._held)) if self._held else None
+        self._held = []
         records = self._revised(frames, final=final)
         records += self._composer.records(frames, until_ms)
         if records:

@@ -1,18 +1,20 @@
 """From sightings as they come to frames, each let out once no more rows are expected for it."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from backcourt_models.arrays import Ints
 from backcourt_models.errors import InputError
 from backcourt_models.records import MAX_TRACKS, Frames, Player, Track
 from backcourt_offline.readers.instants import gather
-from backcourt_offline.readers.positions import LABELS, tracked
+from backcourt_offline.readers.positions import LABELS, people_of
 
 LAST_ROWS = 5
 """The source's clock is the median of this many rows, so that one wild stamp cannot move it."""
@@ -24,6 +26,9 @@ CONTEXT_MS = 1000
 """Rows are kept this long, to tell the rate by and to interpolate from."""
 JITTER_MS = 120
 """Without a shared clock, an instant is certain only when each sensor's next sample is there."""
+SHUFFLED = 0.25
+"""A share of rows that step far back which no faulty sensor explains. Shuffled, half of them do."""
+UNSORTED = "the rows are not in the order of time: sort them, or use `replay`"
 DAWN = -(2**60)
 
 log = logging.getLogger(__name__)
@@ -44,10 +49,19 @@ class Framer:
         self._recent: Ints = np.zeros(0, np.int64)
         self._disorder: dict[int, int] = {}
         self._track_of: dict[int, Track] = {}
-        self._holders: dict[Track, list[tuple[int, str | None]]] = {}
+        self._labels = pl.DataFrame()
+        """Each source's first row, in the order of `_track_of`."""
+        self._own_ids: dict[int, str] = {}
+        """The sensors that share an id with an earlier one, and so go by their own."""
 
     def by_clock(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """Split rows, in the order written, where their clock begins again. The frames do too."""
+        """Split rows, in the order written, where their clock begins again. The frames do too.
+
+        Raises InputError if they are in no order.
+        """
+        steps = np.diff(rows["t_ms"].to_numpy())
+        if np.count_nonzero(steps < -MAX_DISORDER_MS) > max(SHUFFLED * len(steps), STRAY_INSTANTS):
+            raise InputError(UNSORTED)
         lead, first = len(self._recent), 0
         clock = clock_of(np.concatenate([self._recent, rows["t_ms"].to_numpy()]))
         for fall in falls(clock):
@@ -139,25 +153,36 @@ class Framer:
             if len(self._track_of) + len(new) > 4 * MAX_TRACKS:
                 raise InputError(f"more than {MAX_TRACKS} tracked objects in one match")
             groups = rows.filter(pl.col("source").is_in(pl.Series(new, dtype=pl.UInt64).implode()))
-            for own in sorted(groups.partition_by("source"), key=_seniority):
-                self._admit(own, rows)
+            firsts = [own.sort("t_ms").head(1) for own in groups.partition_by("source")]
+            self._admit(sorted(firsts, key=_seniority), rows)
         tracks = tuple(sorted(self.people))
         columns = np.array([tracks.index(self._track_of[each]) for each in sources.tolist()])
         return tracks, columns[source]
 
-    def _admit(self, own: pl.DataFrame, rows: pl.DataFrame) -> None:
-        """Give a new sensor its track for good: its id's, unless another sensor is still on it."""
-        _, (person,) = tracked(self.match, own.head(1))
-        teams = {track.team.casefold(): track.team for track in self.people}
-        track = Track(teams.get(person.team.casefold(), person.team), person.id)
-        sensor = (own["sensor"][0] or "").strip()
-        present = set(rows.filter(pl.col("t_ms") >= own["t_ms"].min())["source"].unique())
-        holders = self._holders.get(track, [])
-        if sensor and any(other != sensor and source in present for source, other in holders):
-            track = Track(track.team, sensor)
-        self._holders.setdefault(track, []).append((own["source"][0], sensor))
-        self._track_of[own["source"][0]] = track
-        self.people.setdefault(track, Player(track.player, track.team, person.name, person.number))
+    def _admit(self, firsts: list[pl.DataFrame], rows: pl.DataFrame) -> None:
+        """Give each new sensor its id's track, unless another sensor is still on it."""
+        self._labels = pl.concat([self._labels, *firsts], how="diagonal")
+        last_ms = dict(rows.group_by("source").agg(pl.max("t_ms")).iter_rows())
+        known, self._track_of, self.people = self._track_of, {}, {}
+        holders: dict[Track, list[tuple[int, str]]] = defaultdict(list)
+        sources = self._labels.select("source", pl.col("sensor").str.strip_chars(), "t_ms")
+        for (source, sensor, first_ms), person in zip(
+            sources.iter_rows(), people_of(self._labels), strict=True
+        ):
+            others = holders[Track(person.team, person.id)]
+            if (
+                sensor
+                and source not in known
+                and any(
+                    own != sensor and last_ms.get(other, DAWN) >= first_ms for other, own in others
+                )
+            ):
+                self._own_ids[source] = sensor
+            track = self._track_of[source] = Track(
+                person.team, self._own_ids.get(source, person.id)
+            )
+            holders[track].append((source, sensor))
+            self.people.setdefault(track, replace(person, id=track.player))
 
 
 def clock_of(t_ms: Ints) -> Ints:
@@ -183,5 +208,5 @@ def falls(clock: Ints) -> Iterator[int]:
 
 def _seniority(own: pl.DataFrame) -> tuple[int, list[str]]:
     """First come, first served: unlike the count of rows, that is the same after a restart."""
-    first = own.sort("t_ms").row(0, named=True)
+    first = own.row(0, named=True)
     return first["t_ms"], [first[label] or "" for label in LABELS]

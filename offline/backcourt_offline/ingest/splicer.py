@@ -10,7 +10,7 @@ from backcourt_models.records import Frames
 from backcourt_offline.ingest.clocks import Clock
 from backcourt_offline.ingest.framer import DAWN
 from backcourt_offline.ingest.journal import Journal
-from backcourt_offline.ingest.survey import joined
+from backcourt_offline.ingest.survey import joined, seen_in
 from backcourt_stream.source_clock import JUMP_MS, shifted
 
 SAME_INSTANT_MS, SAME_PLACE_M = 60, 1.0
@@ -85,10 +85,16 @@ class Splicer:
         return bool(doubted and doubted[-1].t_ms[-1] - doubted[0].t_ms[0] > JUMP_MS)
 
     def _likeness(self, frames: Frames) -> Likeness:
-        """How the last of these frames compares with the journal's of that time."""
+        """How the last of these frames that has a place compares with the journal's."""
+        last = int(np.flatnonzero(np.isfinite(frames.xy).any(axis=(1, 2))).max(initial=0))
+        frames = frames[last : last + 1]
         own = self._journal.frame_near(int(frames.t_ms[-1]), SAME_INSTANT_MS)
         if own is None:
             return "untold"
+        if not seen_in(frames):
+            return "untold" if seen_in(own) else "same"
+        if not seen_in(own):
+            return "elsewhere"
         before = dict(zip(own.tracks, own.xy[0], strict=True))
         places = zip(frames.tracks, frames.xy[-1], strict=True)
         off = np.array([np.hypot(*xy - before[track]) for track, xy in places if track in before])

@@ -1,27 +1,37 @@
-"""Settles the origin and the teams from the first seconds of play, and keeps an eye on both."""
+"""Settles the origin, the teams and the balls from the first play, and keeps an eye on them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from backcourt_models.errors import InputError
-from backcourt_models.records import BALL, Frames, MatchStart, Team
+from backcourt_models.records import BALL, Frames, MatchStart, Team, Track
 from backcourt_models.sport import sport_named
 from backcourt_offline.readers import ReadOptions
-from backcourt_offline.readers.court import ORIGINS, Origin, find_origin
+from backcourt_offline.readers.balls import as_balls, flying, unnamed
+from backcourt_offline.readers.court import ORIGINS, SAMPLE_MS, Origin, find_origin
+from backcourt_offline.readers.instants import check_rate
+from backcourt_offline.readers.running import Running
 from backcourt_offline.readers.squads import playing_teams
 
 FIRST_LOOK_MS = 2000
 """Every working sensor has reported by then."""
 WINDOW_MS = 30_000
-"""What one look takes in, the time between later looks, and the wait for a second team."""
+"""What one look takes in, the time between later looks, and the wait for a team or a ball."""
+PATIENCE_MS = 300_000
+"""A drill may look like a court of another size or place, but not for this long."""
 MOVERS, MOVE_M, SPREAD_M = 3, 2.0, 6.0
 """Play, unlike a bench or a walk down the tunnel: so many move so far, so widely on both axes."""
 SQUAD = 3
 """A smaller group may be anything, and is not taken for a team while others may yet come."""
+MIXED_ORIGIN = (
+    "x and y count neither both from the low corner nor both from the centre, which only a "
+    "finished file can be corrected for: change the export, or use `replay`"
+)
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +48,13 @@ class Survey:
         self._options, self._declared = options, bool(teams)
         self._sport = sport_named(options.get("sport", "handball"))
         self._seen: list[Frames] = []
+        self._sample: list[Frames] = []
+        """Of the frames since the play was found, two a second."""
+        self._balls: set[Track] = set()
+        """Those that are not called so, and have flown."""
         self._since_ms: int | None = None
-        self._looked_ms = 0
+        self._looked_ms = self._sound_ms = 0
+        """The time of the last look, and of the last that found no fault."""
 
     def fits(self, frames: Frames, start: MatchStart) -> bool:
         """Whether frames can be of a match that has begun: no other team plays in them."""
@@ -61,29 +76,50 @@ class Survey:
         self.teams = self.teams or [team.id for team in start.teams if team.id in tracked]
         self.origin = start.origin
 
-    def look(self, frames: Frames) -> None:
-        """Take the next frames into account."""
+    def look(self, frames: Frames, *, fresh: bool) -> None:
+        """Take the next frames into account.
+
+        If they are `fresh`, and not just read again, raises InputError for play off the court.
+        """
         first_ms, last_ms = int(frames.t_ms[0]), int(frames.t_ms[-1])
         if self._since_ms is None or first_ms < self._looked_ms:
-            self._seen, self._since_ms, self._looked_ms = [], first_ms, first_ms
+            self.forget()
+            self._since_ms = self._looked_ms = self._sound_ms = first_ms
         self._seen.append(frames)
-        watching = self.origin and len(self.teams) > 1
+        watching = self.origin and len(self.teams) > 1 and not self._lacks_ball(frames, self.teams)
         if last_ms - self._looked_ms < (WINDOW_MS if watching else FIRST_LOOK_MS):
             return
-        self._looked_ms = last_ms
-        self._seen = [each for each in self._seen if each.t_ms[-1] > last_ms - WINDOW_MS]
+        if not self.origin:  # what came before the play, such as a run outside, is not judged
+            self._sample = []
+        window, self._looked_ms = self._window(), last_ms
         try:
             if self.origin:
-                self._review(joined(self._seen))
+                self._review(window)
             else:
-                self._settle(joined(self._seen), patient=last_ms - self._since_ms < WINDOW_MS)
+                self._settle(window, patient=last_ms - self._since_ms < WINDOW_MS)
         except InputError as error:
             self.doubt = str(error)
+        if fresh:
+            self._confirm()
 
-    def conclude(self, frames: Frames, usual: Origin | None) -> None:
-        """Settle as for a whole file, since no more will come. Raises InputError if that fails."""
-        self.teams = self.teams or playing_teams(frames, self._sport)
-        self.origin = self._origin(frames, self.teams, self._options.get("origin"), usual)
+    def forget(self) -> None:
+        """Begin to look afresh, since the frames so far do not lead up to the next."""
+        self._seen, self._sample, self._since_ms = [], [], None
+
+    def with_balls(self, frames: Frames) -> Frames:
+        """Where nothing is called a ball, call so what has flown."""
+        return as_balls(frames, self._balls) if self._balls and unnamed(frames.tracks) else frames
+
+    def conclude(self, held: Sequence[Frames], usual: Origin | None) -> None:
+        """Judge as for a whole file, since no more will come. Raises InputError if that fails."""
+        if self.origin and self._seen:
+            self._window()
+            self._confirm(final=True)
+        elif held and not self.origin:
+            frames = self._find_balls(joined(held))
+            self.teams = self.teams or playing_teams(frames, self._sport)
+            find = partial(self._origin, frames, self.teams, self._options.get("origin"), usual)
+            self.origin = self._checked(frames, self.teams, find)
 
     def start(self, match: str, t_ms: int) -> MatchStart:
         """Declare what has been settled."""
@@ -97,15 +133,74 @@ class Survey:
             y_axis=self._options.get("y_axis", "up"),
         )
 
+    def _window(self) -> Frames:
+        """Return the latest frames, and add those that are new to the sample."""
+        last_ms = self._seen[-1].t_ms[-1]
+        self._seen = [each for each in self._seen if each.t_ms[-1] > last_ms - WINDOW_MS]
+        frames = joined(self._seen)
+        _, rows = np.unique(frames.t_ms // SAMPLE_MS, return_index=True)
+        if self._sample:
+            rows = rows[frames.t_ms[rows] > self._sample[0].t_ms[-1]]
+        new = Frames(frames.match, frames.tracks, frames.t_ms[rows], frames.xy[rows])
+        self._sample = [joined([*self._sample, new])]
+        return self._find_balls(frames)
+
+    def _find_balls(self, frames: Frames) -> Frames:
+        for track in sorted(flying(frames) - self._balls):
+            log.info("%r of %r flies, and is a ball from here on", track.player, track.team)
+            self._balls.add(track)
+        return self.with_balls(frames)
+
+    def _lacks_ball(self, frames: Frames, teams: list[str]) -> bool:
+        """Whether no ball is known, though something outside the teams may be one."""
+        return not self._balls and any(team not in teams for team, _ in unnamed(frames.tracks))
+
     def _settle(self, frames: Frames, *, patient: bool) -> None:
         teams = self.teams or self._squads(frames)
         if len(teams) < 1 + patient:
             raise InputError("two teams have not been seen yet: name them with --team")
         given = self._options.get("origin")
-        origin = (
-            self._origin(frames, teams, given, "corner") if given else self._shown(frames, teams)
-        )
-        self.teams, self.origin = teams, origin
+        find = partial(self._origin, frames, teams, given, "corner")
+        origin = self._checked(frames, teams, find if given else lambda: self._shown(frames, teams))
+        if patient and self._lacks_ball(frames, teams):
+            raise InputError("nothing is called a ball, and nothing has flown like one yet")
+        self.teams, self.origin, self._sound_ms = teams, origin, self._looked_ms
+
+    def _checked(self, frames: Frames, teams: list[str], find: Callable[[], Origin]) -> Origin:
+        """Find the origin. Raises InputError where the readers would refuse or move the frames."""
+        check_rate(frames.t_ms)
+        running, given = self._running(frames, teams), bool(self._options.get("origin"))
+        if not given and running.other_corner() is not None:
+            raise InputError(MIXED_ORIGIN)
+        origin = find()
+        running.check_pace()
+        running.check_court(origin, given=given)
+        return origin
+
+    def _confirm(self, *, final: bool = False) -> None:
+        """Raise InputError if the readers would refuse the play so far, plainly or for long."""
+        if not (origin := self.origin):
+            return
+        sample = self._sample[0]
+        try:
+            self._checked(sample, self.teams, lambda: origin)
+        except InputError as error:
+            running, given = self._running(sample, self.teams), self._options.get("origin")
+            if not given and (other := running.other_origin(origin)):
+                raise InputError(
+                    f"x and y count from the {other}: run again with --afresh --origin {other}, "
+                    f"or with --origin {origin} to go on as before"
+                ) from None
+            lasting = final or self._looked_ms - self._sound_ms > PATIENCE_MS
+            if not given and (lasting or running.is_off_court(origin)):
+                raise
+            log.warning("%s", error)
+        else:
+            self._sound_ms = self._looked_ms
+
+    def _running(self, frames: Frames, teams: list[str]) -> Running:
+        plays = [track.team in teams for track in frames.tracks]
+        return Running.of(frames.t_ms, frames.xy[:, plays], self._sport)
 
     def _review(self, frames: Frames) -> None:
         squads = self.teams if self._declared else self._squads(frames)
@@ -158,9 +253,12 @@ class Survey:
 def same_players(frames: Frames, start: MatchStart) -> bool:
     """Whether most of a match's teams' players that are seen in the frames are on its roster."""
     teams, roster = {team.id for team in start.teams}, {(p.team, p.id) for p in start.roster}
-    seen = compress(frames.tracks, np.isfinite(frames.xy).sum(axis=(0, 2)))
-    listed = [track in roster for track in seen if track.team in teams]
+    listed = [track in roster for track in seen_in(frames) if track.team in teams]
     return 2 * sum(listed) > len(listed)
+
+
+def seen_in(frames: Frames) -> set[Track]:
+    return set(compress(frames.tracks, np.isfinite(frames.xy).sum(axis=(0, 2))))
 
 
 def joined(blocks: Sequence[Frames]) -> Frames:

@@ -4,14 +4,16 @@ import logging
 import os
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 import polars as pl
 
 from backcourt_models.errors import InputError
-from backcourt_offline.readers.positions import POSITIONS, sightings
+from backcourt_offline.readers import ReadOptions
+from backcourt_offline.readers.content import UTF8
+from backcourt_offline.readers.instants import RATE_FRAMES
+from backcourt_offline.readers.positions import POSITIONS, sightings, tells_time_unit, time_unit
 from backcourt_offline.readers.table import (
     HEAD_BYTES,
     TITLE_LINES,
@@ -26,6 +28,8 @@ MARK_BYTES = 4096
 """A file is known again by this much of its beginning, and of what was read last."""
 HOPELESS_LINES = 20
 """If this many lines below the header are all unreadable, the fault is the file's."""
+RATE_LINES = 2000
+"""Times that have shown no rate within this many lines will show none."""
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +37,9 @@ log = logging.getLogger(__name__)
 class Tail:
     """One path, which may not exist yet, and may be rewritten or replaced at any time."""
 
-    def __init__(self, path: Path, encoding: str) -> None:
-        self.path, self._encoding = path, encoding
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path, self._options = path, options
+        self._encoding = options.get("encoding", UTF8)
         self._file: BinaryIO | None = None
         self._begin()
 
@@ -65,7 +70,8 @@ class Tail:
         self._header: Header | None = None
         self._head = self._last = b""
         self._offset = self._line = self._bad_lines = 0
-        self._readable = False
+        self._readable = self._timed = False
+        self._unit_ms: float | None = None
 
     def _reopen(self) -> bool:
         try:
@@ -107,6 +113,13 @@ class Tail:
                 log.warning("%s: the last row is cut off, and left out", self.path)
         if not lines:
             return None
+        if not self._timed:
+            last_chance = final or lines.count(newline) >= RATE_LINES
+            self._timed = (
+                self._time(header, lines, 1 if last_chance else RATE_FRAMES) or last_chance
+            )
+            if not self._timed:
+                return None
         parts = list(self._parse(header, lines, self._line))
         self._offset += len(lines)
         self._line += lines.count(newline)
@@ -134,15 +147,24 @@ class Tail:
         self._head = head[: header.offset]
         return header
 
+    def _time(self, header: Header, lines: bytes, fewest_waits: int) -> bool:
+        """Settle the unit of the times, if the lines that are readable show it."""
+        try:
+            table = header.parse(lines, self._line)
+            self._unit_ms = time_unit(table, fewest_waits)
+        except InputError:
+            cut = _middle(lines, header.newline.encode())
+            halves = (lines[:cut], lines[cut:]) if cut else ()
+            return any(self._time(header, half, fewest_waits) for half in halves)
+        return self._unit_ms is not None or tells_time_unit(table)
+
     def _parse(self, header: Header, lines: bytes, first_line: int) -> Iterator[pl.DataFrame]:
         """Halve the lines until those that are unreadable stand alone."""
         try:
-            table = header.parse(lines, first_line)
-            rows = sightings(replace(table, rows=table.rows.sort("line", maintain_order=True)))
+            rows = sightings(header.parse(lines, first_line), self._unit_ms, **self._options)
         except InputError as error:
             newline = header.newline.encode()
-            cut = lines.rfind(newline, 0, len(lines) // 2) + 1 or lines.find(newline) + 1
-            if 0 < cut < len(lines):
+            if cut := _middle(lines, newline):
                 yield from self._parse(header, lines[:cut], first_line)
                 yield from self._parse(
                     header, lines[cut:], first_line + lines.count(newline, 0, cut)
@@ -155,4 +177,10 @@ class Tail:
                 log.warning("%s; the row is left out (%d so far)", error, self._bad_lines)
         else:
             self._readable |= not rows.is_empty()
-            yield rows
+            yield rows.sort("line", maintain_order=True).drop("line")
+
+
+def _middle(lines: bytes, newline: bytes) -> int:
+    """Where a line near the middle begins, or 0 if there is only one."""
+    cut = lines.rfind(newline, 0, len(lines) // 2) + 1 or lines.find(newline) + 1
+    return cut if cut < len(lines) else 0

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def is_ball_name(name: str | None) -> bool:
 def is_nameless(team: str) -> bool:
     """Whether a group goes by a number, or by a word for no team."""
     key = spelling_key(team)
-    return key.isdigit() or not key or bool(NOT_A_TEAM.fullmatch(key))
+    return key.isdigit() or not key or _takes_strays(team)
 
 
 def ends_as_ball(names: Iterable[str | None]) -> bool:
@@ -40,27 +40,35 @@ def ends_as_ball(names: Iterable[str | None]) -> bool:
     return all(re.search(r"ball\d*\b", (name or "").lower()) for name in names)
 
 
-def with_flying_balls(frames: Frames) -> Frames:
-    """Where nothing is called a ball, take for balls what flies and is in no squad."""
-    sizes = Counter(track.team for track in frames.tracks)
+def unnamed(tracks: Sequence[Track]) -> list[Track]:
+    """Where nothing is called a ball, those that may be one: what is in no squad."""
+    sizes = Counter(track.team for track in tracks)
     if BALL in sizes:
-        return frames
-    flying = {
-        track
-        for column, track in enumerate(frames.tracks)
-        if (sizes[track.team] <= MOST_BALLS or NOT_A_TEAM.fullmatch(spelling_key(track.team)))
-        and _flies(frames.t_ms, frames.xy[:, column])
-    }
-    # The spares are in the same group, unless that is where all strays go.
-    groups = {team for team, _ in flying if not NOT_A_TEAM.fullmatch(spelling_key(team))}
+        return []
+    return [t for t in tracks if sizes[t.team] <= MOST_BALLS or _takes_strays(t.team)]
+
+
+def flying(frames: Frames) -> set[Track]:
+    """The balls that are not called so, and show themselves by their flight."""
+    paths = dict(zip(frames.tracks, frames.xy.swapaxes(0, 1), strict=True))
+    return {track for track in unnamed(frames.tracks) if _flies(frames.t_ms, paths[track])}
+
+
+def as_balls(frames: Frames, balls: set[Track]) -> Frames:
+    """Call these tracks balls, and the spares in their groups."""
+    groups = {team for team, _ in balls if not _takes_strays(team)}
     tracks = [
-        Track(BALL, track.player) if track in flying or track.team in groups else track
+        Track(BALL, track.player) if track in balls or track.team in groups else track
         for track in frames.tracks
     ]
-    if not flying or len(set(tracks)) < len(tracks):
+    if not balls or len(set(tracks)) < len(tracks):
         return frames
     order = sorted(range(len(tracks)), key=tracks.__getitem__)
     return Frames(frames.match, tuple(sorted(tracks)), frames.t_ms, frames.xy.take(order, axis=1))
+
+
+def _takes_strays(team: str) -> bool:
+    return bool(NOT_A_TEAM.fullmatch(spelling_key(team)))
 
 
 def _flies(t_ms: Ints, path: Floats) -> bool:

@@ -59,7 +59,8 @@ def gather(t_ms: Ints, column: Ints, xy: Floats, tracks: Sequence[Track]) -> tup
     instants = stamps[0] + np.rint(ticks * period).astype(np.int64)
     places = _unseen(len(instants), len(tracks))
     for index, track in enumerate(tracks):
-        own = column == index
+        if not (own := column == index).any():
+            continue
         times, sample = np.unique(t_ms[own], return_inverse=True)
         path = _place(times, sample, np.zeros_like(sample), xy[own], [track])[:, 0]
         places[:, index] = _interpolate(times, path, instants, period)

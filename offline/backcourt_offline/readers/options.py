@@ -2,11 +2,16 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypedDict, cast
+from typing import Literal, TypedDict, TypeVar, cast
 
+import polars as pl
+
+from backcourt_models.arrays import Floats
 from backcourt_models.errors import InputError
 from backcourt_models.sport import sport_named
 from backcourt_offline.readers.court import METRES, ORIGINS, Origin, Units
+
+Axis = TypeVar("Axis", pl.Expr, Floats)
 
 
 class ReadOptions(TypedDict, total=False):
@@ -41,3 +46,10 @@ def checked(options: ReadOptions) -> ReadOptions:
     given = cast(ReadOptions, {name: value for name, value in options.items() if value is not None})
     sport_named(given.get("sport", "handball"))
     return given
+
+
+def in_metres(x: Axis, y: Axis, options: ReadOptions) -> tuple[Axis, Axis]:
+    """Turn a file's x and y into metres along the court and across it."""
+    along, across = (y, x) if options.get("swap_axes") else (x, y)
+    scale = METRES[options.get("units", "m")]
+    return along * scale, across * scale

@@ -1,8 +1,10 @@
 """Tables of positions, Kinexon's and our own: from rows to the tracks of one match."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -13,6 +15,7 @@ from backcourt_models.records import BALL, MAX_TRACKS, Frames, Player, Track
 from backcourt_offline.readers import spellings
 from backcourt_offline.readers.balls import ends_as_ball, is_ball_name, is_nameless
 from backcourt_offline.readers.instants import PERIODS_MS, RATE_FRAMES, gather
+from backcourt_offline.readers.options import ReadOptions, in_metres
 from backcourt_offline.readers.table import Layout, Table, tidy
 
 POSITIONS = Layout(
@@ -41,35 +44,48 @@ APART_MS = 6 * 3_600_000
 
 
 @dataclass(frozen=True)
-class _Source:
-    """One sensor under one set of labels."""
-
+class _Labels:
     team: str
     player: str
     sensor: str | None
     name: str | None
     number: str | None
+
+
+@dataclass(frozen=True)
+class _Source(_Labels):
+    """One sensor under one set of labels."""
+
     rows: int
     first_ms: int
     last_ms: int
 
 
-def time_unit(table: Table) -> float | None:
+def tells_time_unit(table: Table) -> bool:
+    """Whether the times are dates, or have their unit in their title."""
+    title = table.titles.get("t_ms", "t_ms")
+    return bool(spellings.milliseconds_in(title)) or table.is_dated("t_ms")
+
+
+def time_unit(table: Table, fewest_waits: int = 1) -> float | None:
     """Tell from the rate how many milliseconds the times count, where their title does not say."""
-    if spellings.milliseconds_in(table.titles.get("t_ms", "t_ms")) or table.is_dated("t_ms"):
+    if tells_time_unit(table):
         return None
     labels = [label for label in (*LABELS, "id") if label in table.columns]
     steps = pl.col("t_ms").diff().over(labels or pl.lit(0))
     waits = table.rows.with_columns(table.numbers("t_ms")).sort("t_ms").select(steps).to_series()
+    waits = waits.filter(waits > 0)
     # The shortest waits, since these may be some of a file's rows in no order.
-    wait = waits.filter(waits > 0).quantile(0.1)
-    if wait is None:
+    wait = waits.quantile(0.1)
+    if wait is None or len(waits) < fewest_waits:
         return None
     return next((unit for unit in (1e-6, 1e-3, 1) if wait * unit >= PERIODS_MS.start), 1000)
 
 
-def sightings(table: Table, unit_ms: float | None = None) -> pl.DataFrame:
-    """Return `t_ms`, `x`, `y`, the labels and any `match` of each row, whatever its source."""
+def sightings(
+    table: Table, unit_ms: float | None = None, **options: Unpack[ReadOptions]
+) -> pl.DataFrame:
+    """Return each sighting's `line`, `t_ms`, labels and any `match`, and `x` and `y` in metres."""
     rows = table.rows
     if "team" not in rows.columns:
         raise InputError(f"{table.path}: no column 'team' or 'group name'")
@@ -98,7 +114,8 @@ def sightings(table: Table, unit_ms: float | None = None) -> pl.DataFrame:
     if {"ball_x", "ball_y"} <= set(rows.columns):
         nobody = {label: pl.lit(None, pl.String) for label in LABELS} | {"team": pl.lit(BALL)}
         rows = pl.concat([rows, rows.with_columns(x="ball_x", y="ball_y", **nobody)])
-    return rows.drop("line", "team_id", "id", "ball_x", "ball_y", strict=False)
+    x, y = in_metres(pl.col("x"), pl.col("y"), options)
+    return rows.with_columns(x=x, y=y).drop("team_id", "id", "ball_x", "ball_y", strict=False)
 
 
 def _metres(table: Table, axis: str) -> pl.Series:
@@ -164,19 +181,28 @@ def tracked(match: str, rows: pl.DataFrame) -> tuple[Frames, tuple[Player, ...]]
     return gathered.tracked(match)
 
 
+def people_of(labels: pl.DataFrame) -> list[Player]:
+    """Say who each set of labels is. Whether one is a ball depends on the others."""
+    tidied = [_Labels(**row) for row in _tidied(labels.select(LABELS)).iter_rows(named=True)]
+    return [
+        Player(own.player, team, own.name, own.number)
+        for own, team in zip(tidied, _teams(tidied), strict=True)
+    ]
+
+
+def _tidied(seen: pl.DataFrame) -> pl.DataFrame:
+    return seen.with_columns(tidy(pl.col(LABELS))).with_columns(
+        pl.col("team").fill_null(NO_TEAM),
+        player=pl.coalesce("player", "sensor", "number", "name", "team", pl.lit(NO_TEAM)),
+    )
+
+
 def _frames(
     match: str, rows: pl.DataFrame, seen: pl.DataFrame
 ) -> tuple[Frames, tuple[Player, ...]]:
     if len(seen) > 4 * MAX_TRACKS:  # a track may go by a few labels
         raise _too_many(len(seen))
-    seen = (
-        seen.with_columns(tidy(pl.col(LABELS)))
-        .with_columns(
-            pl.col("team").fill_null(NO_TEAM),
-            player=pl.coalesce("player", "sensor", "number", "name", "team", pl.lit(NO_TEAM)),
-        )
-        .sort(-pl.col("rows").cast(pl.Int64), *LABELS)
-    )
+    seen = _tidied(seen).sort(-pl.col("rows").cast(pl.Int64), *LABELS)
     sources = [_Source(**row) for row in seen.drop("source").iter_rows(named=True)]
     identities = _identify(sources)
     tracks = sorted(set(identities))
@@ -202,17 +228,10 @@ def _identify(sources: list[_Source]) -> list[Track]:
     A player who gets a new sensor keeps his track. Sensors that share an id at the same time, as
     balls may, are different things, and all but the first go by their sensor id.
     """
-    groups = defaultdict(list)
-    for source in sources:
-        groups[source.team.casefold()].append(source)
-    teams = {key: BALL if _are_balls(group) else group[0].team for key, group in groups.items()}
-    # Beside a group of balls, a player may be called Ball.
-    has_balls = BALL in teams.values()
     holders: dict[Track, list[_Source]] = defaultdict(list)
     tracks = []
-    for source in sources:
-        is_ball = not has_balls and (is_ball_name(source.player) or is_ball_name(source.name))
-        track = Track(BALL if is_ball else teams[source.team.casefold()], source.player)
+    for source, team in zip(sources, _teams(sources), strict=True):
+        track = Track(team, source.player)
         if source.sensor and any(
             other.sensor != source.sensor
             and other.first_ms <= source.last_ms
@@ -225,7 +244,23 @@ def _identify(sources: list[_Source]) -> list[Track]:
     return tracks
 
 
-def _are_balls(group: list[_Source]) -> bool:
+def _teams(sources: Sequence[_Labels]) -> list[str]:
+    """Each one's team, spelt as the first of its group spells it, or BALL."""
+    groups = defaultdict(list)
+    for source in sources:
+        groups[source.team.casefold()].append(source)
+    teams = {key: BALL if _are_balls(group) else group[0].team for key, group in groups.items()}
+    # Beside a group of balls, a player may be called Ball.
+    has_balls = BALL in teams.values()
+    return [
+        BALL
+        if not has_balls and (is_ball_name(source.player) or is_ball_name(source.name))
+        else teams[source.team.casefold()]
+        for source in sources
+    ]
+
+
+def _are_balls(group: list[_Labels]) -> bool:
     team = group[0].team
     return is_ball_name(team) or (is_nameless(team) and ends_as_ball(each.name for each in group))
 

@@ -78,6 +78,15 @@ class Running:
         fitting = [corner for corner in corners if BETTER * self._outside(corner) < usual]
         return fitting[0] if usual > OFF_COURT and len(fitting) == 1 else None
 
+    def other_origin(self, origin: Origin) -> Origin | None:
+        """The other origin, if that plainly fits and this one does not."""
+        outside, other = self._outside_from(origin), min(ORIGINS, key=self._outside_from)
+        fits = self.is_off_court(origin) and BETTER * self._outside_from(other) < outside
+        return other if fits else None
+
+    def is_off_court(self, origin: Origin) -> bool:
+        return self._outside_from(origin) > OFF_COURT
+
     def check_pace(self) -> None:
         """Raise InputError if the players move as nobody can."""
         if self.too_fast > TOO_FAST:
@@ -92,11 +101,11 @@ class Running:
 
         A `given` origin is trusted, unless the other one plainly fits.
         """
-        outside, other = self._outside_from(origin), min(ORIGINS, key=self._outside_from)
+        outside = self._outside_from(origin)
         court = f"a {self.sport.name} court of {self.sport.length:g} × {self.sport.width:g} m"
         fault = f"{outside:.0%} of the running is off {court}"
         if given:
-            if outside > OFF_COURT and BETTER * self._outside_from(other) < outside:
+            if other := self.other_origin(origin):
                 raise InputError(f"{fault}: x and y count from the {other}, not as --origin says")
             return
         trust = f"or pass --origin {origin} if that is right"
@@ -105,7 +114,7 @@ class Running:
                 f"the middle of the play is near ({middle[0]:.0f}, {middle[1]:.0f}): make "
                 f"x and y count from a corner or the centre, {trust}"
             )
-        if outside > OFF_COURT:
+        if self.is_off_court(origin):
             raise InputError(f"{fault}: check --sport and --units, {trust}")
         if self.spread is not None and (self.spread < FILLED * self._size).all():
             raise InputError(

@@ -6,17 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import polars as pl
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import Frames, MatchStart, Player, Team
 from backcourt_models.sport import Sport, sport_named
-from backcourt_offline.readers.balls import with_flying_balls
-from backcourt_offline.readers.court import METRES, Origin, find_origin
+from backcourt_offline.readers.balls import as_balls, flying
+from backcourt_offline.readers.court import Origin, find_origin
 from backcourt_offline.readers.eigd import read_clip
 from backcourt_offline.readers.files import MatchFiles
 from backcourt_offline.readers.instants import check_rate
-from backcourt_offline.readers.options import ReadOptions
+from backcourt_offline.readers.options import ReadOptions, in_metres
 from backcourt_offline.readers.positions import Sightings, sightings, time_unit
 from backcourt_offline.readers.running import Running
 from backcourt_offline.readers.squads import Squads, playing_teams
@@ -32,12 +31,9 @@ def tracked_matches(files: MatchFiles, options: ReadOptions) -> dict[str, Callab
         count, unit_ms = 0, None
         for piece in header.pieces():
             unit_ms = unit_ms or time_unit(piece)
-            if (rows := sightings(piece, unit_ms)).is_empty():
+            if (rows := sightings(piece, unit_ms, **options)).is_empty():
                 continue
             count += len(rows)
-            if options.get("swap_axes"):
-                rows = rows.rename({"x": "y", "y": "x"})
-            rows = rows.with_columns(pl.col("x", "y") * METRES[options.get("units", "m")])
             if "match" in rows.columns:
                 for (match,), own in rows.partition_by("match", as_dict=True).items():
                     matches[str(match)].add(own)
@@ -54,8 +50,8 @@ def tracked_matches(files: MatchFiles, options: ReadOptions) -> dict[str, Callab
 
 
 def _from_clip(frames: Frames, options: ReadOptions) -> Recording:
-    xy = frames.xy[..., ::-1] if options.get("swap_axes") else frames.xy
-    frames = replace(frames, xy=np.multiply(xy, METRES[options.get("units", "m")], order="C"))
+    x, y = in_metres(frames.xy[..., 0], frames.xy[..., 1], options)
+    frames = replace(frames, xy=np.stack([x, y], axis=2))
     people = tuple(Player(player, team) for team, player in frames.tracks)
     return _recording(frames, people, options, usual="corner")
 
@@ -70,7 +66,7 @@ def _recording(
 ) -> Recording:
     sport = sport_named(options.get("sport", "handball"))
     check_rate(frames.t_ms)
-    frames = with_flying_balls(frames)
+    frames = as_balls(frames, flying(frames))
     tracked = (person for person in people if (person.team, person.id) in frames.tracks)
     squads = Squads(playing_teams(frames, sport), tracked)
     frames, origin = _on_court(frames, squads, sport, options.get("origin"), usual)

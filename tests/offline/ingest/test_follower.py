@@ -4,7 +4,6 @@ import os
 import random
 import re
 import shutil
-from contextlib import closing
 
 import msgspec
 import numpy as np
@@ -13,51 +12,11 @@ import pytest
 from backcourt_models.errors import InputError
 from backcourt_models.records import Frames, MatchEnd, MatchStart, Period, ScoutEvent
 from backcourt_offline.analysis import analyze
-from backcourt_offline.ingest import desk, export, follower, tail
-from backcourt_offline.ingest.journal import Journal
+from backcourt_offline.ingest import desk, follower, tail
 from backcourt_offline.ingest.survey import joined
 from backcourt_offline.readers import read_matches
-from backcourt_stream.analyzer import MatchAnalyzer
 
 HEADER = b"t_ms,team,player,x,y,sensor id\n"
-
-
-class Live:
-    """A follower that is stepped by hand."""
-
-    def __init__(self, path, journal):
-        self.path, self.journal, self.export = path, journal, None
-
-    def restart(self, match=None, teams=(), **options):
-        if self.export:
-            self.export.close()
-        self.export = export.Export(self.path, self.path.name, match, options)
-        self.follower = follower.Follower(self.export, self.journal, "derby", teams, options)
-
-    def write(self, data, name="positions.csv", mode="ab"):
-        with (self.path / name).open(mode) as file:
-            file.write(data)
-        while self.follower.step():
-            pass
-
-    def records(self, kind=object):
-        return [record for record in self.journal.after(0, -1) if isinstance(record, kind)]
-
-    def finished(self):
-        self.follower.finish()
-        return joined(self.records(Frames))
-
-
-@pytest.fixture
-def live(tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "LOOK_S", 0)
-    monkeypatch.setattr(follower, "STALL_S", 1e9)
-    (tmp_path / "derby").mkdir()
-    with closing(Journal(tmp_path / "journal")) as journal:
-        live = Live(tmp_path / "derby", journal)
-        live.restart()
-        yield live
-        live.export.close()
 
 
 def drill(start_ms, stop_ms, *, shift=(0, 0), teams="AB", reach=1.0, phase=0):
@@ -100,9 +59,7 @@ def test_a_match_cut_anywhere_and_restarted_says_what_analyze_says(live, played)
         live.restart()
     live.follower.finish()
 
-    records = live.records()
-    analyzer = MatchAnalyzer(records[0])
-    said = [message for record in records for message in analyzer.push(record)]
+    said = live.said()
     assert said == list(analyze(read_matches(played.folder)[0]))
     assert {"Shot", "Pass"} <= {type(message).__name__ for message in said}
 
@@ -210,7 +167,7 @@ def test_the_origin_waits_for_play_that_shows_it(live):
 
 def test_declared_axes_and_teams_need_no_evidence(live):
     live.restart(teams=["C", "A"], origin="centre")
-    live.write(text(drill(0, 3000, reach=0.1, teams="ABC")))
+    live.write(text([b"0,ball,B,1,1,b\n", *drill(0, 3000, reach=0.1, teams="ABC")]))
     (start,) = live.records(MatchStart)
     assert (start.origin, [team.id for team in start.teams]) == ("centre", ["C", "A"])
     live.restart(origin="corner")
@@ -218,11 +175,37 @@ def test_declared_axes_and_teams_need_no_evidence(live):
         live.write(b"")
 
 
-def test_a_settlement_that_later_play_contradicts_is_reported(live, caplog):
+def test_other_teams_than_those_settled_are_reported(live, caplog):
     live.write(text(drill(0, 3000)))
-    live.write(b"".join(drill(3000, 40_000, shift=(-20, -10), teams="AC")))
-    assert "--afresh --origin centre" in caplog.text
+    live.write(b"".join(drill(3000, 40_000, teams="AC")))
     assert "'C' is seen more than 'A' or 'B'" in caplog.text
+
+
+def test_an_origin_that_later_play_contradicts_stops_the_match_unless_it_is_given(live, caplog):
+    live.write(text(drill(0, 3000)))
+    with pytest.raises(InputError, match="--afresh --origin centre, or with --origin corner"):
+        live.write(b"".join(drill(3000, 40_000, shift=(-20, -10))))
+    live.restart(origin="corner")
+    assert len(live.finished()) == 800
+    assert "from the centre, not as --origin says" in caplog.text
+
+
+def test_runs_off_the_court_at_half_time_stop_nothing(live):
+    live.write(text(drill(0, 150_000)))
+    live.write(b"".join(drill(150_000, 182_000, shift=(-20, -10))))
+    assert len(live.finished()) == 3640
+
+
+def test_runs_off_the_court_before_the_play_stop_nothing(live):
+    in_pieces(live, text(drill(0, 25_000, shift=(0, 40)) + drill(25_000, 100_000)), 40_000)
+    live.restart()
+    assert len(live.finished()) == 2000
+
+
+def test_a_sensor_on_its_own_clock_may_fall_silent(live):
+    rows = [drill(t_ms, t_ms + 1)[step % 8] for step, t_ms in enumerate(np.arange(1200) * 25 // 4)]
+    in_pieces(live, text(rows[:600] + [row for row in rows[600:] if b"s7" not in row]), 2500)
+    assert np.isnan(live.finished().xy[-10, :, 0]).tolist() == [False] * 7 + [True]
 
 
 def test_positions_in_other_units_are_never_sent(live):
@@ -421,12 +404,32 @@ def test_real_exports_say_what_analyze_says(live, real_data, name):
     file = real_data / "handball" / name
     in_pieces(live, file.read_bytes(), 40_000)
     live.follower.finish()
-    records = live.records()
-    analyzer = MatchAnalyzer(records[0])
-    said = [message for record in records for message in analyzer.push(record)]
+    said = live.said()
     whole = list(analyze(read_matches(live.path)[0]))
 
     def play(messages):  # the roster is revised as sensors appear
         return [message for message in messages if type(message).__name__ != "MatchState"]
 
     assert play(said) == play(whole) != []
+
+
+def unseen(rows):
+    return [re.sub(rb"[\d.]+,[\d.]+,s", b",,s", row) for row in rows]
+
+
+@pytest.mark.parametrize("piece", [20_000, 1 << 22])
+def test_a_restart_while_nobody_is_seen_loses_nothing(live, tmp_path, monkeypatch, piece):
+    monkeypatch.setattr(tail, "PIECE_BYTES", piece)
+    rows = drill(0, 6000) + unseen(drill(6000, 20_000)) + drill(20_000, 23_000)
+    live.write(text(rows[:3000]))
+    live.restart()
+    live.write(b"".join(rows[3000:]))
+    assert_as_read(live.finished(), tmp_path, rows)
+
+
+@pytest.mark.parametrize("blind", [0, 1])
+def test_a_clock_may_begin_again_where_one_half_saw_nobody(live, tmp_path, blind):
+    halves = [drill(0, 15_000), drill(0, 15_000, phase=2)]
+    halves[blind][:800] = unseen(halves[blind][:800])
+    in_pieces(live, text(halves[0] + halves[1]), 5000)
+    assert_as_read(live.finished(), tmp_path, halves[0] + later(halves[1], 14_950 + 2000))
