@@ -10,9 +10,9 @@ import polars as pl
 from backcourt_models.errors import InputError
 from backcourt_models.records import BALL, Player
 from backcourt_offline.duels.duel import LONGEST_GAP_MS, SHORTEST_MS, STEP_MS, Duel, Trace, trace
-from backcourt_offline.readers.court import METRES, Units
+from backcourt_offline.readers.court import Units
 from backcourt_offline.readers.files import find_matches
-from backcourt_offline.readers.positions import sightings, tracked
+from backcourt_offline.readers.positions import sightings, time_unit, tracked
 from backcourt_offline.readers.table import Layout, Table, find_header, require_header, spelling_key
 
 DRILLS = Layout(
@@ -70,10 +70,11 @@ def read_drills(
     files, *others = find_matches(positions, encoding)
     if others:
         raise InputError(f"{positions}: a drill sheet belongs to one session, but here are several")
-    rows = pl.concat([sightings(header.read()) for header in files.positions], how="diagonal")
+    parts = (header.read() for header in files.positions)
+    rows = pl.concat([sightings(p, time_unit(p), units=units) for p in parts], how="diagonal")
     if rows.is_empty():
         raise InputError(f"{positions}: no positions below the header")
-    frames, people = tracked(files.name, rows.with_columns(pl.col("x", "y") * METRES[units]))
+    frames, people = tracked(files.name, rows)
 
     found = Collection()
     lines: dict[str, int] = {}
