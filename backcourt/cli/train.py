@@ -85,23 +85,27 @@ def name(
     from backcourt_models import naming
     from backcourt_models.errors import InputError
     from backcourt_models.model_file import load_model, save_model
-    from backcourt_offline.training.summary import summary, tactic_list
+    from backcourt_offline.training.summary import changed_tactics, summary, tactic_list
 
     if (tactic is None) != ((name, public, dismiss) == (None, None, None)):
         raise InputError(
             "give a tactic's id together with a name, --public, --dismiss or --restore"
         )
-    named, notes = load_model(model), []
-    if tactic is not None:
-        if name is not None:
-            named = naming.rename(named, tactic, name)
-        if public is not None:
-            named = naming.set_public_name(named, tactic, public)
-        if dismiss is not None:
-            named = naming.dismiss(named, tactic, dismiss)
+    named = before = load_model(model)
+    if tactic is None:
+        _print(summary(named) if json else None, tactic_list(named), [])
+        return
+    if name is not None:
+        named = naming.rename(named, tactic, name)
+    if public is not None:
+        named = naming.set_public_name(named, tactic, public)
+    if dismiss is not None:
+        named = naming.dismiss(named, tactic, dismiss)
+    note = f"Nothing changed in {model} (model {named.hash})."
+    if named.hash != before.hash:
         save_model(named, model)
-        notes.append(f"Wrote {model} (model {named.hash}).")
-    _print(summary(named) if json else None, tactic_list(named), notes)
+        note = f"Wrote {model} (model {named.hash})."
+    _print(summary(named) if json else None, changed_tactics(named, before), [note])
 
 
 def _print(data: dict[str, Any] | None, report: Iterable[object], notes: list[str]) -> None:

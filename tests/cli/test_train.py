@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -21,6 +22,10 @@ def match(tmp_path_factory):
 
 def train(*arguments):
     return CliRunner().invoke(app, ["train", *map(str, arguments)], catch_exceptions=False)
+
+
+def name(*arguments):
+    return CliRunner().invoke(app, ["name", *map(str, arguments)], catch_exceptions=False)
 
 
 def test_prints_the_comparison_and_writes_the_model(match, tmp_path):
@@ -57,9 +62,6 @@ def test_failure_leaves_the_old_model(tmp_path):
 
 
 def test_naming_survives_retraining(match, tmp_path):
-    def name(*arguments):
-        return CliRunner().invoke(app, ["name", *map(str, arguments)], catch_exceptions=False)
-
     out = tmp_path / "m"
     train(match, "--out", out, "--method", "paper")
     assert "[red]Kiel" in name(out, "O1", "[red]Kiel", "--public", "Crossing").stdout
@@ -71,3 +73,16 @@ def test_naming_survives_retraining(match, tmp_path):
     assert listed["defence"]["tactics"][-1]["dismissed"]
     with pytest.raises(BackcourtError, match="together with a name"):
         name(out, "O1")
+
+
+def test_an_edit_prints_only_the_tactics_that_it_changed(match, tmp_path):
+    def rows(*edit):
+        return re.findall(r"^[OD]\d+(?: [OD]\d+)*", name(out, *edit).stdout, re.MULTILINE)
+
+    train(match, "--out", out := tmp_path / "m", "--method", "paper")
+    assert {"O1", "O2", "D1"} <= set(rows())
+    assert rows("o2", "Kiel") == ["O2"]
+    assert rows("O1", "kiel") == ["O1 O2"]
+    assert sorted(rows("O1", "")) == ["O1", "O2"]
+    assert rows("D1", "--dismiss") == ["D1"]
+    assert name(out, "D1", "--dismiss").stdout.startswith("Nothing changed")

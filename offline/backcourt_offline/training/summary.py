@@ -62,7 +62,7 @@ def training_report(model: TacticModel) -> list[Table | str]:
         if model.method == "paper":
             parts.append(_comparison(catalogue, side))
         elif catalogue.tactics:
-            parts.append(_tactics(model, side))
+            parts.append(_tactics(playbook(model, side), side))
         parts += [_outcome(catalogue, side), ""]
     return parts
 
@@ -71,17 +71,27 @@ def tactic_list(model: TacticModel) -> list[Table | str]:
     """Both sides' tactics, for a coach who is about to name them."""
     parts: list[Table | str] = []
     for side in SIDES:
-        known = model.catalogue(side).tactics
-        parts += [_tactics(model, side) if known else f"The {side} has no tactics.", ""]
+        known = playbook(model, side)
+        parts += [_tactics(known, side) if known else f"The {side} has no tactics.", ""]
     return parts
 
 
-def _tactics(model: TacticModel, side: Side) -> Table:
+def changed_tactics(model: TacticModel, before: TacticModel) -> list[Table]:
+    """The rows of `tactic_list` that an edit has changed. A split changes both of its parts."""
+    tables = []
+    for side in SIDES:
+        old = playbook(before, side)
+        if changed := [entry for entry in playbook(model, side) if entry not in old]:
+            tables.append(_tactics(changed, side))
+    return tables
+
+
+def _tactics(entries: list[Entry], side: Side) -> Table:
     table = Table(side.title(), "Name", box=None, pad_edge=False)
     table.add_column("Moves", justify="right")
     table.add_column("Goals a shot", no_wrap=True)
     table.add_column("What happens")
-    for entry in playbook(model, side):
+    for entry in entries:
         rate = entry.goal_rate
         name = Text(entry.name + " (dismissed)" * entry.dismissed, style="bold")
         table.add_row(
