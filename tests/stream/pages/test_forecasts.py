@@ -3,6 +3,8 @@
 from urllib.parse import quote
 
 import numpy as np
+import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from tests.stream.desk.club import TOKENS, club_model, match, serve
@@ -35,6 +37,21 @@ def test_the_bench_shows_a_call_until_the_ball_is_lost_and_then_counts_it(page):
         row = page.locator("tr", has=page.locator(".lost"))
         expect(row.locator("th")).to_have_text(call.name)
         expect(row.locator(".return b")).to_have_text("0/1")
+
+
+@pytest.mark.parametrize(("odds", "confidence", "shown"), [(-0.1, 0.475, 0), (0.0, 0.5, 1)])
+def test_the_bench_hides_a_call_that_is_less_likely_than_not(page, odds, confidence, shown):
+    openings = club_model().openings
+    openings = replace(openings, odds=(odds,) * len(openings.odds), lead_odds=0.0)
+    with serve(replace(club_model(), openings=openings)) as club:
+        club.send(records_until(match(), first_call().t_ms))
+        _, [row] = club.ask("vmix", graphic="forecast", floor=confidence)
+        assert row["tactic"] == first_call().public_name
+        page.goto(club.url)
+        # The snapshot that brings the players brings the call.
+        expect(page.locator("#court .marker").first).to_be_visible()
+        expect(page.locator("#call:visible")).to_have_count(shown)
+        expect(page.locator(".ghosts")).to_have_count(shown)
 
 
 def test_a_call_is_on_air_under_its_public_name_until_the_shot(page):

@@ -21,6 +21,9 @@ import { drawShotMap } from "./shotmap.js";
 import { drawTimeout } from "./timeout.js";
 
 const RETRY_MS = 500;
+// The least confidence of a call that is shown. A defence that leans towards a play is open to the
+// others, so it should hear only of one that is more likely to come than not.
+const CALL_FLOOR = 0.5;
 const STUDIES = { timeout: drawTimeout, passes: drawPasses, shots: drawShotMap };
 
 const chosen = new URLSearchParams(location.search).get("match");
@@ -93,7 +96,8 @@ async function followModel() {
   changed.add("all");
 }
 
-function paintCall(match, forecast) {
+function paintCall(match) {
+  const forecast = match.call?.confidence >= CALL_FLOOR ? match.call : null;
   // Its words stand in the half that is empty, clear of the play.
   const end = forecast?.x > scene.court.length / 2 ? "left" : "right";
   part("call").hidden = !forecast;
@@ -108,7 +112,7 @@ function paintLive(match, due) {
     part("court").replaceChildren(scene.court.element);
   }
   if (due()) scene.relabel();
-  if (due("forecast", "possession")) paintCall(match, match.call);
+  if (due("forecast", "possession")) paintCall(match);
   if (due("shot", "recognition")) {
     attacks.draw();
     write(part("shot-count"), words.count(match.all("shot").length, "shot", "shots"));
