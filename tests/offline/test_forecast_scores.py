@@ -1,8 +1,11 @@
 """Forecast scores of messages whose right answer is known, and of written matches."""
 
+import pytest
 from msgspec.structs import replace
 
 from backcourt_models.messages import Possession, Retraction
+from backcourt_offline.analysis import analyze
+from backcourt_offline.evaluation import held_out
 from backcourt_offline.evaluation.forecasts import called, score_forecasts
 from backcourt_offline.evaluation.held_out import compare, label
 from backcourt_offline.evaluation.printout import print_evaluation
@@ -64,3 +67,29 @@ def test_an_evaluation_reports_the_forecasts(capsys):
     assert evaluation.forecasts.leads[-1].recall > 0.8
     print_evaluation(evaluation)
     assert "Call before the release" in capsys.readouterr().out
+
+
+def test_forecasts_are_the_mean_of_every_split(monkeypatch):
+    played = [
+        simulate_match(seed, Settings(minutes=minutes)) for seed, minutes in ((21, 15), (22, 8))
+    ]
+    labelled = {m.truth.match: label(m.recording, m.truth, None) for m in played}
+    monkeypatch.setattr(held_out, "METHODS", ["default"])
+    monkeypatch.setattr(held_out, "train", lambda *_, **__: club_model())
+    evaluation = compare(
+        labelled,
+        None,
+        sport=club_model().sport,
+        splits=4,
+        clips={},
+        read=lambda _: ((m.recording, m.truth) for m in played),
+        progress=lambda *_: None,
+    )
+    first, second = (
+        score_forecasts(club_model(), [called(analyze(m.recording, club_model()), m.truth.shots)])
+        for m in played
+    )
+    assert first.calls_per_attack != second.calls_per_attack
+    # Three of those four splits score the second match.
+    mean = (first.calls_per_attack + 3 * second.calls_per_attack) / 4
+    assert evaluation.forecasts.calls_per_attack == pytest.approx(mean)

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Unpack
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Struct, convert, structs, to_builtins
 
 from backcourt_models.errors import InputError, ModelError, TrainingError
 from backcourt_models.model import TacticModel
@@ -18,7 +18,7 @@ from backcourt_offline.analysis import analyze
 from backcourt_offline.distinct import distinct_matches, shot_key
 from backcourt_offline.evaluation import detection
 from backcourt_offline.evaluation.clips import CLIPS, Clip, last_shots, read_clips
-from backcourt_offline.evaluation.forecasts import ForecastScores, called, score_forecasts
+from backcourt_offline.evaluation.forecasts import Called, ForecastScores, called, score_forecasts
 from backcourt_offline.evaluation.labelled import Labelled, finishes_of, label
 from backcourt_offline.evaluation.recognition import MoveKey, score_finishes, score_plays
 from backcourt_offline.readers.matches import ReadOptions
@@ -43,12 +43,12 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     """Matches that the model was trained on."""
     simulated: bool
     splits: int
-    """Over how many random halves the recognition scores are averaged; 0 for a given model."""
+    """Over how many random halves recognition and forecasts are averaged; 0 for a given model."""
     detection: dict[str, float]
     recognition: dict[str, Scores]
     """By method."""
     forecasts: ForecastScores | None
-    """Of the given model, or else of the first split's. None if it makes no forecasts."""
+    """None if no model makes any."""
     notes: tuple[str, ...]
 
 
@@ -76,14 +76,23 @@ def _mean(runs: list[Scores]) -> Scores:
     return {name: fmean(values) if values else None for name, values in known.items()}
 
 
-def _forecasts(model: TacticModel, scored: set[str], read: Reader) -> ForecastScores:
-    """Calls need the positions and a model, so the matches are read once more."""
-    matches = {
-        recording.start.match: called(analyze(recording, model), truth.shots if truth else None)
-        for recording, truth in read("scoring forecasts")
-        if recording.start.match in scored
-    }
-    return score_forecasts(model, list(matches.values()))
+def _forecasts(trials: list[tuple[TacticModel, set[str]]], read: Reader) -> ForecastScores:
+    """Each model on its matches. Calls need the positions, so the matches are read once more."""
+    calls: list[list[Called]] = [[] for _ in trials]
+    for recording, truth in read("scoring forecasts"):
+        for (model, scored), own in zip(trials, calls, strict=True):
+            if recording.start.match in scored:
+                own.append(called(analyze(recording, model), truth.shots if truth else None))
+    runs = [score_forecasts(model, own) for (model, _), own in zip(trials, calls, strict=True)]
+    return _mean_forecasts(runs)
+
+
+def _mean_forecasts(runs: list[ForecastScores]) -> ForecastScores:
+    fields = [to_builtins(run) for run in runs]
+    leads = zip(*(run.pop("leads") for run in fields), strict=True)
+    known_plays = round(fmean(run.known_plays for run in runs))
+    rest = {"leads": [_mean(list(at)) for at in leads], "known_plays": known_plays}
+    return convert({**_mean(fields), **rest}, ForecastScores)
 
 
 def compare(
@@ -124,7 +133,7 @@ def compare(
     else:
         trials, splits = [], 0
         notes.append("Scoring recognition takes --model, or two or more matches.")
-    recognition, forecasts = {}, None
+    recognition, callers = {}, []
     for method in METHODS if trials else ():
         runs = []
         try:
@@ -134,8 +143,8 @@ def compare(
                 team = model.team if model else None
                 trained = given or train(moves, sport=sport, method=method, team=team)
                 runs.append(score(trained, scored, finishes))
-                if trained.openings and not done:
-                    forecasts = _forecasts(trained, {each.match for each in scored}, read)
+                if trained.openings:
+                    callers.append((trained, {each.match for each in scored}))
             recognition[method] = _mean(runs)
         except TrainingError as error:
             notes.append(f"The {method} method is left out: {error}.")
@@ -146,7 +155,7 @@ def compare(
         splits=splits,
         detection=detection.detection_scores(sum((match.tally for match in held_out), Counter())),
         recognition=recognition,
-        forecasts=forecasts,
+        forecasts=_forecasts(callers, read) if callers else None,
         notes=tuple(notes),
     )
 
