@@ -46,6 +46,8 @@ class Aim(NamedTuple):
     """How long before the release it should stand."""
     nuisance: float
     """What a wrong call costs, where a right one in time is worth 1."""
+    build_up_ms: int
+    """A build-up of this length shows the passing that calls mistake for a play."""
 
 
 AIMS = {
@@ -59,6 +61,7 @@ AIMS = {
         earliest_ms=3750,  # any earlier, and a move has too few glances to go by
         lead_ms=2000,
         nuisance=0.1,
+        build_up_ms=10_000,
     ),
     # These tactics are ways to finish, which shade into other play: most calls cannot come true.
     # Their last second looks like any drive or pass, so a call is made early or hardly at all.
@@ -72,6 +75,7 @@ AIMS = {
         earliest_ms=1500,
         lead_ms=1000,
         nuisance=0.02,
+        build_up_ms=1000,
     ),
 }
 
@@ -80,6 +84,8 @@ MAX_MOVES = 3000
 """Drawn from a larger set, with a few more of each rare tactic. Curves gain nothing beyond it."""
 FEWEST = 20
 """Those few: the moves of a tactic that are always used, if it has them."""
+FEWEST_BUILD_UPS = 20
+"""Of the aim's length. With hardly any, four calls in five are wrong and nothing warns of it."""
 MAX_BUILD_UP_BYTES = 6_000_000
 """What a model keeps of its moves' build-ups: that of about ten handball matches."""
 
@@ -106,7 +112,7 @@ def with_few_build_ups(moves: Sequence[PackedMove], team: str | None) -> tuple[P
 
 
 def learn_openings(model: TacticModel) -> Openings | None:
-    """None for a model without tactics in attack, or of the paper's method."""
+    """None for a model without tactics in attack, with too few build-ups, or of the paper."""
     catalogue, sport, aim = model.offence, model.sport, AIMS[model.sport_name]
     distance, rule = catalogue.distance, catalogue.rule
     if not (catalogue.tactics and isinstance(distance, ShapeDistance)):
@@ -130,7 +136,9 @@ def learn_openings(model: TacticModel) -> Openings | None:
     whole = {index for index, move in enumerate(model.moves) if move.build_up}
     chosen = sorted(whole.union(catalogue.moves[place] for place in _sample(catalogue.labels)))
     runs = [run_of(index) for index in chosen]
-    tried = [place for place, index in enumerate(chosen) if index in whole or not whole]
+    if sum(len(run.move.build_up) * TICK_MS >= aim.build_up_ms for run in runs) < FEWEST_BUILD_UPS:
+        return None
+    tried = [place for place, index in enumerate(chosen) if index in whole]
     labels, tactics = np.array([run.label for run in runs]), range(len(catalogue.tactics))
 
     aligned = np.stack([glances_of(run.move, sport, run.frames) for run in runs])

@@ -12,6 +12,11 @@ from backcourt_models.model import SIDES, TacticModel
 from backcourt_models.playbook import Entry, playbook
 from backcourt_models.silhouette import NOISE
 
+NO_FORECASTS = (
+    "This model makes no forecasts: too few moves come with the attack that led up to them. "
+    "Clips lack it, and a model file keeps only some. Add whole matches."
+)
+
 
 def summary(model: TacticModel) -> dict[str, Any]:
     """The model's figures, ready for JSON."""
@@ -22,6 +27,7 @@ def summary(model: TacticModel) -> dict[str, Any]:
         "team": model.team,
         "simulated": model.simulated,
         "moves": len(model.moves),
+        "forecasts": model.openings is not None,
         **{side: _side_summary(model, side) for side in SIDES},
     }
 
@@ -64,6 +70,8 @@ def training_report(model: TacticModel) -> list[Table | str]:
         elif catalogue.tactics:
             parts.append(_tactics(playbook(model, side), side))
         parts += [_outcome(catalogue, side), ""]
+    if model.method != "paper" and model.offence.tactics and model.openings is None:
+        parts.append(NO_FORECASTS)
     return parts
 
 

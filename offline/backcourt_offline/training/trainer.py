@@ -82,13 +82,18 @@ def train(
 
 
 def _distinct(moves: Sequence[Move]) -> tuple[PackedMove, ...]:
-    """The moves in one order, each once: a match given twice would make every move a tactic."""
+    """The moves in one order, each once: a match given twice would make every move a tactic.
+
+    A model's copy of a move may have lost its build-up, so the longest of all copies' is kept.
+    """
     packed = sorted(
         map(pack_move, moves), key=lambda m: (m.match, m.t_ms, msgspec.msgpack.encode(m))
     )
     first: dict[tuple[bytes, ...], PackedMove] = {}
     for move in packed:
-        first.setdefault((move.attack, move.defence, move.ball), move)
+        kept = first.setdefault(tracks := (move.attack, move.defence, move.ball), move)
+        if len(move.build_up) > len(kept.build_up):
+            first[tracks] = msgspec.structs.replace(kept, build_up=move.build_up)
     return tuple(first.values())
 
 

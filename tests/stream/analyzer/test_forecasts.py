@@ -22,6 +22,7 @@ from backcourt_offline.analysis import cut_moves
 from backcourt_offline.evaluation.forecasts import called, score_forecasts
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import openings, train
+from backcourt_offline.training.summary import NO_FORECASTS, training_report
 from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.post import Post
 from tests.stream.analyzer.drill import run, standing
@@ -100,6 +101,37 @@ def test_a_model_keeps_a_sample_of_its_own_teams_build_ups(monkeypatch):
     assert {move.team for move in kept} == {packed[0].team}
     assert 70_000 < sum(len(move.build_up) for move in kept) <= 100_000
     assert set(kept) < set(packed)
+
+
+def clipped(move, ticks=0):
+    return replace(move, build_up=move.build_up[len(move.build_up) - ticks :])
+
+
+@pytest.mark.parametrize(("whole", "ticks"), [(0, 0), (3, 0), (0, 4)])
+def test_clips_give_tactics_but_no_forecasts(whole, ticks):
+    moves = training_moves()[:120]
+    model = train([*moves[:whole], *(clipped(m, ticks) for m in moves[whole:])], sport=HANDBALL)
+    assert model.offence.tactics
+    assert model.openings is None
+    assert NO_FORECASTS in training_report(model)
+
+
+def test_clips_beside_half_a_match_give_quiet_and_honest_calls():
+    moves = training_moves()
+    model = train([*moves[:40], *map(clipped, moves[40:])], sport=HANDBALL)
+    matches = [called(run(m.recording, model), m.truth.shots) for m in held_out()]
+    scores = score_forecasts(model, matches)
+    [at] = [each for each in scores.leads if each.lead_s == 2]
+    assert min(at.recall, at.precision) > 0.9
+    assert scores.calls_per_attack < 0.6
+    assert scores.confidence < scores.came_true + 0.12
+    assert NO_FORECASTS not in training_report(model)
+
+
+def test_a_copy_of_a_move_does_not_take_its_build_up_away():
+    moves = training_moves()[:80]
+    twice = train([*map(clipped, moves), *moves], sport=HANDBALL)
+    assert twice.hash == train(moves, sport=HANDBALL).hash
 
 
 def test_a_lost_ball_retracts_the_call_and_counts_against_the_tactic():
