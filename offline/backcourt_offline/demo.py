@@ -13,7 +13,6 @@ from typing import TypeVar
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
-from threadpoolctl import threadpool_limits
 
 from backcourt_models.messages import Recognition
 from backcourt_models.model import TacticModel
@@ -110,8 +109,7 @@ def _moves_of(seed: int) -> list[Move]:
 
 
 def _model_of(moves: list[Move]) -> TacticModel:
-    with threadpool_limits(1):  # on so few moves, a second thread only spins
-        model = named(train(moves, sport=HANDBALL))
+    model = named(train(moves, sport=HANDBALL))
     warm_up(model)  # leaves the last kernels in the disk cache, for the process that serves
     return model
 

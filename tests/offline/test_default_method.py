@@ -20,6 +20,7 @@ from backcourt_offline.simulator import Settings, attack, simulate_match
 from backcourt_offline.training import default, train
 from backcourt_offline.training.description import headline
 from backcourt_offline.training.inheritance import inherit, lost_names
+from backcourt_offline.training.many_gaps import many_gaps
 from backcourt_offline.training.summary import training_report
 from backcourt_offline.training.teams import read_aliases
 from tests.moves import mirror_image, synthetic_moves
@@ -190,3 +191,10 @@ def test_a_team_is_found_under_its_aliases(tmp_path):
     (tmp_path / "a.csv").write_text("alias,name\nkiel,A\nKiel,B\n")
     with pytest.raises(InputError, match="already stands for 'A'"):
         read_aliases(tmp_path / "a.csv")
+
+
+def test_distances_on_every_core_are_those_of_the_definition():
+    rng = np.random.default_rng(0)
+    views, others = rng.random((1100, 3, 8), np.float32), rng.random((20, 8), np.float32)
+    expected = np.linalg.norm(views[:, :, None] - others, axis=-1).min(axis=1)
+    np.testing.assert_allclose(many_gaps(views, others), expected, atol=1e-5)

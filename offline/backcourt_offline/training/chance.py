@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from backcourt_models.arrays import Floats, Ints
+from backcourt_models.cores import on_all_cores
 from backcourt_models.shape import INSTANTS_AGO_S, TRACE_AGO_S, ShapeDistance, gaps, mirrored
+from backcourt_offline.training.many_gaps import many_gaps
 
 PIECES = 4
 """Moves in a splice. Each gives an equal share of what the distance weighs."""
@@ -30,6 +32,8 @@ LEAST_SHARE = 0.005
 """It also holds at least this share of them, so that more data does not ask for tighter play."""
 LEAST_DISTANCE = 0.01
 """A tenth of the grid that places are rounded to. It keeps ratios finite for identical moves."""
+JOINED_AT_ONCE = 256
+"""Splices in one job, which holds their distances to all moves."""
 
 
 class Splices(NamedTuple):
@@ -51,7 +55,7 @@ class Splices(NamedTuple):
         """For each group, the distance from its centre at which coincidences begin."""
         share = max(COINCIDENCES / self.moves, LEAST_SHARE)
         radii = []
-        for members, apart in zip(memberships, gaps(self.views, centres).T, strict=True):
+        for members, apart in zip(memberships, many_gaps(self.views, centres).T, strict=True):
             foreign = apart[self.foreign_to(members)]
             radii.append(float(np.quantile(foreign, share)) if len(foreign) else 0.0)
         return [max(radius, LEAST_DISTANCE) for radius in radii]
@@ -72,18 +76,26 @@ def splice(traces: Floats, distance: ShapeDistance, widest: float) -> Splices:
         row, instant = (abs(times - ago).argmin() for times in (TRACE_AGO_S, INSTANTS_AGO_S))
         states = pool[:, row, distance.channels] * distance.scales[instant]
         ranks = rng.integers(1, alike + 1, count)
-        following = np.empty(count, np.int64)
-        for part in np.array_split(np.arange(count), -(-count // 1000)):
-            apart = gaps(states[donors[-1][part], None], states)
-            closest = np.argpartition(apart, alike, axis=1)[:, : alike + 1]
-            order = np.take_along_axis(apart, closest, axis=1).argsort(axis=1)
-            rows = np.arange(len(part))
-            following[part] = closest[rows, order[rows, ranks[part]]]
+        following = _neighbours(states, donors[-1], ranks, alike)
         donors.append(following)
         made[:, :row] = pool[following, :row]
     scatter = float(np.sqrt(distance.plain_views(pool).var(axis=0).sum()))
     sources = np.stack(donors, axis=1) % len(traces)
     return Splices(distance.views(made), sources, len(traces), widest * scatter)
+
+
+def _neighbours(states: Floats, of: Ints, ranks: Ints, alike: int) -> Ints:
+    """For each of some states, the one that is so many places from it, up to `alike`."""
+
+    def find(first: int) -> Ints:
+        part = slice(first, first + JOINED_AT_ONCE)
+        apart = gaps(states[of[part], None], states)
+        closest = np.argpartition(apart, alike, axis=1)[:, : alike + 1]
+        order = np.take_along_axis(apart, closest, axis=1).argsort(axis=1)
+        rows = np.arange(len(apart))
+        return np.asarray(closest[rows, order[rows, ranks[part]]])
+
+    return np.concatenate([*on_all_cores(find, range(0, len(of), JOINED_AT_ONCE))])
 
 
 def _joints(traces: Floats, distance: ShapeDistance) -> list[float]:

@@ -23,6 +23,7 @@ from backcourt_models.sport import Sport
 from backcourt_offline.training.chance import Splices, splice
 from backcourt_offline.training.confidence import fit_chance
 from backcourt_offline.training.groups import Group, fewest_moves, groups_of, search
+from backcourt_offline.training.many_gaps import many_gaps
 from backcourt_offline.training.recipes import RECIPES, Recipe
 from backcourt_offline.training.sweep import Findings, Progress
 
@@ -90,7 +91,7 @@ def default_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Pr
 
 def _attempt(traces: Floats, distance: ShapeDistance, recipe: Recipe) -> _Result:
     views = distance.views(traces)
-    distances = gaps(views, views[:, 0])
+    distances = many_gaps(views, views[:, 0])
     distances = (distances + distances.T) / 2
     np.fill_diagonal(distances, 0)
     splices = splice(traces, distance, recipe.loosest)

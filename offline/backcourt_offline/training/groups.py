@@ -13,8 +13,8 @@ from scipy.spatial.distance import squareform
 
 from backcourt_models.arrays import Flags, Floats, Ints, kernel
 from backcourt_models.neighbours import squared_gap
-from backcourt_models.shape import gaps
 from backcourt_offline.training.chance import LEAST_DISTANCE, Splices
+from backcourt_offline.training.many_gaps import many_gaps
 from backcourt_offline.training.recipes import Recipe
 
 DISTINCT = 1.44
@@ -140,7 +140,7 @@ def _medoid(distances: Floats, members: Ints) -> int:
 
 def _distinct(groups: list[Group], views: Floats) -> Flags:
     """For each two groups, whether the silhouette filter could tell them apart."""
-    squares = gaps(views, np.stack([group.centre for group in groups])) ** 2
+    squares = many_gaps(views, np.stack([group.centre for group in groups])) ** 2
     across = np.stack([np.median(squares[group.members], axis=0) for group in groups])
     variances = np.array([group.spread**2 for group in groups])
     # What is left, once the members' own scatter and the other centre's error are taken off.

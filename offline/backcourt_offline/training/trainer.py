@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import msgspec
+from threadpoolctl import threadpool_limits
 
 from backcourt_models.catalogue import Catalogue, Tactic, exclusion
 from backcourt_models.errors import InputError, TrainingError
@@ -74,11 +75,13 @@ def train(
         findings = METHODS[method]([stored[i] for i in usable[side]], sport, side, report)
         return _catalogue(findings, stored, usable[side], sport, side)
 
-    model = TacticModel(
-        sport.name, method, packed, catalogue("offence"), catalogue("defence"), team
-    )
-    model = msgspec.structs.replace(model, openings=learn_openings(model))
-    return model if previous is None else inherit(model, previous)
+    # Most matrices are small, and idle BLAS threads spin. The large ones have `on_all_cores`.
+    with threadpool_limits(1, "blas"):
+        model = TacticModel(
+            sport.name, method, packed, catalogue("offence"), catalogue("defence"), team
+        )
+        model = msgspec.structs.replace(model, openings=learn_openings(model))
+        return model if previous is None else inherit(model, previous)
 
 
 def _distinct(moves: Sequence[Move]) -> tuple[PackedMove, ...]:
