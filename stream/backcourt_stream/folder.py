@@ -6,7 +6,7 @@ import logging
 import os
 import struct
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -29,6 +29,8 @@ EXCERPT_BYTES = 4096
 
 _ENTRY = struct.Struct("<?II")
 """Whether it is a decision, its length and its CRC-32."""
+_LENGTH_BYTES = 4
+"""Before each piece of a checkpoint."""
 
 Bookmark = tuple[int, int]
 """A segment of the input, and a byte in it."""
@@ -70,9 +72,12 @@ class Folder:
         self.path = path
         self._files = files
 
-    def checkpoint(self) -> bytes | None:
-        file = self.path / "checkpoint"
-        return file.read_bytes() if file.exists() else None
+    def checkpoint(self) -> Iterator[bytes]:
+        """Yield the checkpoint's pieces, if there is one."""
+        if (path := self.path / "checkpoint").exists():
+            with path.open("rb") as file:
+                while length := file.read(_LENGTH_BYTES):
+                    yield file.read(int.from_bytes(length, "little"))
 
     def entries(self, bookmark: Bookmark) -> Iterator[tuple[bool, bytes]]:
         """Yield the input from a bookmark on, and cut off an entry that a crash left unfinished."""
@@ -106,9 +111,10 @@ class Folder:
             self._open(self._segment + 1)
         return self._segment, self._input.tell()
 
-    def save_checkpoint(self, checkpoint: bytes, models: Collection[str]) -> None:
+    def save_checkpoint(self, pieces: Iterable[bytes], models: Collection[str]) -> None:
         """Replace the checkpoint, then delete the oldest input and all models but these."""
-        write_whole(self.path / "checkpoint", checkpoint)
+        framed = (len(piece).to_bytes(_LENGTH_BYTES, "little") + piece for piece in pieces)
+        write_whole(self.path / "checkpoint", framed)
         self._segment_path(self._segment - KEPT_SEGMENTS).unlink(missing_ok=True)
         for file in (self.path / "models").glob("*.model"):
             if file.stem not in models:

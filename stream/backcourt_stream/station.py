@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import msgspec
+from msgspec.structs import replace
 
 from backcourt_models.errors import InputError, RecordError, TransportError
 from backcourt_models.model import TacticModel
 from backcourt_models.records import Correction
 from backcourt_stream import wire
 from backcourt_stream.decisions import Abandon, Decision, Silences, UseModel
+from backcourt_stream.feed.history import History
 from backcourt_stream.feed.hub import Hub, Memory
 from backcourt_stream.feed.takes import Taken
 from backcourt_stream.folder import Bookmark, Folder
@@ -36,6 +38,8 @@ class _Checkpoint(msgspec.Struct):
     posts: int
     router: SavedRouter
     feed: Memory
+    histories: int
+    """How many of the feed's follow, as pieces of their own."""
 
 
 class Station:
@@ -153,20 +157,28 @@ class Station:
 
     def _save(self, folder: Folder) -> None:
         router, counts = self._router.save(), (self._entries, self._posts)
+        feed, histories = replace(self._hub.memory, histories={}), self._hub.memory.histories
         saved = _Checkpoint(
-            CHECKPOINT_VERSION, folder.bookmark(), *counts, router, self._hub.memory
+            CHECKPOINT_VERSION, folder.bookmark(), *counts, router, feed, len(histories)
         )
-        folder.save_checkpoint(msgspec.msgpack.encode(saved), router.models)
+        # A match at a time: the allocator would hold on to a buffer as large as all of them.
+        pieces = map(msgspec.msgpack.encode, [saved, *histories.values()])
+        folder.save_checkpoint(pieces, router.models)
         self._saved_entries = self._entries
         self._metrics.checkpoints.inc()
 
     def _recover(self, folder: Folder) -> None:
         bookmark = 0, 0
-        if data := folder.checkpoint():
+        if pieces := list(folder.checkpoint()):
             try:
-                saved = msgspec.msgpack.decode(data, type=_Checkpoint)
+                saved = msgspec.msgpack.decode(pieces[0], type=_Checkpoint)
                 if saved.version != CHECKPOINT_VERSION:
                     raise msgspec.DecodeError("it is of another version of Backcourt")
+                if len(pieces) != 1 + saved.histories:
+                    raise msgspec.DecodeError("it is cut short")
+                for piece in pieces[1:]:
+                    history = msgspec.msgpack.decode(piece, type=History)
+                    saved.feed.histories[history.match] = history
             except msgspec.DecodeError as error:
                 raise InputError(
                     f"cannot resume from the checkpoint in {folder.path}: {error}. "
