@@ -7,6 +7,7 @@ import numpy as np
 from backcourt_models.arrays import Doubles, Floats, kernel
 from backcourt_models.messages import Side, Situation
 from backcourt_models.move import MOVE_FRAMES, Move
+from backcourt_models.move_codec import PER_METRE
 from backcourt_models.records import MatchStart, Track
 from backcourt_models.sport import Position, Sport, sport_named
 from backcourt_stream.analyzer.roles import outfield_slots
@@ -42,8 +43,9 @@ def _on_grid(xy: Doubles, length: float, width: float) -> Floats:
     grid = np.empty((len(xy), MOVE_FRAMES, 2), np.float32)
     for track in range(len(xy)):
         for frame in range(-MOVE_FRAMES, 0):
-            grid[track, frame, 0] = np.rint(10 * (xy[track, frame, 0] + length / 2)) / 10
-            grid[track, frame, 1] = np.rint(10 * (xy[track, frame, 1] + width / 2)) / 10
+            x, y = xy[track, frame, 0] + length / 2, xy[track, frame, 1] + width / 2
+            grid[track, frame, 0] = np.rint(PER_METRE * x) / PER_METRE
+            grid[track, frame, 1] = np.rint(PER_METRE * y) / PER_METRE
     return grid
 
 

@@ -32,11 +32,8 @@ def attacked_side(cursor: Row, team: int) -> int:
 @step
 def follow_players(memory: Memory, frame: int) -> None:
     """Update each player's place, and whether he is on court."""
-    cursor, places, playing = (
-        memory.cursor[0],
-        memory.xy[frame & MASK],
-        memory.playing[frame & MASK],
-    )
+    cursor = memory.cursor[0]
+    places, playing = memory.xy[frame & MASK], memory.playing[frame & MASK]
     end, side = cursor.half_length + RUN_OFF, cursor.half_width
     for slot in range(len(memory.tracks)):
         track = memory.tracks[slot]
