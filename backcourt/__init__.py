@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from backcourt_models.errors import BackcourtError, InputError, ModelError, TrainingError
-    from backcourt_models.model import TacticModel
-    from backcourt_models.model_file import load_model, save_model
+    from backcourt_models.recording import Recording
+    from backcourt_models.tactics.model import TacticModel
+    from backcourt_models.tactics.model_file import load_model, save_model
     from backcourt_offline.api import (
         analyze,
         events,
@@ -21,10 +22,10 @@ if TYPE_CHECKING:
         tactics,
         train,
     )
+    from backcourt_offline.assessment.profiles import Profile, compare
     from backcourt_offline.dataframes import Analysis
     from backcourt_offline.inspection import DataQuality, Inspection
-    from backcourt_offline.profiles import Profile, compare
-    from backcourt_offline.recording import Recording
+    from backcourt_offline.library import Library
 
 __all__ = [
     "Analysis",
@@ -32,6 +33,7 @@ __all__ = [
     "DataQuality",
     "InputError",
     "Inspection",
+    "Library",
     "ModelError",
     "Profile",
     "Recording",
@@ -56,10 +58,11 @@ __all__ = [
 
 _HOMES = (
     "backcourt_models.errors",
-    "backcourt_models.model_file",
+    "backcourt_models.tactics.model_file",
     "backcourt_offline.api",
+    "backcourt_offline.library",
     "backcourt_offline.inspection",
-    "backcourt_offline.profiles",
+    "backcourt_offline.assessment.profiles",
 )
 """Lightest first. Each is imported when a name is first used, so that commands start quickly."""
 

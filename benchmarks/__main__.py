@@ -19,6 +19,7 @@ ROWS = {
     "sweep": "paper_method",
     "reading": "files",
     "analyze": "files",
+    "alignment": "default_method",
     "analyzer": "analyzer",
     "worker": "backlog",
     "catch-up": "backlog",
@@ -26,10 +27,9 @@ ROWS = {
     "clients": "live",
     "start": "live",
     "training": "default_method",
-    "recognition": "default_method",
 }
 """Each row is the function of its name in that module. The longest come last."""
-ON_REQUEST = {"commands": "commands", "forecasts": "forecasts"}
+ON_REQUEST = {"commands": "commands", "league": "default_method"}
 """These take minutes each."""
 
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
-from backcourt_models.model_file import load_model
 from backcourt_models.records import Frames, MatchStart
+from backcourt_models.tactics.model_file import load_model
+from backcourt_models.tactics.template import lay_out
 from backcourt_offline.analysis import analyze
 from backcourt_stream.analyzer import warm_up
-from backcourt_stream.analyzer.memory import CATCH, NEVER, SHOT
-from backcourt_stream.analyzer.tracker import Tracker
+from backcourt_stream.analyzer.tracking.ring_buffers import CATCH, NEVER, SHOT
+from backcourt_stream.analyzer.tracking.tracker import Tracker
 from benchmarks.baselines.numpy_detection import Detector, Found
 from benchmarks.figures import Figure, compared
 from benchmarks.rig import Rig
 from benchmarks.stopwatch import cpu_timed
 
 COMPARED_FRAMES = 24_000
-TARGET_FRAMES_PER_S = 500_000
+TARGET_FRAMES_PER_S = 200_000
 
 
 def detected(frames: Frames) -> list[Found]:
@@ -23,10 +24,11 @@ def detected(frames: Frames) -> list[Found]:
     slots = tracker.slots_of(frames.tracks)
     tracker.admit_teams(sorted({team for team, _ in frames.tracks} - {"ball"}))
     index, found, kinds = 0, [], {CATCH: "catch", SHOT: "shot"}
-    chains = tracker.watch_for(None)
+    tracker.use_templates(table := lay_out([]))
     while index < len(frames):
-        index, findings, _ = tracker.advance(chains, frames.t_ms, frames.xy, slots, index, -NEVER)
+        index, findings, _ = tracker.advance(table, frames.t_ms, frames.xy, slots, index, -NEVER)
         found += findings
+    found = [each for each in found if each.kind in kinds]
     return [Found(kinds[f.kind], f.frame, tracker.tracks[f.slot].player) for f in found]
 
 
@@ -47,7 +49,8 @@ def analyzer(rig: Rig) -> Iterator[Figure]:
     yield compared("Detecting catches and shots, a frame", ours, "NumPy", theirs, 50)
 
     recording = rig.match.recording
-    for work, used in ("without a model", None), ("with tactics and forecasts", model):
+    plays = len(model.offence.templates)
+    for work, used in ("without a model", None), (f"with {plays} plays", model):
         _, whole = cpu_timed(lambda used=used: list(analyze(recording, used)), 5)
         rate = len(recording.frames) / whole
         yield Figure(

@@ -12,8 +12,8 @@ from aiokafka import AIOKafkaProducer
 
 from backcourt_models.move import FRAME_MS
 from backcourt_models.records import Frames, MatchStart, Record
-from backcourt_stream import wire
-from backcourt_stream.topics import KafkaSettings, Topics
+from backcourt_stream.kafka.topics import KafkaSettings, Topics
+from backcourt_stream.runtime import wire
 from benchmarks.analyzer import detected
 from benchmarks.figures import Figure, compared
 from benchmarks.rig import Rig, baseline

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.default_method import write_archive
+from benchmarks.default_method import season, write_archive
 from benchmarks.figures import Figure, duration
 from benchmarks.rig import Rig
 from benchmarks.stopwatch import process_timed
@@ -31,7 +31,7 @@ COMMANDS = (
     "profiles {out}/athletes.csv --html {out}/athletes.html",
     "profiles {out}/season --html {out}/players.html",
 )
-SMALL = {"minutes": 6, "matches": 2, "drills": 60, "moves": 200, "athletes": 100}
+SMALL = {"minutes": 6, "matches": 2, "drills": 60, "athletes": 100}
 
 
 def commands(rig: Rig) -> Iterator[Figure]:
@@ -63,4 +63,4 @@ def _inputs(rig: Rig, factor: int) -> dict[str, int | Path]:
     names = pl.Series("name", [f"Player {n}" for n in range(len(measures))])
     measures.insert_column(0, names).write_csv(out / "athletes.csv")
     paths = {"out": out, "match": out / "match/match-900", "model": rig.model}
-    return sizes | paths | {"archive": write_archive(rig, sizes["moves"])}
+    return sizes | paths | {"archive": write_archive(out / "archive", season(sizes["matches"]))}

@@ -21,7 +21,7 @@ OBJECTS = 16
 """Rows an instant, about: a real export lists whoever is on or near the court."""
 READ_ONCE = """
 import json, pathlib, sys, time
-from backcourt_offline.readers import read_matches
+from backcourt_stream.sources.matches import read_matches
 from benchmarks.baselines.installed import path_lengths
 began = time.perf_counter()
 (match,) = read_matches(pathlib.Path(sys.argv[1]))

@@ -18,13 +18,13 @@ from aiokafka import AIOKafkaProducer
 from websockets.asyncio.client import ClientConnection, connect
 
 from backcourt_models.messages import Recognition
-from backcourt_models.model_file import load_model
 from backcourt_models.move import FRAME_MS
 from backcourt_models.records import Frames, MatchEnd, MatchStart, Record
-from backcourt_stream import wire
+from backcourt_models.tactics.model_file import load_model
 from backcourt_stream.analyzer import MatchAnalyzer
-from backcourt_stream.replay import replay
-from backcourt_stream.sender import sending
+from backcourt_stream.runtime import wire
+from backcourt_stream.sources.replay import replay
+from backcourt_stream.sources.sender import sending
 from benchmarks.analyzer import detected
 from benchmarks.figures import Figure, duration, within
 from benchmarks.rig import Rig

@@ -13,10 +13,10 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import DBSCAN
 from threadpoolctl import threadpool_limits
 
-from backcourt_models.distance import PaperIndex, paper_tracks
 from backcourt_models.move import Move
-from backcourt_models.silhouette import silhouette_filter
 from backcourt_models.sport import HANDBALL
+from backcourt_models.tactics.paper_distance import PaperIndex, paper_tracks
+from backcourt_models.tactics.silhouette import silhouette_filter
 from backcourt_offline.training import som, train, trees
 from backcourt_offline.training.sweep import Candidate
 from benchmarks.figures import Figure, compared

@@ -10,22 +10,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from backcourt_models.model_file import save_model
-from backcourt_models.move import Move
 from backcourt_models.records import Frames, Period
 from backcourt_models.sport import HANDBALL
-from backcourt_offline.analysis import cut_moves
+from backcourt_models.tactics.model_file import save_model
+from backcourt_offline.analysis import cut_match
 from backcourt_offline.simulator import Settings, SimulatedMatch, simulate_match
 from backcourt_offline.training import train
+from backcourt_offline.training.examples import read_examples
 from tests.broker import Broker
 
 ROOT = Path(__file__).parents[1]
 BASELINE = (ROOT / ".venv-bench/bin/python", ROOT / "benchmarks/baselines/installed.py")
-SETTINGS = Settings(random_plays=30)
+SETTINGS = Settings(clubs=2, named_plays=False, random_plays=25)
+"""Two clubs, with 50 plays between them."""
 MATCH_SEED = 7002
 """No test or tuning uses it. An even seed has its origin at the centre, as the baselines expect."""
 TRAINING_MATCHES = 12
+EXAMPLES_A_PLAY = 3
 
 
 @dataclass(eq=False)
@@ -62,16 +65,18 @@ class Rig:
         ]
 
     @cached_property
-    def moves(self) -> list[Move]:
-        count = max(2, self.sized(TRAINING_MATCHES))
-        matches = (simulate_match(seed, SETTINGS) for seed in range(count))
-        return [move for match in matches for move in cut_moves(match.recording)]
-
-    @cached_property
     def model(self) -> Path:
-        """A club's model, from a few other matches."""
-        moves = self.moves[: len(self.moves) // 2]
-        save_model(train(moves, sport=HANDBALL), path := self.folder / "club.model")
+        """A model of a few other matches. It is taught their plays, so that it has all of them."""
+        cuts, runs = [], []
+        for seed in range(self.sized(TRAINING_MATCHES)):
+            match = simulate_match(seed, SETTINGS)
+            cuts += cut_match(match.recording)
+            completed = (run for run in match.truth.plays if run.completed)
+            runs += ((match.truth.match, run.start_ms, run.end_ms, run.name) for run in completed)
+        table = pl.DataFrame(runs, ["match", "start_ms", "end_ms", "name"], orient="row")
+        examples = read_examples(table.group_by("name", maintain_order=True).head(EXAMPLES_A_PLAY))
+        path = self.folder / "club.model"
+        save_model(train(cuts, sport=HANDBALL, examples=examples), path)
         return path
 
     @cached_property

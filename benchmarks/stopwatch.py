@@ -6,9 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
-
-Result = TypeVar("Result")
+from typing import NamedTuple
 
 
 class Cost(NamedTuple):
@@ -20,7 +18,7 @@ class Cost(NamedTuple):
     output: str
 
 
-def cpu_timed(work: Callable[[], Result], runs: int = 1) -> tuple[Result, float]:
+def cpu_timed[Result](work: Callable[[], Result], runs: int = 1) -> tuple[Result, float]:
     """Return the work's result, and the CPU seconds of its quickest run, over all threads."""
     times = []
     for _ in range(runs):

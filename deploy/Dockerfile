@@ -1,10 +1,10 @@
 # Built from the project's root: docker build --file deploy/Dockerfile .
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 COPY . /source
 RUN python -m venv /opt/backcourt \
     && /opt/backcourt/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/backcourt /opt/backcourt
 RUN useradd --uid 10001 --home-dir /data --no-create-home backcourt \
     && install --directory --owner backcourt /data

@@ -61,6 +61,10 @@ channels:
         $ref: '#/components/messages/shot'
       possession:
         $ref: '#/components/messages/possession'
+      attack:
+        $ref: '#/components/messages/attack'
+      play:
+        $ref: '#/components/messages/play'
       recognition:
         $ref: '#/components/messages/recognition'
       forecast:
@@ -125,6 +129,10 @@ channels:
         $ref: '#/components/messages/stored_shot'
       stored_possession:
         $ref: '#/components/messages/stored_possession'
+      stored_attack:
+        $ref: '#/components/messages/stored_attack'
+      stored_play:
+        $ref: '#/components/messages/stored_play'
       stored_recognition:
         $ref: '#/components/messages/stored_recognition'
       stored_forecast:
@@ -135,6 +143,10 @@ channels:
         $ref: '#/components/messages/stored_match_state'
       stored_retraction:
         $ref: '#/components/messages/stored_retraction'
+      stored_shot_correction:
+        $ref: '#/components/messages/stored_shot_correction'
+      stored_tactic_names:
+        $ref: '#/components/messages/stored_tactic_names'
   pictures:
     address: backcourt.pictures
     description: Kept briefly.
@@ -216,6 +228,8 @@ operations:
     - $ref: '#/channels/feed/messages/pass'
     - $ref: '#/channels/feed/messages/shot'
     - $ref: '#/channels/feed/messages/possession'
+    - $ref: '#/channels/feed/messages/attack'
+    - $ref: '#/channels/feed/messages/play'
     - $ref: '#/channels/feed/messages/recognition'
     - $ref: '#/channels/feed/messages/forecast'
     - $ref: '#/channels/feed/messages/network'
@@ -244,11 +258,15 @@ operations:
     - $ref: '#/channels/output/messages/stored_pass'
     - $ref: '#/channels/output/messages/stored_shot'
     - $ref: '#/channels/output/messages/stored_possession'
+    - $ref: '#/channels/output/messages/stored_attack'
+    - $ref: '#/channels/output/messages/stored_play'
     - $ref: '#/channels/output/messages/stored_recognition'
     - $ref: '#/channels/output/messages/stored_forecast'
     - $ref: '#/channels/output/messages/stored_network'
     - $ref: '#/channels/output/messages/stored_match_state'
     - $ref: '#/channels/output/messages/stored_retraction'
+    - $ref: '#/channels/output/messages/stored_shot_correction'
+    - $ref: '#/channels/output/messages/stored_tactic_names'
   storePictures:
     action: send
     channel:
@@ -293,6 +311,12 @@ components:
     possession:
       payload:
         $ref: '#/components/schemas/Possession'
+    attack:
+      payload:
+        $ref: '#/components/schemas/AttackSpan'
+    play:
+      payload:
+        $ref: '#/components/schemas/Play'
     recognition:
       payload:
         $ref: '#/components/schemas/Recognition'
@@ -311,6 +335,12 @@ components:
     frame:
       payload:
         $ref: '#/components/schemas/Frame'
+    shot_correction:
+      payload:
+        $ref: '#/components/schemas/ShotCorrection'
+    tactic_names:
+      payload:
+        $ref: '#/components/schemas/TacticNames'
     snapshot:
       payload:
         $ref: '#/components/schemas/Snapshot'
@@ -340,6 +370,26 @@ components:
     stored_possession:
       payload:
         $ref: '#/components/schemas/Possession'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_attack:
+      payload:
+        $ref: '#/components/schemas/AttackSpan'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_play:
+      payload:
+        $ref: '#/components/schemas/Play'
       headers:
         $ref: '#/components/schemas/OutputHeaders'
       bindings:
@@ -407,6 +457,26 @@ components:
           key:
             type: string
             description: The match's id.
+    stored_shot_correction:
+      payload:
+        $ref: '#/components/schemas/ShotCorrection'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_tactic_names:
+      payload:
+        $ref: '#/components/schemas/TacticNames'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
     sync:
       contentType: text/plain
       payload:
@@ -443,6 +513,55 @@ components:
         description: Backcourt's own, and not for other programs.
         format: binary
   schemas:
+    AttackSpan:
+      title: AttackSpan
+      description: 'The time that a team spent in front of the other''s goal, as the
+        players'' movement shows it.
+
+
+        It needs no ball, and may hold several shots. `t_ms` is its start, and it
+        is sent at its end.'
+      type: object
+      properties:
+        type:
+          enum:
+          - attack
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        end_ms:
+          type: integer
+        situation:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Attackers against defenders without keepers. None if the defence
+            is not tracked.
+        formation:
+          anyOf:
+          - type: string
+          - type: 'null'
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - end_ms
+      - situation
+      - formation
     Correction:
       title: Correction
       description: An analyst's word on a shot, which outranks the scout and the model.
@@ -455,7 +574,8 @@ components:
           type: string
         shot:
           type: string
-          description: The id of the shot's message.
+          default: ''
+          description: The id of the shot's message. A shot that is added needs none.
         t_ms:
           type: integer
           default: 0
@@ -465,9 +585,11 @@ components:
             - blocked
             - goal
             - saved
+            - unknown
             - wide
           - type: 'null'
           default: null
+          description: '`unknown` clears it, whatever the scout has said.'
         side:
           anyOf:
           - enum:
@@ -482,12 +604,43 @@ components:
           - type: 'null'
           default: null
           description: A tactic's id, or None for noise.
+        action:
+          anyOf:
+          - enum:
+            - add
+            - remove
+            - undo
+          - type: 'null'
+          default: null
+          description: Adds a missed shot, removes a false one, or takes back all
+            corrections of the shot.
+        team:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: With `player`, `x`, `y` and `t_ms`, a shot to add. The server
+            fills them in for others.
+        player:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        x:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        y:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
         v:
           const: 1
       required:
       - type
       - match
-      - shot
     Edge:
       title: Edge
       description: All passes from one player to another.
@@ -543,21 +696,21 @@ components:
           - right
         confidence:
           type: number
-          description: The chance that the play goes on to a shot with this tactic.
+          description: The chance that the play is run to its end.
         model:
           type: string
         finisher:
           anyOf:
           - type: string
           - type: 'null'
-          description: The player who is likely to shoot, from `x` and `y`.
+          description: The player who is likely to finish the play, at `x` and `y`.
         x:
           type: number
         y:
           type: number
         due_ms:
           type: integer
-          description: When the release is expected.
+          description: When the play is expected to end.
         runs:
           type: array
           items:
@@ -573,7 +726,15 @@ components:
             items:
             - type: number
             - type: number
-          description: Its expected path, timed as the runs are.
+          description: Its expected path, timed as the runs are. Empty if the model
+            knows no ball.
+        cluster:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The key of the cluster that matched. Unlike `tactic`, no edit
+            or other model changes it.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -596,6 +757,7 @@ components:
       - due_ms
       - runs
       - ball
+      - cluster
     Frame:
       title: Frame
       description: The court at one instant, for drawing.
@@ -719,6 +881,7 @@ components:
             - PV
             - RB
             - RW
+          description: Where both teams use an id, the key is `TEAM/ID`.
         v:
           const: 1
       required:
@@ -848,6 +1011,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/ModelInfo'
           - type: 'null'
+        unmatched_events:
+          type: array
+          items:
+            $ref: '#/components/schemas/ScoutEvent'
+          default: []
+          description: The scout's shots that the tracking does not show. No `shot`
+            is sent for them.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -866,6 +1036,7 @@ components:
       - teams
       - players
       - model
+      - unmatched_events
     ModelInfo:
       title: ModelInfo
       description: The model that is in use.
@@ -879,6 +1050,28 @@ components:
       required:
       - hash
       - simulated
+    Naming:
+      title: Naming
+      description: What a cluster counts as. After a merge, `tactic` is not the cluster's
+        `own_id`.
+      type: object
+      properties:
+        tactic:
+          type: string
+        name:
+          type: string
+        public_name:
+          type: string
+        dismissed:
+          type: boolean
+        own_id:
+          type: string
+      required:
+      - tactic
+      - name
+      - public_name
+      - dismissed
+      - own_id
     Neighbour:
       title: Neighbour
       description: A training move, and how far it is from the recognised one.
@@ -1100,6 +1293,98 @@ components:
       - t_ms
       - number
       - phase
+    Play:
+      title: Play
+      description: One run of a tactic, anywhere in an attack. It is sent at its end;
+        `t_ms` is its start.
+      type: object
+      properties:
+        type:
+          enum:
+          - play
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        end_ms:
+          type: integer
+        tactic:
+          type: string
+        name:
+          type: string
+        public_name:
+          type: string
+          description: What a broadcast may call the tactic. `name` is the club's
+            own.
+        flank:
+          enum:
+          - left
+          - right
+        confidence:
+          type: number
+          description: The chance that this is a run of the tactic, and not a coincidence.
+        model:
+          type: string
+        players:
+          type: array
+          items:
+            type: string
+          description: The players who took its parts, those who carry it first.
+        carriers:
+          type: array
+          items:
+            type: string
+          description: Those of them who run in it. The others stand or wander.
+        situation:
+          anyOf:
+          - type: string
+          - type: 'null'
+        formation:
+          anyOf:
+          - type: string
+          - type: 'null'
+        clock_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The match clock at its start, where it is known.
+        cluster:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The key of the cluster that matched. Unlike `tactic`, no edit
+            or other model changes it.
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - end_ms
+      - tactic
+      - name
+      - public_name
+      - flank
+      - confidence
+      - model
+      - players
+      - carriers
+      - situation
+      - formation
+      - clock_ms
+      - cluster
     Player:
       title: Player
       description: A player under the id that the positions use.
@@ -1152,13 +1437,17 @@ components:
           - shot
           - turnover
         passes:
-          type: integer
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: None if only a scout tells of this possession. Its start is
+            then set to its end.
         tactic:
           anyOf:
           - type: string
           - type: 'null'
           default: null
-          description: The play that was forecast as it ended without a shot. A turnover
+          description: The play that it came from, if it ended without a shot. A turnover
             counts against it.
         name:
           anyOf:
@@ -1170,6 +1459,20 @@ components:
           - type: string
           - type: 'null'
           default: null
+        play:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The id of that play's message. None too if the play was broken
+            off, and so has none.
+        cluster:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The key of the cluster that matched. Unlike `tactic`, no edit
+            or other model changes it.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -1187,6 +1490,8 @@ components:
       - tactic
       - name
       - public_name
+      - play
+      - cluster
     Receipt:
       title: Receipt
       description: All that one connection has sent so far has been analyzed or skipped.
@@ -1306,6 +1611,20 @@ components:
           default: null
           description: What a broadcast may call the tactic. `name` is the club's
             own.
+        play:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: For the offence, the id of the `play` message that the shot
+            came from, if any.
+        cluster:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The key of the cluster that matched. Unlike `tactic`, no edit
+            or other model changes it.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -1327,6 +1646,8 @@ components:
       - reason
       - nearest
       - public_name
+      - play
+      - cluster
     Retraction:
       title: Retraction
       description: The message `of` no longer holds. A shot takes its recognitions
@@ -1395,9 +1716,12 @@ components:
           description: When the scout logged it, which may be half a minute off.
         kind:
           enum:
+          - clock_start
+          - clock_stop
           - other
           - seven_metre_won
           - shot
+          - suspension
           - timeout
           - timeout_over
           - turnover
@@ -1424,7 +1748,7 @@ components:
           type: boolean
           default: false
           description: Whether it is known to be no goal, though not how. The ball's
-            flight then decides.
+            flight may then tell.
         seven_metre:
           type: boolean
           default: false
@@ -1437,6 +1761,17 @@ components:
         deleted:
           type: boolean
           default: false
+        period:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        keeper:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The goalkeeper who faced a shot, where the scout names one.
         v:
           const: 1
       required:
@@ -1486,7 +1821,10 @@ components:
             - wide
           - type: 'null'
         situation:
-          type: string
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: None if the defence is not tracked.
         clock_ms:
           anyOf:
           - type: integer
@@ -1500,6 +1838,32 @@ components:
           default: null
           description: For replays. None for a seven-metre, a throw from the own half,
             or with poor tracking.
+        outcome_source:
+          anyOf:
+          - enum:
+            - analyst
+            - flight
+            - scout
+          - type: 'null'
+          default: null
+          description: Who says so. `flight` is the ball's track, where a scout said
+            only that the shot missed.
+        missed:
+          type: boolean
+          default: false
+          description: Whether it is known to be no goal. `outcome` is still None
+            if nothing tells how it missed.
+        event:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The id of the scout's event for this shot.
+        corrected:
+          type: boolean
+          default: false
+          description: Whether an analyst has added it, or has corrected its outcome
+            or a tactic.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -1518,6 +1882,52 @@ components:
       - situation
       - clock_ms
       - move
+      - outcome_source
+      - missed
+      - event
+      - corrected
+    ShotCorrection:
+      title: ShotCorrection
+      description: An analyst's correction. The feed does not pass it on, but revises
+        what it changes.
+      type: object
+      properties:
+        type:
+          enum:
+          - shot_correction
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        record:
+          $ref: '#/components/schemas/Correction'
+        cluster:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The cluster that the record's `tactic` stood for when it was
+            made.
+        naming:
+          anyOf:
+          - $ref: '#/components/schemas/Naming'
+          - type: 'null'
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - record
+      - cluster
+      - naming
     Sketch:
       title: Sketch
       description: 'The 5.5 s before a shot, attacking to the right, at evenly spaced
@@ -1584,12 +1994,16 @@ components:
             - $ref: '#/components/schemas/Pass'
             - $ref: '#/components/schemas/Shot'
             - $ref: '#/components/schemas/Possession'
+            - $ref: '#/components/schemas/AttackSpan'
+            - $ref: '#/components/schemas/Play'
             - $ref: '#/components/schemas/Recognition'
             - $ref: '#/components/schemas/Forecast'
             - $ref: '#/components/schemas/Network'
             - $ref: '#/components/schemas/MatchState'
             - $ref: '#/components/schemas/Retraction'
             - $ref: '#/components/schemas/Frame'
+            - $ref: '#/components/schemas/ShotCorrection'
+            - $ref: '#/components/schemas/TacticNames'
         position:
           type: string
           description: Only on a feed given `after`.
@@ -1600,6 +2014,44 @@ components:
       - t_ms
       - revision
       - messages
+    TacticNames:
+      title: TacticNames
+      description: A change of model. The feed does not pass it on, but revises what
+        has another name now.
+      type: object
+      properties:
+        type:
+          enum:
+          - tactic_names
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        before:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/Naming'
+          description: The names in the model that was in use, by cluster.
+        after:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/Naming'
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - before
+      - after
     Team:
       title: Team
       description: A team under the id that the positions use.

@@ -69,7 +69,7 @@ class Broker:
 
     def __init__(self, folder, port=0, *, secure=False):
         if not shutil.which("java"):
-            raise BrokerError("Apache Kafka needs Java 17 or later, and there is no `java`")
+            raise BrokerError("Apache Kafka needs Java 25 or later, and there is no `java`")
         self._java = ["java", *SMALL_JVM, "-cp", f"{_jars()}/*"]
         self._port, controller, secure_port = _free_ports(port, 0, 0)
         self.address = f"{HOST}:{self._port}"

@@ -22,7 +22,7 @@ def real_data():
     default = Path(__file__).parents[2] / "shared" / "data"
     folder = Path(os.environ.get("BACKCOURT_TEST_DATA", default))
     if not folder.is_dir():
-        pytest.skip(f"no real data at {folder}")
+        unavailable(f"no real data at {folder}")
     return folder
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from backcourt_models.move import MOVE_FRAMES, Move
 from backcourt_models.sport import HANDBALL
@@ -14,14 +15,16 @@ def synthetic_moves(count, *, plays=4, free=0.3, seed=0, sport=HANDBALL):
     tracks = 2 * sport.players + 1
 
     def runs(rng, spread):
-        ends = rng.normal(0, spread, (2, tracks, 2))
-        return np.linspace(*ends, MOVE_FRAMES, axis=1)
+        """Everyone runs at a player's speed through four spots, and the team stays in position."""
+        spots = rng.normal(0, spread, (4, tracks, 2))
+        spots -= spots[:, : sport.players].mean(axis=1, keepdims=True)
+        return CubicSpline(range(4), spots)(np.linspace(0, 3, MOVE_FRAMES)).transpose(1, 0, 2)
 
     moves = []
     for index in range(count):
         play = None if rng.random() < free else index % plays
-        shape = runs(rng if play is None else np.random.default_rng([play, 1]), 1.5)
-        places = shape + runs(rng, 0.4) + (0.8 * sport.length, sport.width / 2)
+        shape = runs(rng if play is None else np.random.default_rng([play, 1]), 2.0)
+        places = shape + runs(rng, 0.4) + (0.75 * sport.length, sport.width / 2)
         places = places.round(1).astype(np.float32)
         moves.append(
             Move(

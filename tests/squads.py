@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from backcourt_offline.profiles import Athletes
+from backcourt_offline.assessment.profiles import Athletes
 
 FEATURES = ("height", "sprint", "steps")
 TYPES = np.array([[200, 4.6, 9000], [178, 3.9, 9500], [186, 4.3, 16000]])

@@ -13,6 +13,7 @@ from backcourt.cli import (
     evaluate,
     ingest,
     inspect,
+    library,
     live,
     passes,
     profiles,
@@ -20,6 +21,7 @@ from backcourt.cli import (
     simulate,
     teamwork,
     train,
+    video,
 )
 from backcourt_models.errors import BackcourtError
 
@@ -45,6 +47,8 @@ for module in (
     teamwork,
     duels,
     profiles,
+    library,
+    video,
     review,
 ):
     app.add_typer(module.commands)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from backcourt.cli.options import lending, option
 
 if TYPE_CHECKING:
-    from backcourt_stream.access import Access
-    from backcourt_stream.topics import KafkaSettings
+    from backcourt_stream.api.access import Access
+    from backcourt_stream.kafka.topics import KafkaSettings
 
 
 Target = Annotated[str, option("to", "ws://HOST:PORT of a `serve`, or kafka://HOST:PORT.")]
@@ -32,8 +32,8 @@ def _kafka_settings(
     ] = "PLAIN",
     kafka_username: Annotated[str | None, option("kafka-username", "The SASL user.")] = None,
     kafka_password: Annotated[str | None, option("kafka-password", "The SASL password.")] = None,
-) -> "KafkaSettings":
-    from backcourt_stream.topics import KafkaSettings
+) -> KafkaSettings:
+    from backcourt_stream.kafka.topics import KafkaSettings
 
     tls = kafka_tls, kafka_ca, kafka_cert, kafka_key
     return KafkaSettings(topic_prefix, *tls, kafka_mechanism, kafka_username, kafka_password)
@@ -50,13 +50,13 @@ def _access(
     broadcast_token: Annotated[
         str | None, option("broadcast-token", "Reads the feed with public tactic names only.")
     ] = None,
-) -> "Access":
-    from backcourt_stream.access import Access
+) -> Access:
+    from backcourt_stream.api.access import Access
 
     return Access(host, bench=bench_token, write=write_token, broadcast=broadcast_token)
 
 
 reaches_kafka = lending("settings", _kafka_settings)
-"""For a command with the parameter `settings: "KafkaSettings"`."""
+"""For a command with the parameter `settings: KafkaSettings`."""
 listens = lending("access", _access)
-"""For a command with the parameter `access: "Access"`."""
+"""For a command with the parameter `access: Access`."""

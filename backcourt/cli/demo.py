@@ -12,7 +12,7 @@ commands = typer.Typer()
 def demo(port: Port = DEFAULT_PORT, speed: Speed = 1.0) -> None:
     """Train on simulated matches, then play others live on a web page."""
     from backcourt_offline.demo import demonstrating
-    from backcourt_stream.lifetime import run_until_signalled
+    from backcourt_stream.runtime.lifetime import run_until_signalled
 
     run_until_signalled(
         demonstrating(port=port, speed=speed, report=typer.echo),

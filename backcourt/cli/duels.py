@@ -7,6 +7,7 @@ import typer
 
 from backcourt.cli import options
 from backcourt.cli.options import option
+from backcourt.cli.output import show
 
 commands = typer.Typer()
 
@@ -33,8 +34,14 @@ def duels(
     """Find how players take on a defender, and what their choices are worth."""
     import msgspec
 
-    from backcourt_offline.duels import Thresholds, assess, read_duels, read_marks, tables
-    from backcourt_offline.duels.printout import print_assessment
+    from backcourt_offline.assessment.duels import (
+        Thresholds,
+        assess,
+        read_duels,
+        read_marks,
+        tables,
+    )
+    from backcourt_offline.assessment.duels.report import duel_report
     from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
 
@@ -48,13 +55,11 @@ def duels(
         patterns=patterns,
         left_out=found.left_out,
     )
-    if html:
-        from backcourt_offline.duels.report import duel_report
-
-        duel_report(assessment).write(html)
     if csv:
         write_csv(csv, *tables.duel_table(assessment))
-    if json:
-        typer.echo(msgspec.json.encode(tables.summary(assessment)))
-    else:
-        print_assessment(assessment)
+    data = msgspec.json.encode(tables.summary(assessment)) if json else None
+    if html:
+        from backcourt_offline.reports.html import write_html
+
+        write_html(html, duel_report(assessment, with_list=True))
+    show(duel_report(assessment), json=data)

@@ -1,4 +1,4 @@
-"""`evaluate`: how well detection and recognition do on held-out matches."""
+"""`evaluate`: how well shots, plays and calls are found in held-out matches."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +7,7 @@ import typer
 
 from backcourt.cli import options
 from backcourt.cli.options import option
+from backcourt.cli.output import show
 
 commands = typer.Typer()
 
@@ -20,17 +21,18 @@ def evaluate(
         Path | None, option("model", "The model to score. Without one, half of the matches train.")
     ] = None,
     labels: Annotated[
-        Path | None, option("labels", "Labelled clips, if not a labels.csv beside the positions.")
+        Path | None,
+        option("labels", "Labelled plays or clips, if no plays.csv or labels.csv is at hand."),
     ] = None,
     splits: Annotated[int, option("splits", "Random halves to average over.", min=1, max=100)] = 3,
     json: options.Json = False,
 ) -> None:
-    """Score detection and recognition on held-out matches, default method beside paper."""
+    """Score detection, plays and calls on held-out matches."""
     import msgspec
 
-    from backcourt_models.model_file import load_model
+    from backcourt_models.tactics.model_file import load_model
     from backcourt_offline.evaluation import held_out
-    from backcourt_offline.evaluation.printout import print_evaluation
+    from backcourt_offline.evaluation.report import evaluation_report
     from backcourt_offline.training.progress import progress_on_stderr
 
     tactics = load_model(model) if model else None
@@ -38,7 +40,4 @@ def evaluate(
         evaluation = held_out.evaluate(
             matches, tactics, labels=labels, splits=splits, progress=progress, **reading
         )
-    if json:
-        typer.echo(msgspec.json.encode(evaluation))
-    else:
-        print_evaluation(evaluation)
+    show(evaluation_report(evaluation), json=msgspec.json.encode(evaluation) if json else None)

@@ -9,8 +9,8 @@ from backcourt.cli.connection import Target, Token, reaches_kafka
 from backcourt.cli.options import Reading, option, reads_matches
 
 if TYPE_CHECKING:
-    from backcourt_offline.readers import ReadOptions
-    from backcourt_stream.topics import KafkaSettings
+    from backcourt_stream.kafka.topics import KafkaSettings
+    from backcourt_stream.sources.matches import ReadOptions
 
 commands = typer.Typer()
 
@@ -37,7 +37,7 @@ def ingest(
     file: Source,
     to: Target,
     reading: Reading,
-    settings: "KafkaSettings",
+    settings: KafkaSettings,
     match: MatchId = None,
     team: Teams = None,
     end_after: EndAfter = 3600,
@@ -46,7 +46,7 @@ def ingest(
     token: Token = None,
 ) -> None:
     """Follow a growing export, or standard input, into a `serve` or into Kafka."""
-    from backcourt_offline.ingest import Ingest
+    from backcourt_stream.sources.ingest import Ingest
 
     ended = Ingest(
         source=None if str(file) == "-" else file,

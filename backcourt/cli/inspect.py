@@ -7,6 +7,7 @@ import typer
 
 from backcourt.cli import options
 from backcourt.cli.options import option
+from backcourt.cli.output import show
 from backcourt_models.errors import InputError
 
 commands = typer.Typer()
@@ -24,24 +25,23 @@ def inspect(
     import msgspec
 
     from backcourt_offline.inspection import inspect_match
-    from backcourt_offline.inspection.picture import add_match
-    from backcourt_offline.inspection.wording import print_inspection
-    from backcourt_offline.readers.matches import iter_sourced
-    from backcourt_offline.reports.page import Report
+    from backcourt_offline.inspection.report import inspection_report
+    from backcourt_offline.reports.document import Document
+    from backcourt_stream.sources.matches import iter_sourced
 
     if picture and picture.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{picture}: the picture is a web page, so its name must end in .html")
-    report = Report("Data inspection", match.name)
+    page = Document("Data inspection", match.name)
     for files, recording in iter_sourced(match, **reading):
         found = inspect_match(recording, files)
-        if json:
-            typer.echo(msgspec.json.encode(found))
-        else:
-            print_inspection(found)
+        report = inspection_report(found, recording)
+        show(report, json=msgspec.json.encode(found) if json else None)
         if picture:
-            add_match(report, found, recording)
+            page.append(report)
     if picture:
-        report.write(picture)
+        from backcourt_offline.reports.html import write_html
+
+        write_html(picture, page)
         typer.echo(f"Wrote {picture}.", err=True)
 
 
@@ -55,12 +55,9 @@ def score_eigd(
     """Score the detection of shots and passes on the EIGD-H benchmark."""
     import msgspec
 
-    from backcourt_offline.inspection.eigd_score import print_benchmark, read_labels, score_clips
-    from backcourt_offline.readers import iter_matches
+    from backcourt_offline.inspection.eigd_score import benchmark_report, read_labels, score_clips
+    from backcourt_stream.sources.matches import iter_matches
 
     labels = read_labels(annotations, annotator)
     benchmark = score_clips(iter_matches(clips, origin="corner"), labels)
-    if json:
-        typer.echo(msgspec.json.encode(benchmark))
-    else:
-        print_benchmark(benchmark)
+    show(benchmark_report(benchmark), json=msgspec.json.encode(benchmark) if json else None)

@@ -1,16 +1,15 @@
 """The live path: `serve`, or `worker` and `feed` over Kafka, and `replay` to feed either."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from backcourt.cli.connection import Target, Token, listens, reaches_kafka
-from backcourt.cli.options import Match, Model, Port, Reading, option, reads_matches
+from backcourt.cli.options import Data, Match, Model, Port, Reading, option, reads_matches
 
 if TYPE_CHECKING:
-    from backcourt_stream.access import Access
-    from backcourt_stream.topics import KafkaSettings
+    from backcourt_stream.api.access import Access
+    from backcourt_stream.kafka.topics import KafkaSettings
 
 commands = typer.Typer()
 
@@ -18,10 +17,6 @@ DEFAULT_PORT = 8765
 
 Kafka = Annotated[str, option("kafka", "The broker's HOST:PORT, or several with commas between.")]
 Speed = Annotated[float, option("speed", "A multiple of real time; 0 is unpaced.", min=0)]
-Data = Annotated[
-    Path | None,
-    option("data", "Where input, state and moves are kept. Default: in your state folder."),
-]
 CheckpointSeconds = Annotated[
     float, option("checkpoint-seconds", "The most play to read again after a crash.", min=0.1)
 ]
@@ -30,18 +25,18 @@ CheckpointSeconds = Annotated[
 @commands.command()
 @listens
 def serve(
-    access: "Access",
+    access: Access,
     model: Model = None,
     port: Port = DEFAULT_PORT,
     data: Data = None,
     checkpoint_seconds: CheckpointSeconds = 20,
 ) -> None:
     """Take records, analyze them and serve the feed, in one process without Kafka."""
-    from backcourt_stream.folder import usual_folder
-    from backcourt_stream.lifetime import run_until_signalled
-    from backcourt_stream.serve import serving
+    from backcourt_stream.library.location import default_folder
+    from backcourt_stream.runtime.lifetime import run_until_signalled
+    from backcourt_stream.runtime.serve import serving
 
-    data = data or usual_folder(port)
+    data = data or (default_folder() if port else None)
     service = serving(model, port=port, access=access, data=data, checkpoint_s=checkpoint_seconds)
 
     def announce(url: str) -> None:
@@ -56,16 +51,16 @@ def serve(
 @reaches_kafka
 def worker(
     kafka: Kafka,
-    settings: "KafkaSettings",
-    access: "Access",
+    settings: KafkaSettings,
+    access: Access,
     model: Model = None,
     port: Port = 0,
     checkpoint_seconds: CheckpointSeconds = 20,
 ) -> None:
     """Analyze the matches in Kafka's input topic. Start several to share the load."""
-    from backcourt_stream.lifetime import run_until_signalled
-    from backcourt_stream.topics import Topics
-    from backcourt_stream.worker import working
+    from backcourt_stream.kafka.topics import Topics
+    from backcourt_stream.kafka.worker import working
+    from backcourt_stream.runtime.lifetime import run_until_signalled
 
     topics = Topics.at(kafka, settings)
     service = working(model, topics, port=port, access=access, checkpoint_s=checkpoint_seconds)
@@ -75,13 +70,11 @@ def worker(
 @commands.command()
 @listens
 @reaches_kafka
-def feed(
-    kafka: Kafka, settings: "KafkaSettings", access: "Access", port: Port = DEFAULT_PORT
-) -> None:
+def feed(kafka: Kafka, settings: KafkaSettings, access: Access, port: Port = DEFAULT_PORT) -> None:
     """Serve the feed of what the workers write to Kafka."""
-    from backcourt_stream.feed.relay import relaying
-    from backcourt_stream.lifetime import run_until_signalled
-    from backcourt_stream.topics import Topics
+    from backcourt_stream.kafka.feed_relay import relaying
+    from backcourt_stream.kafka.topics import Topics
+    from backcourt_stream.runtime.lifetime import run_until_signalled
 
     service = relaying(Topics.at(kafka, settings), port=port, access=access)
     run_until_signalled(service, _announce_feed)
@@ -94,15 +87,15 @@ def replay(
     match: Match,
     to: Target,
     reading: Reading,
-    settings: "KafkaSettings",
+    settings: KafkaSettings,
     speed: Speed = 1.0,
     token: Token = None,
 ) -> None:
     """Play a recording into a `serve` or into Kafka, as if it were live."""
     import asyncio
 
-    from backcourt_offline.readers import read_matches
-    from backcourt_stream.replay import replay as play
+    from backcourt_stream.sources.matches import read_matches
+    from backcourt_stream.sources.replay import replay as play
 
     recordings = read_matches(match, **reading)
     records = (record for recording in recordings for record in recording.records())

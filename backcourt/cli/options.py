@@ -2,13 +2,21 @@
 
 import functools
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from backcourt_models.errors import InputError
+
+if TYPE_CHECKING:
+    from backcourt_stream.library.search import Filters
+
 Command = Callable[..., None]
+DAYS = ["%Y-%m-%d", "%d.%m.%Y"]
 
 
 def option(name: str, meaning: str, **settings: Any) -> Any:
@@ -22,6 +30,14 @@ Match = Annotated[
 ]
 Matches = Annotated[
     list[Path], typer.Argument(help="Positions files, or folders of one match each.")
+]
+MatchesOrLibrary = Annotated[
+    list[Path] | None,
+    typer.Argument(help="Positions files, or folders of one match each. Default: the library."),
+]
+Data = Annotated[
+    Path | None,
+    option("data", "The data folder, which keeps every match. Default: in your state folder."),
 ]
 Model = Annotated[Path | None, option("model", "A model file. Without one, every move is noise.")]
 Json = Annotated[bool, option("json", "Print data, and only data.")]
@@ -39,7 +55,7 @@ def _reading_options(
         Path | None, option("events", "The scout's events, if not in the folder.")
     ] = None,
     lineup: Annotated[Path | None, option("lineup", "The line-up, if not in the folder.")] = None,
-    sport: Annotated[str, option("sport", "handball or basketball.")] = "handball",
+    sport: Annotated[str | None, option("sport", "handball (by default) or basketball.")] = None,
     origin: Annotated[
         Literal["corner", "centre"] | None,
         option("origin", "Where x and y count from, if not clear."),
@@ -51,12 +67,17 @@ def _reading_options(
     swap_axes: Annotated[bool, option("swap-axes", "The file's y runs along the court.")] = False,
     encoding: Encoding = "utf-8",
 ) -> Reading:
-    return locals()
+    return {name: value for name, value in locals().items() if (name, value) != ("sport", None)}
+
+
+def _parameters(function: Callable[..., object]) -> dict[str, inspect.Parameter]:
+    """A function's parameters, without importing the types that only its annotations name."""
+    return dict(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters)
 
 
 def lending(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
     """Give a command the options of `build`, and what it makes of them as the parameter `name`."""
-    shared = inspect.signature(build).parameters
+    shared = _parameters(build)
 
     def lend(command: Command) -> Command:
         @functools.wraps(command)
@@ -64,7 +85,7 @@ def lending(name: str, build: Callable[..., object]) -> Callable[[Command], Comm
             built = build(**{key: arguments.pop(key) for key in shared})
             command(**arguments, **{name: built})
 
-        own = inspect.signature(command).parameters
+        own = _parameters(command)
         parameters = [
             p.replace(kind=p.KEYWORD_ONLY) for k, p in (own | shared).items() if k != name
         ]
@@ -77,3 +98,47 @@ def lending(name: str, build: Callable[..., object]) -> Callable[[Command], Comm
 
 reads_matches = lending("reading", _reading_options)
 """For a command with the parameter `reading: Reading`."""
+
+
+def _filter_options(
+    match: Annotated[str | None, option("match", "Only the match with this id.")] = None,
+    team: Annotated[str | None, option("team", "Only this team.")] = None,
+    opponent: Annotated[str | None, option("opponent", "Only against this team.")] = None,
+    since: Annotated[datetime | None, option("since", "From this day on.", formats=DAYS)] = None,
+    until: Annotated[datetime | None, option("until", "Up to this day.", formats=DAYS)] = None,
+    last: Annotated[
+        int | None, option("last", "Only so many of the latest matches.", min=1)
+    ] = None,
+    play: Annotated[str | None, option("play", "Attacks with this play.")] = None,
+    player: Annotated[
+        str | None, option("player", "Attacks in which he shot or carried a play.")
+    ] = None,
+    situation: Annotated[str | None, option("situation", "Such as 7v6 or 'fast break'.")] = None,
+    formation: Annotated[str | None, option("formation", "The defence's, such as 5:1.")] = None,
+    score: Annotated[
+        str | None, option("score", "leading, level, trailing, close, or such as 12:10.")
+    ] = None,
+    ended: Annotated[
+        str | None, option("ended", "goal, saved, blocked, wide, turnover or interrupted.")
+    ] = None,
+    playlist: Annotated[str | None, option("playlist", "The attacks of this playlist.")] = None,
+) -> Filters:
+    given: dict[str, Any] = dict(
+        locals(), since=since and since.date(), until=until and until.date()
+    )
+    from backcourt_stream.library.search import Filters
+
+    return Filters(**given)
+
+
+takes_filters = lending("filters", _filter_options)
+"""For a command with the parameter `filters: Filters`."""
+
+
+def refuse_filters(filters: Filters, *allowed: str) -> None:
+    """Raise InputError for any other filter. Files are not filtered, and none may be ignored."""
+    for name in filters.__struct_fields__:
+        if getattr(filters, name) is not None and name not in allowed:
+            raise InputError(
+                f"--{name} chooses from the library: `add` the matches, and leave them out here"
+            )

@@ -1,6 +1,5 @@
 """`backcourt passes`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +7,7 @@ import typer
 
 from backcourt.cli import options
 from backcourt.cli.options import option
+from backcourt.cli.output import show
 
 commands = typer.Typer()
 
@@ -49,10 +49,11 @@ def passes(
     weight: Weights = None,
 ) -> None:
     """Show the pass network of a match or a season: its groups, players and rhythm."""
+    from backcourt_offline.assessment.teamwork import passes_export as export
+    from backcourt_offline.assessment.teamwork.passes import study_passes
+    from backcourt_offline.assessment.teamwork.passes_report import passes_report
+    from backcourt_offline.assessment.teamwork.sources import read_season
     from backcourt_offline.reports.overwriting import check_outputs
-    from backcourt_offline.teamwork import passes_output as output
-    from backcourt_offline.teamwork.passes import study_passes
-    from backcourt_offline.teamwork.sources import read_season
 
     season = read_season(files, vendor=vendor, weights=weight or (), **reading)
     check_outputs(season.files, html, graphml, csv)
@@ -60,14 +61,8 @@ def passes(
     season = season.of_matches(match or ()).between(start, end)
     studies = study_passes(season, teams, top=top)
     if csv:
-        output.write_table(csv, studies, table)
+        export.write_table(csv, studies, table)
     if graphml:
-        output.write_graphml(graphml, studies)
-    if html:
-        from backcourt_offline.teamwork.passes_report import passes_report
-
-        passes_report(season, studies, threshold).write(html)
-    if json:
-        sys.stdout.buffer.write(output.passes_json(season, studies, top))
-    else:
-        output.print_passes(season, studies)
+        export.write_graphml(graphml, studies)
+    data = export.passes_json(season, studies, top) if json else None
+    show(passes_report(season, studies, threshold), html=html, json=data)

@@ -7,6 +7,7 @@ import typer
 
 from backcourt.cli import options
 from backcourt.cli.options import option
+from backcourt.cli.output import show
 
 commands = typer.Typer()
 
@@ -54,44 +55,40 @@ def profiles(
     json: options.Json = False,
 ) -> None:
     """Find the types in a table of athletes or in tracked matches, and place a new athlete."""
-    from backcourt_offline.profiles import Profile, compare, read_athletes, summary, tables
-    from backcourt_offline.profiles.typed import typed_names, typed_values
+    from backcourt_offline.assessment.profiles import Profile, compare, read_athletes, tables
+    from backcourt_offline.assessment.profiles.arguments import parse_names, parse_values
+    from backcourt_offline.assessment.profiles.export import profile_json
+    from backcourt_offline.assessment.profiles.report import profile_report
     from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
 
     check_outputs(source, html, csv)
-    values = typed_values(assign or ())
+    values = parse_values(assign or ())
     table = read_athletes(*source, **reading)
     athletes = table.select(
-        typed_names(features or (), table),
-        zero_is_missing=typed_names(zero_is_missing or (), table),
+        parse_names(features or (), table),
+        zero_is_missing=parse_names(zero_is_missing or (), table),
         drop_incomplete=drop_incomplete,
     )
     comparison = compare(
         athletes,
         method=method,
-        preparations=typed_names(preparation or ()),
-        algorithms=typed_names(algorithm or ()),
+        preparations=parse_names(preparation or ()),
+        algorithms=parse_names(algorithm or ()),
         k=k,
     )
     profile = Profile(comparison)
     assignment = profile.assign(values) if values else None
-    if html:
-        from backcourt_offline.profiles.report import profile_report
-
-        profile_report(profile, assignment).write(html)
     if csv:
         write_csv(csv, *tables.athlete_table(profile))
-    if json:
-        typer.echo(summary.profile_json(profile, assignment))
-    else:
-        summary.print_profile(profile, assignment)
+    data = profile_json(profile, assignment) if json else None
+    show(profile_report(profile, assignment), html=html, json=data)
 
 
 @commands.command()
 def workbench(port: options.Port = WORKBENCH_PORT) -> None:
     """Serve profiles, duels and teamwork as an app, on this computer only."""
-    from backcourt_offline.workbench.server import serving
-    from backcourt_stream.lifetime import run_until_signalled
+    from backcourt_offline.assessment.workbench.server import serving
+    from backcourt_stream.runtime.lifetime import run_until_signalled
 
     run_until_signalled(serving(port), lambda url: typer.echo(f"The workbench is at {url}"))

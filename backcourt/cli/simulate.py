@@ -16,13 +16,17 @@ def simulate(
     matches: Annotated[int, option("matches", "How many matches.", min=1, max=1000)] = 1,
     seed: Annotated[int, option("seed", "The first match's seed; the rest count up.", min=0)] = 1,
     minutes: Annotated[float, option("minutes", "Playing time of a match.")] = 60,
-    random_plays: Annotated[int, option("random-plays", "Drawn plays in the playbook.")] = 0,
+    random_plays: Annotated[int, option("random-plays", "Each club's own drawn plays.")] = 0,
     named_plays: Annotated[
         bool,
-        typer.Option(help="Put the named plays in the playbook.", envvar="BACKCOURT_NAMED_PLAYS"),
+        typer.Option(help="Give each club some named plays.", envvar="BACKCOURT_NAMED_PLAYS"),
     ] = True,
-    free_play: Annotated[float, option("free-play", "The share of improvised attacks.")] = 0.4,
-    playbook_seed: Annotated[int, option("playbook-seed", "Draws the playbook.")] = 0,
+    free_play: Annotated[float, option("free-play", "The share of improvised openings.")] = 0.4,
+    playbook_seed: Annotated[int, option("playbook-seed", "Draws the playbooks.")] = 0,
+    clubs: Annotated[int, option("clubs", "How many clubs the pairings are drawn from.")] = 6,
+    tight: Annotated[
+        bool, option("tight", "Run plays almost as written, always up to their shot.")
+    ] = False,
     scout_lag: Annotated[
         float | None, option("scout-lag", "The scout's lag in seconds; drawn if not given.")
     ] = None,
@@ -52,6 +56,8 @@ def simulate(
         scout_lag_s=scout_lag,
         second_half_lag_s=second_half_lag,
         noise=noise,
+        clubs=clubs,
+        tight=tight,
     )
     for match_seed in range(seed, seed + matches):
         match = simulate_match(match_seed, settings)

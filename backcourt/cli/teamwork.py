@@ -1,6 +1,5 @@
 """`backcourt teamwork`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from backcourt.cli import options, passes
 from backcourt.cli.options import option
+from backcourt.cli.output import show
 
 commands = typer.Typer()
 
@@ -48,25 +48,19 @@ def teamwork(
     """Show what goes with a team's results, and find its best line-up."""
     import msgspec
 
+    from backcourt_offline.assessment.teamwork.constraints import Constraints
+    from backcourt_offline.assessment.teamwork.sources import read_season
+    from backcourt_offline.assessment.teamwork.study import study_teamwork, usual_team
+    from backcourt_offline.assessment.teamwork.study_report import match_table, teamwork_report
     from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
-    from backcourt_offline.teamwork import study_output as output
-    from backcourt_offline.teamwork.coach import Wishes
-    from backcourt_offline.teamwork.sources import read_season
-    from backcourt_offline.teamwork.study import study_teamwork, usual_team
 
     season = read_season(files, vendor=vendor, weights=weight or (), **reading)
     check_outputs(season.files, html, csv)
     team = usual_team(season) if team is None else season.team(team)
-    wishes = Wishes(formation, coordination, pin or (), without or (), min_matches, seed)
-    study = study_teamwork(season.of_matches(match or ()), team, wishes, repeats=repeats)
+    constraints = Constraints(formation, coordination, pin or (), without or (), min_matches, seed)
+    study = study_teamwork(season, team, constraints, only=match or (), repeats=repeats)
     if csv:
-        write_csv(csv, *output.match_table(study))
-    if html:
-        from backcourt_offline.teamwork.study_report import teamwork_report
-
-        teamwork_report(season.game, study).write(html)
-    if json:
-        sys.stdout.buffer.write(msgspec.json.encode(study) + b"\n")
-    else:
-        output.print_teamwork(study)
+        write_csv(csv, *match_table(study))
+    data = msgspec.json.encode(study) if json else None
+    show(teamwork_report(season.game, study), html=html, json=data)

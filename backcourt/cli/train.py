@@ -1,6 +1,6 @@
 """`train` and `name`: from recorded matches to a model file, and the coach's words in it."""
 
-from collections.abc import Iterable
+from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,9 +9,12 @@ import typer
 from backcourt.cli import options
 from backcourt.cli.connection import reaches_kafka
 from backcourt.cli.options import option
+from backcourt.cli.output import show
 
 if TYPE_CHECKING:
-    from backcourt_stream.topics import KafkaSettings
+    from backcourt_offline.reports.document import Document
+    from backcourt_stream.kafka.topics import KafkaSettings
+    from backcourt_stream.library.search import Filters
 
 commands = typer.Typer()
 
@@ -19,23 +22,40 @@ commands = typer.Typer()
 @commands.command()
 @options.reads_matches
 @reaches_kafka
+@options.takes_filters
 def train(
-    matches: Annotated[
-        list[Path],
-        typer.Argument(
-            help="Matches, the data folder of a `serve`, kafka://ADDRESS, or model files."
-        ),
-    ],
     out: Annotated[Path, option("out", "The model file to write.")],
     reading: options.Reading,
-    settings: "KafkaSettings",
+    settings: KafkaSettings,
+    filters: Filters,
+    matches: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Matches, a data folder, kafka://ADDRESS, or model files. Default: the library."
+        ),
+    ] = None,
+    data: options.Data = None,
     method: Annotated[str, option("method", "default, or paper: as published.")] = "default",
     previous: Annotated[
         Path | None, option("previous", "A model whose ids and names are to be kept.")
     ] = None,
-    team: Annotated[str | None, option("team", "Train on this team's play alone.")] = None,
     aliases: Annotated[
         Path | None, option("aliases", "A table of alias and name, for clubs and players.")
+    ] = None,
+    examples: Annotated[
+        Path | None,
+        option(
+            "examples",
+            "Plays to teach: a table of match, start_ms, end_ms and name, a Sportscode XML "
+            "timeline, or a folder of timelines.",
+        ),
+    ] = None,
+    code: Annotated[
+        list[str] | None, option("code", "A code of the timelines that is a play. Repeat it.")
+    ] = None,
+    offset: Annotated[
+        list[str] | None,
+        option("offset", "PERIOD=TIME: that throw-off's time in the timeline's video. Repeat it."),
     ] = None,
     force: Annotated[
         bool, option("force", "Replace the model in use, even by a worse one.")
@@ -45,11 +65,23 @@ def train(
     """Find the tactics in recorded matches, and write them as one model file."""
     import msgspec
 
+    from backcourt_offline.reports.document import Document
+    from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.training.job import Job, run
     from backcourt_offline.training.progress import progress_on_stderr
     from backcourt_offline.training.summary import summary, training_report
+    from backcourt_stream.library.library import Library
 
-    job = Job(matches, out, method, previous, team, aliases, force, settings)
+    job = Job(
+        matches or [], out, method, previous, filters.team, aliases, force, settings, examples
+    )._replace(codes=code or (), offsets=offset or ())
+    if matches:
+        options.refuse_filters(filters, "team")
+    else:
+        filters = filters.resolved((library := Library(data)).matches())
+        check_outputs([library.path], out)
+        chosen = filters if str(filters) else None  # all of it includes the matches still running
+        job = job._replace(sources=[library.folder], team=filters.team, filters=chosen)
     with progress_on_stderr() as progress:
         model, written, lost, contest = run(job, progress, **reading)
 
@@ -61,8 +93,9 @@ def train(
     else:
         notes.append(f"Kept model {model.hash} and did not write {out}{why}. --force overrides.")
     outcome = {"written": written, "lost_names": lost, "contest": msgspec.to_builtins(contest)}
-    report = training_report(model) if written else ()
-    _print(summary(model) | outcome if json else None, report, notes)
+    report = training_report(model) if written else Document()
+    report.text(*notes)
+    _show(report, summary(model) | outcome if json else None)
 
 
 @commands.command()
@@ -82,9 +115,9 @@ def name(
     json: options.Json = False,
 ) -> None:
     """List a model's tactics, or name or dismiss one."""
-    from backcourt_models import naming
     from backcourt_models.errors import InputError
-    from backcourt_models.model_file import load_model, save_model
+    from backcourt_models.tactics import naming
+    from backcourt_models.tactics.model_file import load_model, save_model
     from backcourt_offline.training.summary import changed_tactics, summary, tactic_list
 
     if (tactic is None) != ((name, public, dismiss) == (None, None, None)):
@@ -93,7 +126,7 @@ def name(
         )
     named = before = load_model(model)
     if tactic is None:
-        _print(summary(named) if json else None, tactic_list(named), [])
+        _show(tactic_list(named), summary(named) if json else None)
         return
     if name is not None:
         named = naming.rename(named, tactic, name)
@@ -105,15 +138,12 @@ def name(
     if named.hash != before.hash:
         save_model(named, model)
         note = f"Wrote {model} (model {named.hash})."
-    _print(summary(named) if json else None, changed_tactics(named, before), [note])
+    if name is not None and (others := naming.merged_with(named, tactic)):
+        note = f"By this name it counts as one with {', '.join(others)}. {note}"
+    report = changed_tactics(named, before)
+    report.text(note)
+    _show(report, summary(named) if json else None)
 
 
-def _print(data: dict[str, Any] | None, report: Iterable[object], notes: list[str]) -> None:
-    from rich.console import Console
-
-    console = Console(markup=False, highlight=False, emoji=False)
-    if data is not None:
-        console.print_json(data=data, indent=None, highlight=False)
-        return
-    for part in (*report, *notes):
-        console.print(part, soft_wrap=isinstance(part, str))
+def _show(report: Document, data: dict[str, Any] | None) -> None:
+    show(report, json=None if data is None else dumps(data, ensure_ascii=False).encode())

@@ -36,6 +36,20 @@ def minisom(points_file: str) -> dict:
     return {"seconds": (time.process_time() - began) / len(points)}
 
 
+def dtaidistance(vectors_file: str) -> dict:
+    """The CPU time to align each of the other arrays with the first, at the best of three."""
+    from dtaidistance.subsequence.dtw import subsequence_alignment
+
+    series, *queries = np.load(vectors_file).values()
+    times = []
+    for _ in range(3):
+        began = time.process_time()
+        matching = [subsequence_alignment(each, series, use_c=True).matching for each in queries]
+        times.append(time.process_time() - began)
+    assert np.isfinite(matching).all() and np.shape(matching) == (len(queries), len(series))
+    return {"seconds": min(times)}
+
+
 def quix(broker: str, topic: str, records: str, form: str) -> dict:
     """The CPU time to take a record and decode it: as JSON, or as a view of its places."""
     from quixstreams import Application
@@ -72,5 +86,5 @@ def path_lengths(places: np.ndarray) -> list[float]:
 
 
 if __name__ == "__main__":
-    baselines = {each.__name__: each for each in (floodlight, pandas, minisom, quix)}
+    baselines = {each.__name__: each for each in (floodlight, pandas, minisom, dtaidistance, quix)}
     print(json.dumps(baselines[sys.argv[1]](*sys.argv[2:])))

@@ -12,8 +12,15 @@ import numpy as np
 
 from backcourt_models.move import FRAME_MS
 from backcourt_models.records import BALL, Track
-from backcourt_stream.analyzer import holder, presence, resample, scan
-from backcourt_stream.analyzer.memory import FREE, HELD, LOOKAHEAD, MASK, NOBODY, RING
+from backcourt_stream.analyzer.tracking import holder, presence, resample, scan
+from backcourt_stream.analyzer.tracking.ring_buffers import (
+    FREE,
+    HELD,
+    LOOKAHEAD,
+    MASK,
+    NOBODY,
+    RING,
+)
 from benchmarks.baselines.numpy_shots import COURT, NOWHERE, Past, find_shot, release_of
 
 HANDLING = COURT.handling
@@ -106,7 +113,7 @@ class Detector(Past):
     def _follow_players(self, frame: int) -> None:
         places = self.xy[frame & MASK].astype(complex)
         seen = ~(np.isnan(places) | self.is_ball)
-        lost = frame - self.placed > presence.COAST_FRAMES
+        lost = frame - self.placed > presence.UNSEEN_FRAMES
         ends = HALF_LENGTH + presence.RUN_OFF - abs(places.real)
         depth = np.maximum(np.minimum(np.minimum(ends, HALF_WIDTH - abs(places.imag)), 1), -1)
         smoothed = self.standing + presence.SMOOTHING * (depth - self.standing)
@@ -117,16 +124,16 @@ class Detector(Past):
         np.copyto(self.at, places, where=seen)
 
     def _follow_balls(self, frame: int) -> bool:
-        best, best_standing = NOBODY, -1.0
+        best, best_presence = NOBODY, -1.0
         for ball in self.balls:
             place, liveliness = self.place(frame, ball), 0.0
             if abs(place.real) < HALF_LENGTH and abs(place.imag) < HALF_WIDTH:
                 pace = abs(self.velocity(ball, frame - 4, frame)) / presence.LIVELY_SPEED
                 liveliness = 0.3 + (0.7 * min(pace, 1.0) if pace > 0 else 0.0)
             self.balls[ball] += presence.SMOOTHING * (liveliness - self.balls[ball])
-            if place == place and self.balls[ball] > best_standing:
-                best, best_standing = ball, self.balls[ball]
-        changed = best_standing > self.balls.get(self.ball, -1.0) + presence.TAKE_OVER
+            if place == place and self.balls[ball] > best_presence:
+                best, best_presence = ball, self.balls[ball]
+        changed = best_presence > self.balls.get(self.ball, -1.0) + presence.BALL_SWITCH_MARGIN
         self.ball = self.ball_in[frame & MASK] = best if changed else self.ball
         return changed
 
@@ -137,10 +144,10 @@ class Detector(Past):
         distances = abs(self.at[self.playing] - side * HALF_LENGTH)
         totals, counts = np.bincount(teams, distances, 2).tolist(), np.bincount(teams, None, 2)
         if counts[0] and counts[1]:
-            lean = side * (totals[1] / counts[1] - totals[0] / counts[0])
+            direction = side * (totals[1] / counts[1] - totals[0] / counts[0])
         else:
-            lean = -side if counts[0] else side
-        self.lean += (lean - self.lean) / presence.LEAN_FRAMES
+            direction = -side if counts[0] else side
+        self.direction += (direction - self.direction) / presence.DIRECTION_FRAMES
 
     def _weigh(self, frame: int) -> None:
         """One step of Viterbi's algorithm."""
@@ -174,7 +181,7 @@ class Detector(Past):
         held[:] = np.where(self.playing & (distance <= holder.OUT_OF_REACH), costs, np.inf)
         after = self.velocity(self.ball, frame, frame + LOOKAHEAD)
         turn = abs(after - self.velocity(self.ball, frame - LOOKAHEAD, frame)) - HANDLING.drift
-        free += HANDLING.free + min(HANDLING.swerve * max(0.0, turn), holder.WORST_SWERVE)
+        free += HANDLING.free + min(HANDLING.swerve * max(0.0, turn), holder.MAX_SWERVE_COST)
 
     def _trace(self, frame: int) -> None:
         state = int(self.cost.argmin())

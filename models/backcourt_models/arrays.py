@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +17,31 @@ Doubles = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+
+def on_cache_line[Number: np.generic](array: NDArray[Number]) -> NDArray[Number]:
+    """A contiguous copy that starts on a cache line, so that no vector load straddles two."""
+    line = 64
+    spare = np.empty(array.size + line, array.dtype)
+    copy = spare[-spare.ctypes.data % line // spare.itemsize :][: array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def _package_of(file: str) -> Path:
+    """The folder of the top-level package that holds a file."""
+    folder = Path(file).parent
+    while (folder.parent / "__init__.py").exists():
+        folder = folder.parent
+    return folder
 
 
 @cache
 def _fingerprint(folder: Path) -> str:
-    """A hash of the files in a folder that declare kernels."""
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    kernels = b"".join(text for text in sources if re.search(rb"kernel\(|@step|@inlined", text))
+    """A hash of the files under a folder that declare kernels."""
+    sources = (path.read_bytes() for path in sorted(folder.rglob("*.py")))
+    kernels = b"".join(
+        text for text in sources if re.search(rb"kernel\(|@step|@inlined|@vec", text)
+    )
     return f"{zlib.crc32(kernels):08x}"
 
 
@@ -55,7 +72,7 @@ def _announce_compiling() -> None:
     event.register("numba:compile", Notice())
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile a function with numba, cached on disk, keeping its signature for type checkers.
 
     Kernels release the GIL, and divide by zero as NumPy does.
@@ -67,7 +84,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     def compiled(function: Function) -> Function:
         # numba names its cache after the function and watches only that function's file. Without
         # this, an upgrade that changes a kernel there or here would leave callers running old code.
-        folders = {Path(function.__code__.co_filename).parent, Path(__file__).parent}
+        folders = {_package_of(function.__code__.co_filename), _package_of(__file__)}
         function.__qualname__ += "_" + "".join(sorted(map(_fingerprint, folders)))
         compiler = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
         try:
@@ -79,7 +96,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     return compiled
 
 
-def step(function: Function, **options: Any) -> Function:
+def step[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Let kernels call a function that allocates nothing. Called from Python, it stays Python.
 
     Without reference counts, passing arrays is cheap. Without an entry from Python, it compiles
@@ -91,6 +108,11 @@ def step(function: Function, **options: Any) -> Function:
     return cast(Function, register_jitable(**options)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A `step` that runs for every frame, and for which even a call would cost too much."""
     return step(function, forceinline=True)
+
+
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
+    """A `step` that never sees NaN or infinity, so that its loops can use vector instructions."""
+    return step(function, fastmath=True)

@@ -7,13 +7,11 @@ threads entered it at once, as a server that retrains while it recognises would 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
-def on_all_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def on_all_cores[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job]
+) -> Iterator[Result]:
     """Yield the jobs' results in order. If the caller is interrupted, waiting jobs are dropped."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         yield from pool.map(work, jobs)

@@ -8,12 +8,13 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from backcourt_models.records import Outcome, Player, Team
+from backcourt_models.records import Correction, Outcome, Player, ScoutEvent, Team
 
 Side = Literal["offence", "defence"]
 Flank = Literal["left", "right"]
 Situation = str
 """`fast break`, `seven-metre`, or attackers against defenders without keepers: `6v6`, `7v6`..."""
+OutcomeSource = Literal["scout", "flight", "analyst"]
 Ending = Literal["shot", "turnover", "seven-metre won", "interrupted"]
 
 
@@ -68,11 +69,20 @@ class Shot(_Message, frozen=True, kw_only=True, tag="shot"):
     speed: float | None
     """The ball's highest speed up to the moment of the decision, in m/s."""
     outcome: Outcome | None
-    situation: Situation
+    situation: Situation | None
+    """None if the defence is not tracked."""
     clock_ms: int | None = None
     """The match clock at the release, where it is known."""
     move: Sketch | None = None
     """For replays. None for a seven-metre, a throw from the own half, or with poor tracking."""
+    outcome_source: OutcomeSource | None = None
+    """Who says so. `flight` is the ball's track, where a scout said only that the shot missed."""
+    missed: bool = False
+    """Whether it is known to be no goal. `outcome` is still None if nothing tells how it missed."""
+    event: str | None = None
+    """The id of the scout's event for this shot."""
+    corrected: bool = False
+    """Whether an analyst has added it, or has corrected its outcome or a tactic."""
 
 
 class Possession(_Message, frozen=True, kw_only=True, tag="possession"):
@@ -82,11 +92,54 @@ class Possession(_Message, frozen=True, kw_only=True, tag="possession"):
     start_ms: int
     end_ms: int
     ended: Ending
-    passes: int
+    passes: int | None
+    """None if only a scout tells of this possession. Its start is then set to its end."""
     tactic: str | None = None
-    """The play that was forecast as it ended without a shot. A turnover counts against it."""
+    """The play that it came from, if it ended without a shot. A turnover counts against it."""
     name: str | None = None
     public_name: str | None = None
+    play: str | None = None
+    """The id of that play's message. None too if the play was broken off, and so has none."""
+    cluster: str | None = None
+    """The key of the cluster that matched. Unlike `tactic`, no edit or other model changes it."""
+
+
+class AttackSpan(_Message, frozen=True, kw_only=True, tag="attack"):
+    """The time that a team spent in front of the other's goal, as the players' movement shows it.
+
+    It needs no ball, and may hold several shots. `t_ms` is its start, and it is sent at its end.
+    """
+
+    team: str
+    end_ms: int
+    situation: Situation | None
+    """Attackers against defenders without keepers. None if the defence is not tracked."""
+    formation: str | None
+
+
+class Play(_Message, frozen=True, kw_only=True, tag="play"):
+    """One run of a tactic, anywhere in an attack. It is sent at its end; `t_ms` is its start."""
+
+    team: str
+    end_ms: int
+    tactic: str
+    name: str
+    public_name: str
+    """What a broadcast may call the tactic. `name` is the club's own."""
+    flank: Flank
+    confidence: float
+    """The chance that this is a run of the tactic, and not a coincidence."""
+    model: str
+    players: tuple[str, ...]
+    """The players who took its parts, those who carry it first."""
+    carriers: tuple[str, ...]
+    """Those of them who run in it. The others stand or wander."""
+    situation: Situation | None
+    formation: str | None
+    clock_ms: int | None
+    """The match clock at its start, where it is known."""
+    cluster: str | None = None
+    """The key of the cluster that matched. Unlike `tactic`, no edit or other model changes it."""
 
 
 class Neighbour(Struct, frozen=True):
@@ -114,6 +167,10 @@ class Recognition(_Message, frozen=True, kw_only=True, tag="recognition"):
     nearest: tuple[Neighbour, ...]
     public_name: str | None = None
     """What a broadcast may call the tactic. `name` is the club's own."""
+    play: str | None = None
+    """For the offence, the id of the `play` message that the shot came from, if any."""
+    cluster: str | None = None
+    """The key of the cluster that matched. Unlike `tactic`, no edit or other model changes it."""
 
 
 class Run(Struct, frozen=True):
@@ -137,18 +194,20 @@ class Forecast(_Message, frozen=True, kw_only=True, tag="forecast"):
     """What a broadcast may call the tactic. `name` is the club's own."""
     flank: Flank
     confidence: float
-    """The chance that the play goes on to a shot with this tactic."""
+    """The chance that the play is run to its end."""
     model: str
     finisher: str | None
-    """The player who is likely to shoot, from `x` and `y`."""
+    """The player who is likely to finish the play, at `x` and `y`."""
     x: float
     y: float
     due_ms: int
-    """When the release is expected."""
+    """When the play is expected to end."""
     runs: tuple[Run, ...]
     """The finisher's, and those of the others who are expected to move."""
     ball: tuple[tuple[float, float], ...]
-    """Its expected path, timed as the runs are."""
+    """Its expected path, timed as the runs are. Empty if the model knows no ball."""
+    cluster: str | None = None
+    """The key of the cluster that matched. Unlike `tactic`, no edit or other model changes it."""
 
 
 class Node(Struct, frozen=True, gc=False):
@@ -221,12 +280,18 @@ class MatchState(_Message, frozen=True, kw_only=True, tag="match_state"):
     teams: tuple[Team, ...]
     players: tuple[Player, ...]
     model: ModelInfo | None
+    unmatched_events: tuple[ScoutEvent, ...] = ()
+    """The scout's shots that the tracking does not show. No `shot` is sent for them."""
 
 
 class Retraction(_Message, frozen=True, kw_only=True, tag="retraction"):
     """The message `of` no longer holds. A shot takes its recognitions with it."""
 
     of: str
+
+    @classmethod
+    def after(cls, message: Message, t_ms: int) -> Retraction:
+        return cls(id=f"{message.id}:retraction", match=message.match, t_ms=t_ms, of=message.id)
 
 
 class Frame(_Message, frozen=True, kw_only=True, tag="frame"):
@@ -238,8 +303,50 @@ class Frame(_Message, frozen=True, kw_only=True, tag="frame"):
     holder: str | None
 
 
+class Naming(Struct, frozen=True):
+    """What a cluster counts as. After a merge, `tactic` is not the cluster's `own_id`."""
+
+    tactic: str
+    name: str
+    public_name: str
+    dismissed: bool
+    own_id: str
+
+
+class ShotCorrection(_Message, frozen=True, kw_only=True, tag="shot_correction"):
+    """An analyst's correction. The feed does not pass it on, but revises what it changes."""
+
+    record: Correction
+    cluster: str | None
+    """The cluster that the record's `tactic` stood for when it was made."""
+    naming: Naming | None
+
+
+class TacticNames(_Message, frozen=True, kw_only=True, tag="tactic_names"):
+    """A change of model. The feed does not pass it on, but revises what has another name now."""
+
+    before: dict[str, Naming]
+    """The names in the model that was in use, by cluster."""
+    after: dict[str, Naming]
+
+
+Amendment = ShotCorrection | TacticNames
+"""What people have said about a match. It may come at any time, also after the match's end."""
+
 Message = (
-    Pass | Shot | Possession | Recognition | Forecast | Network | MatchState | Retraction | Frame
+    Pass
+    | Shot
+    | Possession
+    | AttackSpan
+    | Play
+    | Recognition
+    | Forecast
+    | Network
+    | MatchState
+    | Retraction
+    | Frame
+    | ShotCorrection
+    | TacticNames
 )
 
 

@@ -1,6 +1,6 @@
 """The move: the 110 frames before a shot, in canonical form."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,3 @@ class Move:
     formation: str | None = None
     outcome: Outcome | None = None
     simulated: bool = False
-    build_up: Floats = field(default_factory=lambda: np.zeros((0, 0, 4), np.float32))
-    """Shape (ticks, 1 + slots, 4): the team's attacking from its last shot up to this move, as
-    the places that `glance.take_glance` reads. From it forecasts learn when to stay quiet."""

@@ -17,17 +17,18 @@ ABSENT = -(2**15)
 FARTHEST_DM = 16_000
 """Far off any court, yet the squared distance between two such places still fits in an int32."""
 
-_TRACK_BYTES = MOVE_FRAMES * 2 * 2
-_GLANCED_BYTES = 4 * 2
+PLACE_BYTES = 4
+_TRACK_BYTES = MOVE_FRAMES * PLACE_BYTES
 
 
-def decimetres(metres: Floats) -> Decimetres:
+def decimetres(places: Floats) -> Decimetres:
     """Put places on the moves' 0.1 m grid, with ABSENT for NaN."""
-    grid = np.rint(metres * PER_METRE).clip(-FARTHEST_DM, FARTHEST_DM)
+    grid = np.rint(places * PER_METRE).clip(-FARTHEST_DM, FARTHEST_DM)
     return np.where(np.isnan(grid), ABSENT, grid).astype("<i2")
 
 
-def _metres(stored: bytes, shape: tuple[int, int] = (MOVE_FRAMES, 2)) -> Floats:
+def metres(stored: bytes, shape: tuple[int, int] = (MOVE_FRAMES, 2)) -> Floats:
+    """Read stored decimetres as arrays of a shape, with NaN for ABSENT."""
     grid = np.frombuffer(stored, "<i2").reshape(-1, *shape)
     return np.where(grid == ABSENT, np.nan, grid / PER_METRE).astype(np.float32)
 
@@ -49,7 +50,6 @@ class PackedMove(Struct, frozen=True):
     formation: str | None
     outcome: Outcome | None
     simulated: bool
-    build_up: bytes
 
     def __post_init__(self) -> None:
         team = len(self.attackers) * _TRACK_BYTES
@@ -58,8 +58,11 @@ class PackedMove(Struct, frozen=True):
             raise ValueError(f"a move's tracks are not {MOVE_FRAMES} frames for each slot")
         if not 0 <= self.shooter < len(self.attackers):
             raise ValueError("a move's shooter has no slot")
-        if len(self.build_up) % ((1 + len(self.attackers)) * _GLANCED_BYTES):
-            raise ValueError("a move's build-up does not have the ball and each slot at every tick")
+
+    @property
+    def finisher(self) -> str | None:
+        """The player who shot."""
+        return self.attackers[self.shooter]
 
 
 def pack_move(move: Move) -> PackedMove:
@@ -79,7 +82,6 @@ def pack_move(move: Move) -> PackedMove:
         formation=move.formation,
         outcome=move.outcome,
         simulated=move.simulated,
-        build_up=decimetres(move.build_up).tobytes(),
     )
 
 
@@ -90,9 +92,9 @@ def unpack_move(packed: PackedMove) -> Move:
         t_ms=packed.t_ms,
         team=packed.team,
         opponent=packed.opponent,
-        attack=_metres(packed.attack),
-        defence=_metres(packed.defence),
-        ball=_metres(packed.ball)[0],
+        attack=metres(packed.attack),
+        defence=metres(packed.defence),
+        ball=metres(packed.ball)[0],
         holder=np.frombuffer(packed.holder, np.int8),
         shooter=packed.shooter,
         attackers=packed.attackers,
@@ -100,5 +102,4 @@ def unpack_move(packed: PackedMove) -> Move:
         formation=packed.formation,
         outcome=packed.outcome,
         simulated=packed.simulated,
-        build_up=_metres(packed.build_up, (1 + len(packed.attackers), 4)),
     )

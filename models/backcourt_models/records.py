@@ -3,13 +3,16 @@
 Times are milliseconds on the positions' clock, whatever its zero. Lengths are metres.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
 
-from backcourt_models.arrays import Floats, Ints
 from backcourt_models.sport import Position
+
+if TYPE_CHECKING:  # a search of the library starts sooner without NumPy
+    from backcourt_models.arrays import Floats, Ints
 
 BALL = "ball"
 """The team of every ball, spare ones included."""
@@ -17,8 +20,21 @@ BALL = "ball"
 MAX_TRACKS = 256
 """Players, balls and other objects in one match. A Bundesliga export has about 35."""
 
+UNIX_MS = range(10**12, 4 * 10**12)
+"""Times that are taken for Unix time: 2001 to 2096."""
+
 Outcome = Literal["goal", "saved", "blocked", "wide"]
-EventKind = Literal["shot", "turnover", "seven_metre_won", "timeout", "timeout_over", "other"]
+EventKind = Literal[
+    "shot",
+    "turnover",
+    "seven_metre_won",
+    "suspension",
+    "timeout",
+    "timeout_over",
+    "clock_stop",
+    "clock_start",
+    "other",
+]
 
 
 class Team(Struct, frozen=True):
@@ -71,6 +87,17 @@ class Lineup(_Record, frozen=True, kw_only=True, tag="lineup"):
 
     t_ms: int
     positions: dict[str, Position]
+    """Where both teams use an id, the key is `TEAM/ID`."""
+
+
+def lineup_key(team: str, player: str) -> str:
+    """Return the key in a line-up for a player whose id is unique only within his team."""
+    return f"{team}/{player}"
+
+
+def position_of(positions: Mapping[str, Position], team: str, player: str) -> Position | None:
+    """Look a player up in a line-up's positions."""
+    return positions.get(lineup_key(team, player)) or positions.get(player)
 
 
 class ScoutEvent(_Record, frozen=True, kw_only=True, tag="event"):
@@ -84,24 +111,35 @@ class ScoutEvent(_Record, frozen=True, kw_only=True, tag="event"):
     player: str | None = None
     outcome: Outcome | None = None
     missed: bool = False
-    """Whether it is known to be no goal, though not how. The ball's flight then decides."""
+    """Whether it is known to be no goal, though not how. The ball's flight may then tell."""
     seven_metre: bool = False
     clock_ms: int | None = None
     """The match clock, counted from the first throw-off."""
     deleted: bool = False
+    period: int | None = None
+    keeper: str | None = None
+    """The goalkeeper who faced a shot, where the scout names one."""
 
 
 class Correction(_Record, frozen=True, kw_only=True, tag="correction"):
     """An analyst's word on a shot, which outranks the scout and the model."""
 
-    shot: str
-    """The id of the shot's message."""
+    shot: str = ""
+    """The id of the shot's message. A shot that is added needs none."""
     t_ms: int = 0
-    outcome: Outcome | None = None
+    outcome: Literal[Outcome, "unknown"] | None = None
+    """`unknown` clears it, whatever the scout has said."""
     side: Literal["offence", "defence"] | None = None
     """The recognition to set to `tactic`, if any."""
     tactic: str | None = None
     """A tactic's id, or None for noise."""
+    action: Literal["add", "remove", "undo"] | None = None
+    """Adds a missed shot, removes a false one, or takes back all corrections of the shot."""
+    team: str | None = None
+    """With `player`, `x`, `y` and `t_ms`, a shot to add. The server fills them in for others."""
+    player: str | None = None
+    x: float | None = None
+    y: float | None = None
 
 
 class MatchEnd(_Record, frozen=True, kw_only=True, tag="end"):
@@ -131,7 +169,7 @@ class Frames:
     def __len__(self) -> int:
         return len(self.t_ms)
 
-    def __getitem__(self, span: slice) -> "Frames":
+    def __getitem__(self, span: slice) -> Frames:
         return Frames(self.match, self.tracks, self.t_ms[span], self.xy[span])
 
 

@@ -43,7 +43,7 @@ def move_of(shot: Shot, sketch: Sketch) -> Move:
         holder=held[np.searchsorted(_BALL_FRAMES, np.arange(MOVE_FRAMES))],
         shooter=sketch.shooter,
         attackers=sketch.attackers,
-        situation=shot.situation,
+        situation=shot.situation or "unknown",
         outcome=shot.outcome,
     )
 

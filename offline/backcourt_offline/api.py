@@ -4,35 +4,32 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
 
 from backcourt_models.errors import InputError, TrainingError
-from backcourt_models.model import SIDES, TacticModel
-from backcourt_models.model_file import load_model
-from backcourt_models.move import Move
-from backcourt_models.playbook import playbook
+from backcourt_models.recording import Recording
 from backcourt_models.records import Player, ScoutEvent
 from backcourt_models.sport import sport_named
+from backcourt_models.tactics.model import SIDES, TacticModel
+from backcourt_models.tactics.model_file import load_model
+from backcourt_models.tactics.playbook import playbook
 from backcourt_offline import dataframes
-from backcourt_offline.analysis import analyze_to_end, cut_moves
+from backcourt_offline.analysis import Cut, analyze_to_log, cut_match
 from backcourt_offline.dataframes import Analysis
 from backcourt_offline.distinct import distinct
 from backcourt_offline.inspection import Inspection, inspect_match
-from backcourt_offline.readers import ReadOptions
-from backcourt_offline.readers.files import MatchFiles
-from backcourt_offline.readers.matches import iter_sourced
-from backcourt_offline.recording import Recording
+from backcourt_stream.sources.files import MatchFiles
+from backcourt_stream.sources.matches import ReadOptions, iter_sourced
 
 if TYPE_CHECKING:
-    from backcourt_offline.profiles.athletes import Athletes
+    from backcourt_offline.assessment.profiles.athletes import Athletes
 
 Place = str | os.PathLike[str]
 Match = Recording | Place | pl.DataFrame
 """A recording, a MATCH as the commands take it, or a table of positions."""
 Matches = Match | Iterable[Match]
-Item = TypeVar("Item")
 
 
 def read_match(match: Match, **options: Unpack[ReadOptions]) -> Recording:
@@ -64,7 +61,7 @@ def _sourced(
             yield None, each
 
 
-def _only(matches: Iterator[Item]) -> Item:
+def _only[Item](matches: Iterator[Item]) -> Item:
     found = list(islice(matches, 2))
     if len(found) != 1:
         raise InputError(f"{'several' if found else 'no'} matches are given: use read_matches")
@@ -93,9 +90,9 @@ def inspect(match: Match, **options: Unpack[ReadOptions]) -> Inspection:
     return inspect_match(recording, files)
 
 
-def read_athletes(*paths: Place, **options: Unpack[ReadOptions]) -> "Athletes":
+def read_athletes(*paths: Place, **options: Unpack[ReadOptions]) -> Athletes:
     """Read one table of athletes, or derive their figures from tracked matches."""
-    from backcourt_offline import profiles
+    from backcourt_offline.assessment import profiles
 
     return profiles.read_athletes(*(Path(path).expanduser() for path in paths), **options)
 
@@ -106,7 +103,9 @@ def analyze(
     """Run the live analyzer over matches. Raises ModelError for a model of another sport."""
     tactics = None if model is None else _loaded(model)
     recordings = read_matches(matches, **options)
-    return Analysis([m for recording in recordings for m in analyze_to_end(recording, tactics)[0]])
+    logs = [analyze_to_log(recording, tactics)[0] for recording in recordings]
+    messages = [message for log in logs for message in log.messages()]
+    return Analysis(messages, [attack for log in logs for attack in log.attacks()])
 
 
 def recognise(
@@ -128,26 +127,44 @@ def train(
     method: str = "default",
     team: str | None = None,
     aliases: Place | None = None,
+    examples: Place | pl.DataFrame | None = None,
     previous: TacticModel | Place | None = None,
     **options: Unpack[ReadOptions],
 ) -> TacticModel:
-    """Find the tactics, as `backcourt train` does. Raises TrainingError for too few moves."""
+    """Find the tactics, as `backcourt train` does.
+
+    `examples` is a table of plays to teach. Raises TrainingError if there is too little to train
+    on, and InputError for a faulty example.
+    """
     from backcourt_offline import training  # scikit-learn takes a second to import
+    from backcourt_offline.training.examples import read_examples
     from backcourt_offline.training.teams import read_aliases
 
-    training.check_method(method)
+    training.check_method(method, with_examples=examples is not None)
+    encoding, taught = options.get("encoding", "utf-8"), None
+    if examples is not None:
+        taught = read_examples(
+            examples if isinstance(examples, pl.DataFrame) else Path(examples).expanduser(),
+            encoding,
+        )
     old = None if previous is None else _loaded(previous)
-    other_ids = read_aliases(Path(aliases), options.get("encoding", "utf-8")) if aliases else None
-    moves: list[Move] = []
+    other_ids = read_aliases(Path(aliases), encoding) if aliases else None
+    cuts: list[Cut] = []
     sports = set()
     for recording in read_matches(matches, **options):
         sports.add(recording.start.sport)
-        moves += cut_moves(recording)
+        cuts += cut_match(recording)
     if len(sports) != 1:
         raise TrainingError("the matches are of several sports" if sports else "no matches given")
     sport = sport_named(sports.pop())
     return training.train(
-        moves, sport=sport, method=method, team=team, aliases=other_ids, previous=old
+        cuts,
+        sport=sport,
+        method=method,
+        team=team,
+        aliases=other_ids,
+        examples=taught,
+        previous=old,
     )
 
 

@@ -14,12 +14,12 @@ from typing import Any, get_args
 import msgspec
 from msgspec import Struct
 
-from backcourt_models.messages import Frame, Message, Snapshot
+from backcourt_models.messages import Amendment, Frame, Message, Snapshot
 from backcourt_models.records import Frames, Record
-from backcourt_stream import wire
-from backcourt_stream.post import RUN_HEADER, SENT_HEADER
-from backcourt_stream.receipt import INGEST_PATH, SYNC, Receipt
-from backcourt_stream.topics import DEFAULT_SETTINGS, VERSION_HEADER, Topics
+from backcourt_stream.kafka.topics import DEFAULT_SETTINGS, VERSION_HEADER, Topics
+from backcourt_stream.runtime import wire
+from backcourt_stream.runtime.envelope import RUN_HEADER, SENT_HEADER
+from backcourt_stream.runtime.receipt import INGEST_PATH, SYNC, Receipt
 
 Json = dict[str, Any]
 
@@ -42,7 +42,10 @@ _ABOUT = (
 def document() -> Json:
     """Describe it all from Backcourt's side: it receives records, and sends messages."""
     topics = Topics((), DEFAULT_SETTINGS)
-    records, said = [*map(_tag, RECORDS), "binary_frames"], [*map(_tag, MESSAGES)]
+    records, said = (
+        [*map(_tag, RECORDS), "binary_frames"],
+        [_tag(kind) for kind in MESSAGES if kind not in get_args(Amendment)],
+    )
     stored = [f"stored_{_tag(kind)}" for kind in get_args(Message) if kind is not Frame]
     query = {
         "match": _text("Only this match, which need not have begun."),
@@ -72,7 +75,7 @@ def document() -> Json:
         "output": _channel(
             "kafka", topics.output, "Keyed by match. At least once, with the club's names.", stored
         ),
-        "pictures": _channel("kafka", topics.pictures, "Kept briefly.", ["stored_frame"]),
+        "pictures": _channel("kafka", topics.frames, "Kept briefly.", ["stored_frame"]),
         "deadLetters": _channel(
             "kafka", topics.dead_letters, "Records that were skipped.", ["dead_letter"]
         ),

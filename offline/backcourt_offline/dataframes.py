@@ -10,23 +10,26 @@ import numpy as np
 import polars as pl
 from msgspec import inspect as kinds
 
+from backcourt_models.actions import Action
+from backcourt_models.match_log import Attack
 from backcourt_models.messages import (
     Forecast,
     Group,
     Message,
     Network,
     Pass,
+    Play,
     Possession,
     Recognition,
     Shot,
 )
-from backcourt_offline.readers.court import from_corner
-from backcourt_offline.recording import Recording
+from backcourt_models.recording import Recording
 
 SCALARS: dict[type, Any] = {
     kinds.IntType: pl.Int64,
     kinds.FloatType: pl.Float64,
     kinds.BoolType: pl.Boolean,
+    kinds.DateType: pl.Date,
 }
 
 
@@ -35,6 +38,7 @@ class Analysis:
     """What holds at the end of one or more matches, after every revision and retraction."""
 
     messages: Sequence[Message]
+    _attacks: Sequence[Attack] = ()
 
     def __repr__(self) -> str:
         return f"<Analysis: {len(self.shots)} shots, {len(self.passes)} passes>"
@@ -53,6 +57,34 @@ class Analysis:
     def possessions(self) -> pl.DataFrame:
         """A row for each team's spell with the ball."""
         return self._of(Possession)
+
+    @cached_property
+    def attacks(self) -> pl.DataFrame:
+        """A row for each team's turn, with the score before it and its ending. It needs no ball."""
+        schema = _plain_columns(Attack)
+        rows = [[getattr(attack, name) for name in schema] for attack in self._attacks]
+        return pl.DataFrame(rows, schema, orient="row")
+
+    @cached_property
+    def actions(self) -> pl.DataFrame:
+        """A row for each play with what came of it, and each shot or turnover from no play.
+
+        `attack`, `play`, `shot` and `possession` are the `id` in the frames of those.
+        """
+        schema, parts = _plain_columns(Action), ("play", "shot", "possession")
+        rows = [
+            [getattr(action, name) for name in schema]
+            + [attack.id, *((part := getattr(action, name)) and part.id for name in parts)]
+            for attack in self._attacks
+            for action in attack.actions
+        ]
+        ids = dict.fromkeys(("attack", *parts), pl.String)
+        return pl.DataFrame(rows, schema | ids, orient="row")
+
+    @cached_property
+    def plays(self) -> pl.DataFrame:
+        """A row for each run of a play."""
+        return self._of(Play)
 
     @cached_property
     def recognitions(self) -> pl.DataFrame:
@@ -84,9 +116,9 @@ class Analysis:
 
 def positions(recording: Recording) -> pl.DataFrame:
     """A row for each sighting, in metres from a corner with y up: a plain table of positions."""
-    start, frames = recording.start, recording.frames
+    start, frames = recording.start, recording.on_court
     frame, column = np.nonzero(~np.isnan(frames.xy[..., 0]))
-    x, y = from_corner(frames.xy[frame, column], start).T
+    x, y = frames.xy[frame, column].T
     tracks = pl.DataFrame(frames.tracks, ["team", "player"], orient="row")
     return tracks[column].select(
         pl.lit(start.match).alias("match"),
@@ -105,6 +137,10 @@ def frame_of(kind: type[msgspec.Struct], items: Iterable[msgspec.Struct]) -> pl.
 def schema_of(kind: type[msgspec.Struct]) -> dict[str, Any]:
     """The columns that a struct's fields make."""
     return dict(_dtype(kinds.type_info(kind)).to_schema())
+
+
+def _plain_columns(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    return {name: dtype for name, dtype in schema_of(kind).items() if not dtype.is_nested()}
 
 
 def _dtype(kind: kinds.Type) -> Any:

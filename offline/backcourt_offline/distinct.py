@@ -5,19 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar, Unpack
+from typing import Unpack
 
 import numpy as np
 from msgspec import structs
 
 from backcourt_models.move import Move
 from backcourt_models.move_codec import decimetres
-from backcourt_offline.readers import ReadOptions
-from backcourt_offline.readers.files import MatchFiles
-from backcourt_offline.readers.matches import iter_sourced
-from backcourt_offline.recording import Recording
-
-Source = TypeVar("Source")
+from backcourt_models.recording import Recording
+from backcourt_stream.sources.files import MatchFiles
+from backcourt_stream.sources.matches import ReadOptions, iter_sourced
 
 
 def distinct_matches(
@@ -30,7 +27,9 @@ def distinct_matches(
     return distinct(found for path in paths for found in iter_sourced(path, **reading))
 
 
-def distinct(matches: Iterable[tuple[Source, Recording]]) -> Iterator[tuple[Source, Recording]]:
+def distinct[Source](
+    matches: Iterable[tuple[Source, Recording]],
+) -> Iterator[tuple[Source, Recording]]:
     """Leave out the matches that have come before. A second "derby" is "derby (2)"."""
     seen: set[tuple[int, ...]] = set()
     names: Counter[str] = Counter()

@@ -33,9 +33,13 @@ class TrueShot(Struct, frozen=True, kw_only=True):
     outcome: Outcome
     situation: Situation
     play: str | None
-    """None for free play, rebounds, fast breaks and seven-metres."""
+    """The play that the shot came from, at once or after improvised passes.
+
+    A free throw or a return to circulation cuts that link. Free play, rebounds, fast breaks and
+    seven-metres have None too.
+    """
     flank: Flank | None
-    """The side, as the attackers see it, on which a play finishes."""
+    """Whether that play was run as it is written (left) or mirrored (right)."""
     formation: str | None
     """None unless six defenders stand in their formation."""
     event: str
@@ -63,6 +67,25 @@ class TruePossession(Struct, frozen=True, kw_only=True):
     end_ms: int
     ended: Ending
     passes: int
+    play: str | None = None
+    """The play in or straight after which the ball was lost or a seven-metre was won."""
+
+
+class TruePlay(Struct, frozen=True, kw_only=True):
+    """One run of a rehearsed play, from its first catch to the end of its last rehearsed touch."""
+
+    team: str
+    name: str
+    start_ms: int
+    end_ms: int
+    flank: Flank
+    """Left is the play as it is written, and right is its mirror image."""
+    completed: bool
+    """False if a foul or a lost ball broke the run off."""
+    players: tuple[str, ...]
+    """The ids of those who carry the play, with the ball or without it."""
+    option: bool = False
+    """Whether the run took the second of two rehearsed endings."""
 
 
 class Truth(Struct, frozen=True, kw_only=True):
@@ -75,6 +98,7 @@ class Truth(Struct, frozen=True, kw_only=True):
     shots: tuple[TrueShot, ...]
     passes: tuple[TruePass, ...]
     possessions: tuple[TruePossession, ...]
+    plays: tuple[TruePlay, ...] = ()
 
 
 def read_truth(path: Path) -> Truth:

@@ -5,10 +5,12 @@ import sys
 import numpy as np
 import pytest
 
-from backcourt_models.messages import Recognition, Retraction, Shot
+from backcourt_models.messages import AttackSpan, Play, Recognition, Retraction, Shot
 from backcourt_models.records import MatchStart, Player, Team
-from backcourt_offline.printout import print_match
+from backcourt_offline.reports.terminal import print_document
+from backcourt_offline.review.summary import match_summary
 from tests.needs import TIMEOUT
+from tests.stream.analyzer.drill import Drill, run
 
 COMMAND = [sys.executable, "-c", "from backcourt.cli import main; main()", "analyze"]
 
@@ -69,6 +71,27 @@ def test_bad_input_is_one_line(tmp_path):
     assert done.stderr == f"backcourt: {tmp_path / 'gone.csv'}: No such file or directory\n"
 
 
+def test_without_a_ball_people_get_plays_and_attacks(capsys):
+    start = MatchStart(match="m", teams=(Team("a", "A"),), roster=(Player("7", "a", "Ek"),))
+    at = {"match": "m", "team": "a", "situation": "7v6", "formation": "5:1"}
+    named = {"tactic": "O1", "public_name": "Crossing", "flank": "left", "model": "h"}
+    run = {"players": ("7", "9"), "carriers": ("7", "9"), "confidence": 0.995, "clock_ms": None}
+    messages = [
+        Play(id="p", t_ms=61_500, end_ms=66_000, name="Wall", **at, **named, **run),
+        Play(id="p", revision=1, t_ms=61_500, end_ms=67_500, name="Kempa", **at, **named, **run),
+        AttackSpan(id="1", t_ms=50_000, end_ms=80_000, **at),
+        AttackSpan(
+            id="2", t_ms=90_000, end_ms=99_000, **at | {"situation": None, "formation": None}
+        ),
+    ]
+    print_document(match_summary(start, messages, has_ball=False))
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "1:01.5 A Kempa, left 6 s Ek, 9 0.99" in printed
+    assert "0:50.0 A 30 s 7v6 5:1 1:30.0 A 9 s – –" in printed
+    assert "Attacks 2 Tactics 1 × Kempa" in printed
+    assert not any(word in printed for word in ("Wall", "Shots", "Goals", "Turnovers"))
+
+
 def test_the_table_has_final_revisions_and_names_stay_text(capsys):
     name = "[/red]:smile:\x1b[2J"
     start = MatchStart(match="m", teams=(Team("a", "A"),), roster=(Player("7", "a", name),))
@@ -90,7 +113,13 @@ def test_the_table_has_final_revisions_and_names_stay_text(capsys):
         Shot(id="1", revision=1, outcome="saved", **common),
         Retraction(id="x", of="2", **at),
     ]
-    print_match(start, messages)
+    print_document(match_summary(start, messages))
     printed = " ".join(capsys.readouterr().out.split())
     assert "1:01.5 A [/red]:smile:\ufffd[2J 6v6 Crossing, left – saved" in printed
     assert not any(word in printed for word in ("wide", "blocked", "Kempa"))
+
+
+def test_without_a_model_the_formation_is_only_under_defence(capsys):
+    recording = Drill().attack_once().rest(3).recording()
+    print_document(match_summary(recording.start, run(recording)))
+    assert "LB 6v6 – 6:0 –" in " ".join(capsys.readouterr().out.split())

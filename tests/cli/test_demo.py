@@ -6,6 +6,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
+from backcourt_offline.demo_names import CALLS
 from tests.needs import TIMEOUT
 from tests.stream.processes import BACKCOURT, Server, eventually, fetch, run, running, until_ended
 
@@ -28,7 +29,7 @@ def activity(demo):
         return response.read().decode()
 
 
-def test_an_early_client_sees_tactics_of_a_simulated_model_and_then_another_match():
+def test_an_early_client_sees_plays_of_a_simulated_model_and_then_another_match():
     with running("demo", "--speed", "2000") as demo, demo.socket("/feed") as client:
         messages = until_ended(client)
         first = messages[-1]
@@ -40,7 +41,9 @@ def test_an_early_client_sees_tactics_of_a_simulated_model_and_then_another_matc
     assert first["model"]["simulated"]
     assert {each["side"] for each in recognitions if each["tactic"]} == {"offence", "defence"}
     names = {each["name"] for each in recognitions if each["tactic"]}
-    assert {"Scissors", "Piston"} <= names
+    plays = {message["name"] for message in messages if message["type"] == "play"}
+    assert len(plays) > 1
+    assert all(name.startswith((*CALLS.values(), "Joker")) for name in plays)
     assert not any(re.fullmatch(r"(Offence|Defence) \d+", name) for name in names)
     trained_on = {move["match"] for each in recognitions for move in each["nearest"]}
     assert first["match"] not in trained_on

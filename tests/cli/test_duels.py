@@ -22,7 +22,8 @@ def sessions(tmp_path_factory):
 
 def test_people_get_patterns_players_and_agreement(sessions):
     printed = run("duels", sessions, "--marks", sessions / "drills-001" / "marks.csv")
-    assert printed.startswith("40 duels of 14 attackers\nThese duels are simulated.")
+    assert "Duels 40 Attackers 14" in " ".join(printed.split())
+    assert "These duels are simulated." in printed
     for words in "fast", "Player 14", "fitted to the marks", "Model and Simulated marker 2":
         assert words.lower() in printed.lower()
 
@@ -41,6 +42,10 @@ def test_a_match_gives_duels_and_a_report(tmp_path):
     found = json.loads(run("duels", tmp_path, "--patterns", 2, "--json", "--html", page))
     assert {duel["source"] for duel in found["duels"]} == {"match-001"}
     assert {duel["goal"] for duel in found["duels"]} == {True, False, None}
+    for duel in found["duels"]:
+        assert bool(duel["goal"]) == (duel["outcome"] or "").endswith("goal")
+        assert 0 <= duel["clock_ms"] - (duel["period"] - 1) * 230_000 <= 260_000
+    assert found["duels"][-1]["defender_name"] in page.read_text().partition("Every duel")[2]
     assert found["patterns"][0]["title"] in page.read_text()
 
 
@@ -51,6 +56,7 @@ def test_bad_thresholds_are_refused(sessions, text):
 
 
 def test_a_session_in_another_encoding(sessions, tmp_path):
+    (copy := tmp_path / "drills-001").mkdir()
     for name in ("drills.csv", "positions.csv"):
-        (tmp_path / name).write_text((sessions / "drills-001" / name).read_text(), "utf-16")
-    assert run("duels", tmp_path, "--encoding", "utf-16") == run("duels", sessions / "drills-001")
+        (copy / name).write_text((sessions / "drills-001" / name).read_text(), "utf-16")
+    assert run("duels", copy, "--encoding", "utf-16") == run("duels", sessions / "drills-001")

@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 import backcourt
 from backcourt.cli import app
 from backcourt_models.errors import BackcourtError
-from backcourt_models.model_file import encode_model
 from backcourt_models.sport import HANDBALL
+from backcourt_models.tactics.model_file import encode_model
 from backcourt_offline.training import train
 from tests.browser import browser, page  # noqa: F401
 from tests.moves import synthetic_moves
@@ -60,6 +60,11 @@ def test_the_figures_are_the_flaws_that_were_put_in(match):
     assert scout["offset_ms"] == pytest.approx(6000, abs=100)
     assert [event["t_ms"] for event in scout["unmatched_events"]] == [75_000]
     assert (scout["events"], scout["shots_without_event"]) == (3, 0)
+
+
+def test_analyze_lists_the_event_without_a_shot_too(match):
+    listed = " ".join(run("analyze", match).split()).partition("no shot in the tracking")[2]
+    assert "1:15.0 D d3 wide" in listed
 
 
 def test_a_miss_whose_outcome_comes_from_its_flight_has_its_event():

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,16 +9,11 @@ from typer.testing import CliRunner
 
 from backcourt.cli import app
 from backcourt_models.errors import InputError
-from backcourt_models.model_file import save_model
-from backcourt_models.move_codec import pack_move
-from backcourt_models.sport import HANDBALL
-from backcourt_offline.analysis import cut_moves
-from backcourt_offline.duels import read_duels
-from backcourt_offline.evaluation import held_out
-from backcourt_offline.profiles import read_athletes
-from backcourt_offline.readers import read_matches
+from backcourt_models.tactics.model_file import save_model
+from backcourt_offline.assessment.duels import read_duels
+from backcourt_offline.assessment.profiles import read_athletes
 from backcourt_offline.simulator import Settings, simulate_match, write_match
-from tests.stream.desk.club import club_model
+from tests.stream.api.club import club_model
 
 
 def run(*arguments):
@@ -48,15 +42,6 @@ def test_a_copy_adds_nothing(folders, tmp_path):
 def test_a_namesake_is_a_match_of_its_own(folders):
     teams = json.loads(run("passes", *folders, "--json"))["teams"]
     assert {match for team in teams for match in team["matches"]} == {"derby", "derby (2)"}
-
-
-def test_a_model_knows_its_training_matches_by_their_moves(folders, monkeypatch):
-    match, *others = folders
-    monkeypatch.setattr(held_out, "METHODS", ())
-    moves = [pack_move(move) for move in cut_moves(read_matches(match)[0])]
-    model = SimpleNamespace(moves=moves, sport=HANDBALL)
-    scores = held_out.evaluate(others, model, labels=None, splits=1, progress=lambda *_: None)
-    assert (scores.matches, scores.left_out) == (1, ("copy",))
 
 
 def test_an_export_never_replaces_the_model(tmp_path):

@@ -132,7 +132,7 @@ def test_exports_keep_names_as_text(table, tmp_path, page):  # noqa: F811
     ]
     assert links == [(name, "B"), ("B", name), ("B", "C")]
     page.goto(out.with_suffix(".html").as_uri())
-    expect(page.locator(".drawn .chart").first.locator(".textpoint")).to_have_text([name, "B", "C"])
+    expect(page.locator(".drawn .plot").first.locator(".textpoint")).to_have_text([name, "B", "C"])
 
 
 def test_the_huskies_groups_without_a_slow_import(real_data):

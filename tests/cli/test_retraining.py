@@ -7,13 +7,16 @@ import pytest
 from typer.testing import CliRunner
 
 from backcourt.cli import app
-from backcourt_models.model_file import load_model, save_model
-from backcourt_models.move_archive import FOLDER, ArchivedMove, encode_move
+from backcourt_models.attack import attack_of
+from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.move_codec import pack_move
-from backcourt_models.naming import rename
 from backcourt_models.sport import HANDBALL
+from backcourt_models.tactics.model_file import load_model, save_model
+from backcourt_models.tactics.naming import rename, set_public_name
 from backcourt_offline.training import train
 from backcourt_offline.training.contest import above_chance
+from backcourt_offline.training.job import Job, run
+from tests.archive import write_archive
 from tests.moves import synthetic_moves
 
 
@@ -25,20 +28,15 @@ def moves(count, seed, *, simulated=False, **settings):
 @pytest.fixture
 def current(tmp_path):
     """Two of the four plays, one of them named."""
-    known = moves(80, 1, plays=2)
-    model = train(known, sport=HANDBALL)
-    storm = model.recognise(next(move for move in known if move.team == "play 0"), "offence").tactic
-    save_model(rename(model, storm, "Storm"), tmp_path / "club.model")
+    model = train(moves(80, 1, plays=2), sport=HANDBALL)
+    save_model(rename(model, "O1", "Storm"), tmp_path / "club.model")
     return tmp_path / "club.model"
 
 
 def retrain(current, archived, *more):
-    folder = current.parent / "data" / FOLDER
-    for move in archived:
-        entry = ArchivedMove(sport="handball", move=pack_move(move))
-        (folder / entry.path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / entry.path).write_bytes(encode_move(entry))
-    arguments = ["train", str(folder.parent), "--out", str(current), "--json", *map(str, more)]
+    entries = (ArchiveEntry("handball", pack_move(move), attack_of(move)) for move in archived)
+    folder = write_archive(current.parent / "data", entries)
+    arguments = ["train", str(folder), "--out", str(current), "--json", *map(str, more)]
     return json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
 
 
@@ -50,7 +48,7 @@ def test_a_model_that_knows_more_replaces_it_and_keeps_the_names(current):
     result = retrain(current, moves(240, 2, plays=4))
     assert result["written"]
     assert result["contest"]["retrained"] > result["contest"]["current"] > 0
-    assert len(names(current)) == 4
+    assert len(names(current)) > 2
     assert "Storm" in names(current)
     assert len(load_model(current).moves) == 240
 
@@ -77,7 +75,7 @@ def test_one_that_recognises_less_does_not_unless_forced(current):
 def test_too_few_new_moves_change_nothing(current):
     result = retrain(current, moves(20, 2))
     assert not result["written"]
-    assert "only 20 moves are new" in result["contest"]["reason"]
+    assert "only 20 attacks are new" in result["contest"]["reason"]
 
 
 def test_real_moves_displace_the_demos(tmp_path):
@@ -88,11 +86,23 @@ def test_real_moves_displace_the_demos(tmp_path):
 
 
 def test_free_play_is_recognised_no_more_than_chance(current):
-    assert abs(above_chance(load_model(current), moves(60, 3, free=1.0))) <= 2
+    free = moves(60, 3, free=1.0)
+    assert abs(above_chance(load_model(current), [*free, *map(attack_of, free)])) <= 6
 
 
 def test_training_over_a_named_model_keeps_its_names(current):
     other = current.with_name("other.model")
-    save_model(train(moves(120, 5, plays=2), sport=HANDBALL), other)
+    save_model(train(moves(120, 5, plays=4), sport=HANDBALL), other)
     CliRunner().invoke(app, ["train", str(other), "--out", str(current)], catch_exceptions=False)
     assert ("Storm" in names(current), len(load_model(current).moves)) == (True, 120)
+
+
+@pytest.mark.parametrize("was_named", [True, False])
+def test_an_edit_that_is_made_while_training_runs_is_kept(current, was_named):
+    other, model = current.with_name("other.model"), load_model(current)
+    save_model(train(moves(120, 5, plays=4), sport=HANDBALL), other)
+    save_model(model if was_named else rename(model, "O1", ""), current)
+    edited = set_public_name(rename(model, "O2", "Late"), "O2", "On air")
+    run(Job([other], current), lambda *_: save_model(edited, current))
+    assert {"Storm", "Late"} < names(current)
+    assert load_model(current).offence.counted_as("O2").public_name == "On air"

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from backcourt.cli import app
 from backcourt_models.errors import BackcourtError, ModelError, TrainingError
-from backcourt_models.model_file import MAGIC, load_model
+from backcourt_models.tactics.model_file import MAGIC, load_model
 from backcourt_offline.simulator import Settings, simulate_match, write_match
 
 
@@ -54,7 +54,7 @@ def test_a_bad_destination_is_refused_before_any_match_is_read(tmp_path, out):
 
 def test_failure_leaves_the_old_model(tmp_path):
     (tmp_path / "m").write_bytes(MAGIC + b"old")
-    with pytest.raises(TrainingError, match="too few moves"):
+    with pytest.raises(TrainingError, match="too few attacks"):
         train(simulated(tmp_path / "short", 2), "--out", tmp_path / "m")
     with pytest.raises(BackcourtError, match="no such match"):
         train(tmp_path / "no such match", "--out", tmp_path / "m")

@@ -20,7 +20,7 @@ import yaml
 from kafka import KafkaProducer
 from websockets.exceptions import InvalidStatus
 
-from backcourt_models.model_file import load_model
+from backcourt_models.tactics.model_file import load_model
 from tests.broker import Broker, BrokerError
 from tests.deploy.compose import PROMETHEUS, alerts, dashboard_queries, need, new_secrets, services
 from tests.needs import TIMEOUT, unavailable

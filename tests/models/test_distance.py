@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backcourt_models.distance import PaperIndex
-from backcourt_models.model import SIDES
 from backcourt_models.sport import BASKETBALL, HANDBALL
+from backcourt_models.tactics.model import SIDES
+from backcourt_models.tactics.paper_distance import PaperIndex
 from tests import paper_reference as reference
 from tests.moves import synthetic_moves
 

@@ -5,8 +5,8 @@ import pytest
 from sklearn.metrics import silhouette_samples
 
 from backcourt_models.errors import ModelError
-from backcourt_models.model import SIDES
 from backcourt_models.sport import BASKETBALL, HANDBALL
+from backcourt_models.tactics.model import SIDES
 from backcourt_offline.training import train
 from tests import paper_reference as reference
 from tests.moves import synthetic_moves

@@ -12,15 +12,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backcourt_models.errors import ModelError
-from backcourt_models.model_file import (
+from backcourt_models.sport import HANDBALL
+from backcourt_models.tactics.model_file import (
     MAGIC,
     MAX_BYTES,
+    VERSION,
     decode_model,
     encode_model,
     load_model,
     save_model,
 )
-from backcourt_models.sport import HANDBALL
 from backcourt_offline.training import train
 from tests.moves import synthetic_moves
 
@@ -30,7 +31,7 @@ def model():
     return train(synthetic_moves(30, plays=2), sport=HANDBALL)
 
 
-def framed(content, version=1):
+def framed(content, version=VERSION):
     digest = hashlib.sha256(content).digest()
     return MAGIC + struct.pack("<IQ", version, len(content)) + digest + content
 
@@ -60,8 +61,9 @@ def test_any_cut_or_flipped_bit_is_noticed(model, share):
     [
         (b"", "not a Backcourt model"),
         (pickle.dumps({}), "not a Backcourt model"),
-        (framed(b"", version=2), "newer Backcourt"),
+        (framed(b"", version=VERSION + 1), "newer Backcourt"),
         (framed(b"\xc1"), "damaged"),
+        (framed(b"\xc1", version=1), "damaged"),
         (None, "No such file"),
     ],
 )
@@ -107,14 +109,13 @@ def test_replacing_keeps_links_and_permissions(model, tmp_path):
     assert (tmp_path / "m").stat().st_mode & 0o777 == 0o600
 
 
-def test_recognising_needs_neither_scipy_nor_scikit_learn(model, tmp_path):
+def test_recognising_needs_no_scikit_learn(model, tmp_path):
     save_model(model, tmp_path / "m")
     script = (
-        "import sys; sys.modules.update(scipy=None, sklearn=None)\n"  # importing them now fails
-        "from backcourt_models.model_file import load_model\n"
-        "from backcourt_models.move_codec import unpack_move\n"
+        "import sys; sys.modules.update(sklearn=None)\n"  # importing it now fails
+        "from backcourt_models.tactics.model_file import load_model\n"
         "model = load_model(sys.argv[1])\n"
-        "move = unpack_move(model.moves[model.offence.tactics[0].representative])\n"
+        "move = model.move_of('offence', model.offence.tactics[0].representative)\n"
         "print(model.recognise(move, 'offence').tactic)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "m"]) == b"O1\n"

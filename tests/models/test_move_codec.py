@@ -12,7 +12,6 @@ from tests.moves import synthetic_moves
 def test_every_field_survives():
     [move] = synthetic_moves(1)
     move = replace(move, opponent="Göppingen", formation="5:1", outcome="goal", simulated=True)
-    move = replace(move, build_up=np.resize(np.float32([-9.3, 0.1, np.nan]), (3, 8, 4)))
     move.defence[3] = np.nan
     move.ball[0] = (-0.3, 20.7)
     data = msgspec.msgpack.encode(pack_move(move))
@@ -22,7 +21,7 @@ def test_every_field_survives():
 
 
 @pytest.mark.parametrize(
-    "fault", [{"ball": b"1234"}, {"shooter": 7}, {"build_up": b"12"}, {"attackers": ["a"] * 5}]
+    "fault", [{"ball": b"1234"}, {"shooter": 7}, {"holder": b"12"}, {"attackers": ["a"] * 5}]
 )
 def test_parts_that_do_not_fit_are_refused(fault):
     stored = msgspec.structs.asdict(pack_move(synthetic_moves(1)[0]))

@@ -2,11 +2,11 @@ import pytest
 from scipy.stats import binomtest
 
 from backcourt_models.errors import InputError
-from backcourt_models.model_file import decode_model, encode_model
-from backcourt_models.move_codec import unpack_move
-from backcourt_models.naming import dismiss, rename, set_public_name
-from backcourt_models.playbook import goal_rate, playbook
 from backcourt_models.sport import HANDBALL
+from backcourt_models.statistics import goal_rate
+from backcourt_models.tactics.model_file import decode_model, encode_model
+from backcourt_models.tactics.naming import dismiss, merge, rename, set_public_name, split
+from backcourt_models.tactics.playbook import playbook
 from backcourt_offline.training import train
 from tests.moves import synthetic_moves
 
@@ -17,7 +17,7 @@ def model():
 
 
 def verdict(model, label):
-    move = unpack_move(model.moves[model.offence.tactics[label].representative])
+    move = model.move_of("offence", model.offence.tactics[label].representative)
     return model.recognise(move, "offence")
 
 
@@ -59,3 +59,24 @@ def test_the_interval_is_wilsons(goals, shots):
     rate = goal_rate(goals, shots)
     expected = binomtest(goals, shots).proportion_ci(method="wilson")
     assert (rate.low, rate.high) == pytest.approx(tuple(expected), abs=1e-6)
+
+
+def test_a_split_gives_each_merged_tactic_its_own_names_back(model):
+    for id in "O1", "O2", "O3":
+        model = set_public_name(rename(model, id, f"Call {id}"), id, f"TV {id}")
+    merged = merge(merge(model, "O1", "O3"), "O3", "O2")
+    assert {verdict(merged, label).name for label in range(3)} == {"Call O2"}
+    assert (
+        split(merged, "O2").hash == split(rename(model, "O2", "call o1"), "O1").hash == model.hash
+    )
+    taken = split(rename(merge(model, "O1", "O3"), "O2", "Call O1"), "O1")
+    assert [verdict(taken, label).name for label in range(3)] == ["Offence 1", "Call O1", "Call O3"]
+
+
+def test_a_clusters_key_outlives_edits_and_retraining_and_no_other_model_has_it(model):
+    keys = set(model.keys["offence"])
+    assert len(keys) == len(model.offence.tactics)
+    assert decode_model(encode_model(dismiss(rename(model, "O1", "A"), "O2"))).keys == model.keys
+    moves = synthetic_moves(100, seed=5)
+    assert keys.isdisjoint(train(moves, sport=HANDBALL).keys["offence"])
+    assert set(train(moves, sport=HANDBALL, previous=model).keys["offence"]) == keys

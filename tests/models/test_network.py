@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backcourt_models.groups import strongest
-from backcourt_models.network import PassNetwork
-from backcourt_models.pass_values import pass_kind, pass_value, pressure
+from backcourt_models.passing.groups import strongest
+from backcourt_models.passing.network import PassNetwork
+from backcourt_models.passing.values import pass_kind, pass_value, pressure
 from backcourt_models.sport import BASKETBALL, HANDBALL
 
 values = st.integers(1000, 30_000).map(lambda units: units / 10_000)

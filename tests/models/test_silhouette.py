@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from backcourt_models.silhouette import NOISE, silhouette_filter
+from backcourt_models.tactics.silhouette import NOISE, silhouette_filter
 from tests import paper_reference as reference
 
 

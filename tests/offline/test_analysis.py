@@ -9,7 +9,7 @@ from msgspec import structs
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import BALL, Period, ScoutEvent
-from backcourt_offline.analysis import analyze, analyze_to_end, cut_moves
+from backcourt_offline.analysis import analyze, analyze_to_end, cut_match, moves_among
 from backcourt_offline.inspection import inspect_match
 from backcourt_offline.simulator import simulate_match
 
@@ -32,7 +32,7 @@ def moved(by_ms, after_ms=0):
     return replace(recording, start=start, timeline=tuple(timeline))
 
 
-@pytest.mark.parametrize("run", [lambda r: list(analyze(r)), analyze_to_end, cut_moves])
+@pytest.mark.parametrize("run", [lambda r: list(analyze(r)), analyze_to_end, cut_match])
 @pytest.mark.parametrize(("by_ms", "after_ms"), [(-300_000, 0), (-200_000, 1_900_000)])
 def test_events_on_another_clock_are_refused(run, by_ms, after_ms):
     with pytest.raises(InputError, match=r"do not fit the shots.*match clock"):
@@ -45,7 +45,7 @@ def test_they_can_still_be_inspected():
 
 @pytest.mark.parametrize("by_ms", [-25_000, 25_000])
 def test_a_scout_who_is_only_early_or_late_is_taken(by_ms):
-    assert len(cut_moves(moved(by_ms))) > 60
+    assert len(moves_among(cut_match(moved(by_ms)))) > 60
 
 
 def test_positions_that_lack_a_half_or_the_ball_do_not_blame_the_scout():
@@ -54,5 +54,5 @@ def test_positions_that_lack_a_half_or_the_ball_do_not_blame_the_scout():
     second = next(e.t_ms for e in recording.timeline if isinstance(e, Period) and e.number == 2)
     half = frames[: np.searchsorted(frames.t_ms, second)]
     xy = np.where(np.array([[team == BALL] for team, _ in frames.tracks]), np.nan, frames.xy)
-    assert len(cut_moves(replace(recording, frames=half))) > 25
-    assert cut_moves(replace(recording, frames=replace(frames, xy=xy))) == []
+    assert len(moves_among(cut_match(replace(recording, frames=half)))) > 25
+    assert moves_among(cut_match(replace(recording, frames=replace(frames, xy=xy)))) == []

@@ -15,15 +15,13 @@ import yaml
 from jsonschema import Draft7Validator
 from kafka import KafkaConsumer, KafkaProducer
 
-from backcourt_models.sport import HANDBALL
+from backcourt_models.messages import AttackSpan, Forecast, Play
 from backcourt_offline import asyncapi
 from backcourt_offline.analysis import analyze
-from backcourt_offline.simulator import Settings, simulate_match
-from backcourt_offline.training import train
-from backcourt_stream import wire
-from backcourt_stream.topics import DEFAULT_SETTINGS, Topics
-from tests.moves import synthetic_moves
+from backcourt_stream.kafka.topics import DEFAULT_SETTINGS, Topics
+from backcourt_stream.runtime import wire
 from tests.needs import TIMEOUT
+from tests.stream.api.club import club_model, match
 from tests.stream.processes import receive, running, until_ended
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -78,12 +76,13 @@ def test_every_topic_is_a_channel_and_every_reference_leads_somewhere(document):
 
 
 def test_a_matchs_records_and_messages_fit(faults):
-    recording = simulate_match(3, Settings(minutes=2)).recording
+    recording = match()
     records = {type(record): record for record in recording.records(block=2)}.values()
     for record in map(json.loads, map(wire.encode_json, records)):
         assert faults("input", record["type"], record) == []
-    messages = analyze(recording, train(synthetic_moves(60), sport=HANDBALL, method="paper"))
+    messages = analyze(recording, club_model())
     kinds = {(type(message), message.revision > 0): message for message in messages}
+    assert {kind for kind, _ in kinds} >= {AttackSpan, Forecast, Play}
     for message in json.loads(msgspec.json.encode(list(kinds.values()))):
         assert faults("feed", message["type"], message) == []
 

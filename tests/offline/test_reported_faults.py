@@ -9,10 +9,10 @@ import pytest
 
 from backcourt_models.messages import MatchState, Pass, Recognition, Retraction, Shot
 from backcourt_models.sport import HANDBALL, POSITIONS
-from backcourt_offline.analysis import analyze, cut_moves
+from backcourt_offline.analysis import analyze, cut_match, moves_among
 from backcourt_offline.inspection import inspect_match
-from backcourt_offline.readers import read_matches
 from backcourt_offline.training import train
+from backcourt_stream.sources.matches import read_matches
 from tests.moves import synthetic_moves
 from tests.stream.analyzer.drill import ATTACK, DEFENCE, Drill, standing
 
@@ -109,7 +109,7 @@ def test_a_short_gap_is_bridged(read, gone):
     drill = Drill().attack_once()
     recording = read(table(drill).filter(~(gone & T.is_between(4000, 4300))))
     assert_one_attack(recording, drill)
-    (move,) = cut_moves(recording)
+    (move,) = moves_among(cut_match(recording))
     assert np.isfinite(move.attack).all() and np.isfinite(move.ball).all()
 
 
@@ -121,7 +121,7 @@ def test_a_long_gap_is_noise_with_the_reason(read, model, gone):
     offence = next(m for m in found(recording, Recognition, model) if m.side == "offence")
     assert (offence.tactic, offence.nearest) == (None, ())
     assert offence.reason not in (None, "no_model")
-    assert cut_moves(recording) == []
+    assert moves_among(cut_match(recording)) == []
 
 
 def test_referees_and_unknown_objects_are_counted_and_ignored(read):
@@ -138,7 +138,7 @@ def test_fifteen_a_side(read):
     drill = Drill(ATTACK | benches[0], DEFENCE | benches[1]).attack_once()
     recording = read(table(drill))
     assert_one_attack(recording, drill)
-    assert cut_moves(recording)[0].attackers == POSITIONS
+    assert moves_among(cut_match(recording))[0].attackers == POSITIONS
 
 
 def test_five_a_side(read):
@@ -156,8 +156,8 @@ def test_someone_leaves_unreplaced(read):
 def test_the_direction_of_attack_does_not_depend_on_how_much_was_loaded(read):
     first = table(Drill().attack_once(seconds=8))
     second = first.with_columns(T + 600_000, x=40 - X, y=20 - Y)
-    one, two = cut_moves(read(pl.concat([first, second])))
-    (alone,) = cut_moves(read(second))
+    one, two = moves_among(cut_match(read(pl.concat([first, second]))))
+    (alone,) = moves_among(cut_match(read(second)))
     for move in two, alone:
         assert move.attackers == one.attackers == POSITIONS
         np.testing.assert_allclose(move.attack, one.attack, atol=0.11)
@@ -171,7 +171,10 @@ def test_any_rate_is_resampled_by_time(read, rate, jitter_ms):
     recording = read(rows.with_columns(T + pl.Series(jitter)))
     assert_one_attack(recording, drill)
     assert inspect_match(recording).rate_hz == pytest.approx(rate, abs=0.02)
-    (move,), (clean,) = cut_moves(recording), cut_moves(read(table(drill)))
+    (move,), (clean,) = (
+        moves_among(cut_match(recording)),
+        moves_among(cut_match(read(table(drill)))),
+    )
     assert np.abs(move.ball - clean.ball).max() < 1.5  # two frames of a pass
 
 
@@ -221,4 +224,4 @@ def test_a_y_axis_that_points_down_keeps_the_wings_on_their_sides(read, origin):
     rows = table(Drill().attack_once()).with_columns(x=X - origin[0], y=20 - Y - origin[1])
     recording = read(rows, y_axis="down")
     assert found(recording, Shot)[0].y == pytest.approx(ATTACK["LB"][1], abs=0.2)
-    assert cut_moves(recording)[0].attackers == POSITIONS
+    assert moves_among(cut_match(recording))[0].attackers == POSITIONS

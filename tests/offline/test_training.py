@@ -6,11 +6,11 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 from sklearn.cluster import DBSCAN
 
-from backcourt_models.distance import PaperIndex, paper_tracks
 from backcourt_models.errors import InputError, TrainingError
-from backcourt_models.model import SIDES
-from backcourt_models.model_file import encode_model
 from backcourt_models.sport import BASKETBALL, HANDBALL
+from backcourt_models.tactics.model import SIDES
+from backcourt_models.tactics.model_file import encode_model
+from backcourt_models.tactics.paper_distance import PaperIndex, paper_tracks
 from backcourt_offline.training import paper, som, train, trees
 from tests import paper_reference as reference
 from tests.moves import synthetic_moves

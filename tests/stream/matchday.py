@@ -14,11 +14,11 @@ from itertools import zip_longest
 import msgspec
 from websockets.exceptions import WebSocketException
 
+from backcourt_models.recording import Recording
 from backcourt_models.records import Frames
-from backcourt_offline.recording import Recording
-from backcourt_stream.cluster import connected
-from backcourt_stream.sender import sending
-from backcourt_stream.topics import KafkaSettings, Topics
+from backcourt_stream.kafka.connection import connected
+from backcourt_stream.kafka.topics import KafkaSettings, Topics
+from backcourt_stream.sources.sender import sending
 from tests.needs import TIMEOUT
 from tests.stream.processes import eventually
 

@@ -10,20 +10,25 @@ from dataclasses import dataclass
 import pytest
 from kafka import KafkaProducer
 
-from backcourt_models.model_file import save_model
+from backcourt_models.messages import Play, TacticNames
+from backcourt_models.records import Frames
 from backcourt_models.sport import HANDBALL
-from backcourt_offline.analysis import analyze
-from backcourt_offline.moves_archive import read_active_model
+from backcourt_models.tactics.model_file import save_model
+from backcourt_offline.analysis import analyze, analyze_to_end
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
-from backcourt_stream import wire
+from backcourt_offline.training.archives import read_active_model
 from backcourt_stream.analyzer import MatchAnalyzer
-from backcourt_stream.sender import sending
-from backcourt_stream.topics import PARTITIONS, KafkaSettings
-from backcourt_stream.worker.lane import DECISION_HEADER, home_of
+from backcourt_stream.feed.history import History
+from backcourt_stream.kafka.partition_processor import CONTROL_HEADER, partition_of
+from backcourt_stream.kafka.topics import PARTITIONS, KafkaSettings
+from backcourt_stream.runtime import wire
+from backcourt_stream.runtime.envelope import Envelope
+from backcourt_stream.sources.sender import sending
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
-from tests.stream.desk.club import ask
+from tests.plays import club_match, taught_model
+from tests.stream.api.club import ask
 from tests.stream.matchday import (
     FULL,
     Follower,
@@ -78,6 +83,15 @@ def club(broker):
         yield Installation(broker.address, unique(), processes)
 
 
+def send(to, records, **options):
+    async def connection():
+        async with sending(to, **options) as sender:
+            for record in records:
+                await sender.send(record)
+
+    asyncio.run(connection())
+
+
 def undisturbed(matches, model=None):
     return {match.start.match: plain(analyze(match, model)) for match in matches}
 
@@ -112,22 +126,32 @@ def test_workers_die_and_join_the_feed_dies_and_the_broker_restarts(club, broker
     assert not FULL or max(resumed_s) < RESUME_S
 
 
+def renaming(match, old, new):
+    return TacticNames(id="names", match=match, t_ms=0, before=old.names, after=new.names)
+
+
+def as_on_the_feed(messages):
+    history = History(messages[0].match, "1", set(), 0)
+    entries = [history.add(Envelope.of(message, "1"), 0, 0) or [] for message in messages]
+    return [json.loads(entry.json) for each in entries for entry in each]
+
+
 def swapped_as_in_the_topic(records, old, new):
     """Run bare analyzers over the input, changing the model where a worker said to."""
     said, analyzers, models = {}, {}, {}
     for stored in records:
         open_here = analyzers.setdefault(stored.partition, {})
-        if DECISION_HEADER in dict(stored.headers):
+        if CONTROL_HEADER in dict(stored.headers):
             assert json.loads(stored.value)["hash"] == new.hash
             models[stored.partition] = new
             for match, analyzer in open_here.items():
-                said[match] += analyzer.use_model(new)
+                said[match] += [renaming(match, old, new), *analyzer.use_model(new)]
             continue
         record = wire.decode(stored.value)
         if record.match not in said:
             open_here[record.match] = MatchAnalyzer(record, models.get(stored.partition, old))
         said.setdefault(record.match, []).extend(open_here[record.match].push(record))
-    return {match: plain(messages) for match, messages in said.items()}
+    return {match: as_on_the_feed(messages) for match, messages in said.items()}
 
 
 def test_a_crash_just_after_a_model_swap(club, matches, models, tmp_path):
@@ -158,7 +182,7 @@ def test_a_match_on_the_wrong_partition_is_used_once_though_it_is_forwarded_twic
     match = matches[0]
     start, *rest = map(wire.encode, match.records(block=100))
     topic, key = f"{club.prefix}.input", match.start.match.encode()
-    elsewhere = (home_of(match.start.match, PARTITIONS) + 1) % PARTITIONS
+    elsewhere = (partition_of(match.start.match, PARTITIONS) + 1) % PARTITIONS
     with (
         Follower(club.start("feed")) as client,
         closing(KafkaProducer(bootstrap_servers=club.kafka)) as vendor,
@@ -183,39 +207,76 @@ def test_serve_goes_on_after_kill_9_and_a_torn_write(matches, models, tmp_path):
     records = list(match.records(block=100))
     third = len(records) // 3
 
-    def send(server, part):
-        async def connection():
-            async with sending(server.url) as sender:
-                for record in part:
-                    await sender.send(record)
-
-        asyncio.run(connection())
-
     save_model(old, file)
     with running(*options, "--checkpoint-seconds", "0.1") as first, Follower(first) as client:
-        send(first, records[:third])
+        send(first.url, records[:third])
         taken = first.metric("checkpoints_total")
-        send(first, records[third : third + 1])
+        send(first.url, records[third : third + 1])
         eventually(lambda: first.metric("checkpoints_total") > taken and client.pictured)
         ask(first.url, "takes", {"match": match.start.match, "graphic": "network"})
         first.kill()
-        (draft := tmp_path / "data" / f".{'0' * 16}.part").write_bytes(b"half of a checkpoint")
         with running(*options) as second:  # the client is away for all of this one's life
             assert second.metric("records_total") <= 1
-            assert not draft.exists()
             save_model(new, file)
             eventually(lambda: second.metric("model_info", hash=new.hash))
-            send(second, records[third + 1 : 2 * third])
+            send(second.url, records[third + 1 : 2 * third])
             second.kill()
-        with next((tmp_path / "data" / "input").iterdir()).open("ab") as journal:
-            journal.write(b"\0\xff\0\0\0 half of an entry")
+        with (tmp_path / "data" / "library.db-wal").open("ab") as log:
+            log.write(b"\0\0\0\2 half of a page")
         with running(*options) as client.feed:
-            send(client.feed, records[2 * third :])
+            send(client.feed.url, records[2 * third :])
             said = client.whole([match])
             assert ask(client.feed.url, "air", graphic="network", mode="manual")[1]["panels"]
 
     analyzer = MatchAnalyzer(match.start, old)
     expected = [message for record in records[: third + 1] for message in analyzer.push(record)]
-    expected += analyzer.use_model(new)
+    expected += [renaming(match.start.match, old, new), *analyzer.use_model(new)]
     expected += [message for record in records[third + 1 :] for message in analyzer.push(record)]
-    assert said == {match.start.match: plain(expected)}
+    assert said == {match.start.match: as_on_the_feed(expected)}
+
+
+@pytest.fixture
+def halted(tmp_path):
+    """A match, its records before and after the middle of a play, and the file of its model."""
+    match = club_match(11, minutes=5).recording
+    play = [each for each in analyze_to_end(match, taught_model())[0] if isinstance(each, Play)][1]
+    records = list(match.records(block=10))
+    middle = next(
+        index
+        for index, record in enumerate(records)
+        if isinstance(record, Frames) and record.t_ms[0] > (play.t_ms + play.end_ms) / 2
+    )
+    save_model(taught_model(), tmp_path / "club.model")
+    return match, records[:middle], records[middle:], tmp_path / "club.model"
+
+
+def until_checkpointed(server, to, records, **options):
+    """Send records, and wait for a checkpoint that was taken at about the last of them."""
+    send(to, records[:-1], **options)
+    eventually(lambda: server.metric("records_total") == len(records) - 1)
+    taken = server.metric("checkpoints_total")
+    send(to, records[-1:], **options)
+    eventually(lambda: server.metric("checkpoints_total") > taken)
+
+
+def test_a_play_outlives_a_serve_that_is_killed_in_the_middle_of_it(halted, tmp_path):
+    match, before, after, file = halted
+    options = "serve", "--data", tmp_path / "data", "--model", file, "--checkpoint-seconds", "0.1"
+    with running(*options) as first, Follower(first) as client:
+        until_checkpointed(first, first.url, before)
+        first.kill()
+        with running(*options) as client.feed:
+            send(client.feed.url, after)
+            assert client.whole([match]) == undisturbed([match], taught_model())
+
+
+def test_a_play_outlives_a_worker_that_is_killed_in_the_middle_of_it(halted, club):
+    match, before, after, file = halted
+    to, settings = f"kafka://{club.kafka}", KafkaSettings(club.prefix)
+    worker = club.start("worker", "--model", file)
+    with Follower(club.start("feed")) as client:
+        until_checkpointed(worker, to, before, kafka=settings)
+        worker.kill()
+        club.start("worker")
+        send(to, after, kafka=settings)
+        assert client.whole([match]) == undisturbed([match], taught_model())

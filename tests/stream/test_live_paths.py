@@ -15,19 +15,19 @@ from aiokafka import AIOKafkaProducer
 from kafka import KafkaProducer
 from websockets.exceptions import InvalidStatus
 
+from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import RecordError, TransportError
-from backcourt_models.model_file import load_model, save_model
 from backcourt_models.move_codec import pack_move
 from backcourt_models.records import MatchStart
-from backcourt_models.sport import HANDBALL
-from backcourt_offline.analysis import analyze, cut_moves
-from backcourt_offline.moves_archive import is_archive, read_archive
-from backcourt_offline.simulator import Settings, simulate_match
-from backcourt_offline.training import train
-from backcourt_stream import topics, wire
-from backcourt_stream.replay import replay
-from tests.moves import synthetic_moves
+from backcourt_models.tactics.model_file import load_model, save_model
+from backcourt_offline.analysis import analyze, cut_match, moves_among
+from backcourt_offline.simulator import simulate_match
+from backcourt_offline.training.archives import is_archive, read_archive
+from backcourt_stream.kafka import topics
+from backcourt_stream.runtime import wire
+from backcourt_stream.sources.replay import replay
 from tests.needs import TIMEOUT
+from tests.plays import club_match, taught_model
 from tests.stream.matchday import FULL, plain, read_topic, renamed, unique
 from tests.stream.processes import eventually, fetch, news, receive, run, running, until_ended
 
@@ -36,7 +36,7 @@ CORRUPT = [b"{not json", b"\xbcF\x01\x00 cut short", b'{"type": "frames", "match
 
 @pytest.fixture(scope="module")
 def simulated():
-    return simulate_match(3, Settings(minutes=4)).recording
+    return club_match(11, minutes=5).recording
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def match(simulated):
 @pytest.fixture(scope="module")
 def model_file(tmp_path_factory):
     file = tmp_path_factory.mktemp("model") / "club.model"
-    save_model(train(synthetic_moves(60), sport=HANDBALL), file)
+    save_model(taught_model(), file)
     return file
 
 
@@ -123,7 +123,8 @@ def follow(feed, match):
 
 def test_the_feed_says_what_analyze_says(path, match, model_file):
     expected = analyzed(match, model_file)
-    assert {"pass", "shot", "recognition", "network"} <= {each["type"] for each in expected}
+    kinds = {"pass", "shot", "recognition", "network", "attack", "play", "forecast"}
+    assert kinds <= {each["type"] for each in expected}
     with follow(path.feed, match) as client:
         path.replay(match.records())
         assert news(until_ended(client)) == expected
@@ -189,13 +190,17 @@ def test_a_vendor_may_compress_its_batches(over_kafka, kafka, match, model_file,
         assert news(until_ended(client)) == analyzed(match, model_file)
 
 
-def test_the_archive_has_each_move_once_with_its_outcome(path, match):
+def test_the_archive_has_each_attack_and_each_move_once(path, match):
     def archived():
-        moves = read_archive(path.archive, kafka=path.settings)
-        return [pack_move(move) for move in moves if move.match == match.start.match]
+        cuts = read_archive(path.archive, kafka=path.settings)
+        return stored([cut for cut in cuts if cut.match == match.start.match])
 
-    expected = [pack_move(move) for move in cut_moves(match)]
-    assert any(move.outcome for move in expected)
+    def stored(cuts):
+        moves = sorted(map(pack_move, moves_among(cuts)), key=lambda move: move.t_ms)
+        return moves, [cut for cut in cuts if isinstance(cut, AttackTracks)]
+
+    moves, attacks = expected = stored(cut_match(match))
+    assert attacks and any(move.outcome for move in moves)
     with follow(path.feed, match) as client:
         for _ in range(2):
             path.replay(match.records())

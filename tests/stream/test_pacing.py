@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from backcourt_models.records import Frames, MatchEnd, Track
-from backcourt_stream.pacing import paced
+from backcourt_stream.sources.pacing import paced
 
 
 class InstantLoop(asyncio.SelectorEventLoop):

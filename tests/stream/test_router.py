@@ -4,9 +4,9 @@ import pytest
 from backcourt_models.records import Lineup, MatchEnd, MatchStart
 from backcourt_offline.analysis import analyze
 from backcourt_offline.simulator import Settings, simulate_match
-from backcourt_stream import decisions, router, wire
 from backcourt_stream.analyzer import MatchAnalyzer
-from backcourt_stream.metrics import RecordMetrics, new_registry
+from backcourt_stream.runtime import control_records, router, wire
+from backcourt_stream.runtime.metrics import RecordMetrics, new_registry
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def lineup(match):
 
 def runs(routed):
     assert routed.refusal is None
-    return {post.run for post in routed.posts}
+    return {envelope.run for envelope in routed.envelopes}
 
 
 def test_only_a_start_after_the_end_begins_a_new_run(route):
@@ -48,7 +48,7 @@ def test_only_a_start_after_the_end_begins_a_new_run(route):
 
 
 def test_a_match_without_a_start_gets_the_default_one(route):
-    assert route(lineup("m")).posts[0].message.sport == "handball"
+    assert route(lineup("m")).envelopes[0].message.sport == "handball"
 
 
 def test_a_refused_start_does_not_become_the_default_one(route):
@@ -72,13 +72,17 @@ def test_a_fault_in_one_match_is_counted_and_stops_no_other(route, registry, mon
     )
     route(MatchStart(match="good"))
     assert "ZeroDivisionError" in route(MatchStart(match="bad")).refusal
-    assert route(MatchEnd(match="good")).posts[-1].message.phase == "ended"
+    assert route(MatchEnd(match="good")).envelopes[-1].message.phase == "ended"
     assert registry.get_sample_value("backcourt_records_skipped_total", {"cause": "fault"}) == 1
 
 
 def said(route, records, run):
-    posts = [post for place, each in enumerate(records) for post in route(each, str(place)).posts]
-    return [post.message for post in posts if post.run == run]
+    envelopes = [
+        envelope
+        for place, each in enumerate(records)
+        for envelope in route(each, str(place)).envelopes
+    ]
+    return [envelope.message for envelope in envelopes if envelope.run == run]
 
 
 def test_a_late_start_gives_what_an_early_one_does(route, recording):
@@ -115,15 +119,15 @@ def test_a_router_restored_before_every_record_says_the_same(recording):
 
 
 def test_a_silent_match_is_released_and_may_come_back_as_it_began(matches, route, monkeypatch):
-    silences = decisions.Silences()
+    idle_timer = control_records.IdleTimer()
     route(MatchStart(match="m", sport="basketball"))
-    assert silences.overdue(matches.progress()) == []
-    monkeypatch.setattr(decisions, "ABANDON_S", 0)
-    (stale,) = silences.overdue(matches.progress())
+    assert idle_timer.overdue(matches.progress()) == []
+    monkeypatch.setattr(control_records, "ABANDON_S", 0)
+    (stale,) = idle_timer.overdue(matches.progress())
     route(lineup("m"))
     assert matches.abandon(stale.match, stale.records, "3") == []
-    (due,) = silences.overdue(matches.progress())
+    (due,) = idle_timer.overdue(matches.progress())
     assert matches.abandon(due.match, due.records, "4")[-1].message.phase == "ended"
     assert not matches
-    (post,) = route(lineup("m"), "5").posts
-    assert (post.run, post.message.sport) == ("5", "basketball")
+    (envelope,) = route(lineup("m"), "5").envelopes
+    assert (envelope.run, envelope.message.sport) == ("5", "basketball")

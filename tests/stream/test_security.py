@@ -8,16 +8,16 @@ from urllib.request import Request
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from backcourt_models import naming
 from backcourt_models.errors import InputError, TransportError
-from backcourt_models.model_file import save_model
 from backcourt_models.sport import HANDBALL
+from backcourt_models.tactics import naming
+from backcourt_models.tactics.model_file import save_model
 from backcourt_offline.analysis import analyze
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
-from backcourt_stream import topics
-from backcourt_stream.access import Access
-from backcourt_stream.replay import replay
+from backcourt_stream.api.access import Access
+from backcourt_stream.kafka import topics
+from backcourt_stream.sources.replay import replay
 from tests.broker import PASSWORD, USER
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT

@@ -1,20 +1,21 @@
 """Whatever a source's clock does and whatever it sends again, each frame is analyzed once."""
 
+import random
+
 import msgspec
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from backcourt_models.recording import Recording
 from backcourt_models.records import Frames, MatchEnd, Period, ScoutEvent, Track
 from backcourt_offline.analysis import analyze
-from backcourt_offline.recording import Recording
 from backcourt_offline.simulator import Settings, simulate_match
-from backcourt_stream import source_clock, wire
-from backcourt_stream.metrics import RecordMetrics, new_registry
-from backcourt_stream.router import Router
-from backcourt_stream.source_clock import JUMP_MS, SourceClock
+from backcourt_stream.runtime import wire
+from backcourt_stream.runtime.metrics import RecordMetrics, new_registry
+from backcourt_stream.runtime.router import Router
+from backcourt_stream.sources import clock as source_clock
+from backcourt_stream.sources.clock import JUMP_MS, SourceClock
 
 
 def numbered(*spans):
@@ -45,11 +46,17 @@ def analyzed(records):
     return list(times.values()), list(times)
 
 
-@given(
-    st.sampled_from([0, 3, 20, 1000]),
-    st.sampled_from([7, 256]),
-    st.sampled_from([4096, 64]),
-    st.lists(st.tuples(st.integers(1, 899) | st.integers(1520, 1799), st.floats(0, 1)), max_size=3),
+def resend_case(seed):
+    """The first half's start, the frames in a record, the probes kept, and up to three resends."""
+    rng = random.Random(seed)
+    moments = [*range(1, 900), *range(1520, 1800)]
+    resends = [(rng.choice(moments), rng.random()) for _ in range(rng.randrange(4))]
+    return rng.choice([0, 3, 20, 1000]), rng.choice([7, 256]), rng.choice([4096, 64]), resends
+
+
+@pytest.mark.parametrize(
+    ("first_s", "block", "probes", "resends"),
+    [*map(resend_case, range(25)), (0, 7, 64, [(1662, 0.5)])],
 )
 def test_a_second_half_from_zero_with_any_resends_gives_each_frame_once(
     first_s, block, probes, resends
@@ -88,6 +95,25 @@ def test_a_second_sender_that_lags_costs_the_first_no_frame():
     order = np.r_[:400, np.column_stack([np.r_[400:600], np.r_[350:550]]).ravel()]
     numbers, _ = analyzed(sent(frames, order))
     assert numbers == list(range(600))
+
+
+@pytest.mark.parametrize("block", [1, 256])
+@pytest.mark.parametrize(
+    "spans",
+    [
+        [(0, 50), (0, 1), (5, 30)],
+        [(0, 50), (0, 1), (5, 6), (9, 10), (20, 30)],
+        [(0, 50), (0, 10), (15, 16), (20, 30)],
+        [(0, 50), (20, 21), (0, 30)],
+        [(0, 50), (0, 30), (0, 10), (0, 10)],
+        [(0, 50), (0, 10), (20, 21), (0, 10)],
+    ],
+    ids=["a pause", "three pauses", "pauses later", "two restarts", "overtime", "pause, restart"],
+)
+def test_a_second_jump_while_frames_wait_loses_none(spans, block):
+    frames = numbered(*spans)
+    numbers, _ = analyzed(sent(frames, np.arange(len(frames)), block))
+    assert numbers == list(range(len(frames)))
 
 
 def test_a_correction_stays_on_its_events_clock_and_a_late_whistle_is_not_lost():
@@ -129,8 +155,8 @@ def test_a_match_whose_clock_restarts_says_what_it_would_on_one_clock():
         records.append(record)
     router, lost = Router(None, RecordMetrics(new_registry())), len(records) * 4 // 5
     said = [
-        post.message
+        envelope.message
         for record in records[:lost] + records  # all again, after a lost connection
-        for post in router.route(wire.encode(record), "1").posts
+        for envelope in router.route(wire.encode(record), "1").envelopes
     ]
     assert said == list(analyze(whole))

@@ -22,8 +22,8 @@ from backcourt_models.records import (
     Team,
     Track,
 )
-from backcourt_stream import wire
-from backcourt_stream.pacing import MAX_BLOCK
+from backcourt_stream.runtime import wire
+from backcourt_stream.sources.frames import MAX_BLOCK
 
 TRACKS = (Track("Füchse", "7"), Track("ball", "1"))
 OTHERS = [

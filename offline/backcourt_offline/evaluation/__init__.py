@@ -1,1 +1,1 @@
-"""Scoring detection and recognition on matches that a model has not seen."""
+"""Scoring detection, plays and calls on matches that a model has not seen."""

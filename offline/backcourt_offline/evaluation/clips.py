@@ -7,20 +7,10 @@ from typing import NamedTuple
 
 from backcourt_models.messages import Message, Pass, Shot
 from backcourt_offline.evaluation.detection import Tally
-from backcourt_offline.readers.table import Layout, require_header
+from backcourt_stream.sources.tables.table import Layout, require_header
 
-CLIPS = Layout(
-    "labelled clips",
-    {
-        "clip_start_ms": ("clip_start_ms",),
-        "clip_end_ms": ("clip_end_ms",),
-        "shooter": ("shooter",),
-        "match": ("match",),
-        "assist": ("assist",),
-        "finish": ("finish",),
-    },
-    marks=("clip_start_ms", "clip_end_ms", "shooter", "match"),
-)
+_NEEDED = ("clip_start_ms", "clip_end_ms", "shooter", "match")
+CLIPS = Layout("labelled clips", {name: (name,) for name in (*_NEEDED, "assist")}, marks=_NEEDED)
 
 
 class Clip(NamedTuple):
@@ -30,11 +20,6 @@ class Clip(NamedTuple):
     end_ms: int
     shooter: str
     assist: str | None
-    finish: str | None
-
-    def holds(self, t_ms: int) -> bool:
-        """Whether an instant is in the clip."""
-        return self.start_ms <= t_ms <= self.end_ms
 
 
 def read_clips(path: Path, encoding: str = "utf-8") -> dict[str, list[Clip]]:
@@ -45,8 +30,7 @@ def read_clips(path: Path, encoding: str = "utf-8") -> dict[str, list[Clip]]:
     for (line, row), (start_ms, end_ms) in zip(table.texts(), spans, strict=True):
         if not row.get("shooter") or not row.get("match"):
             raise table.error(line, "a clip needs its match and its shooter")
-        assist, finish = row.get("assist") or None, row.get("finish", "").casefold() or None
-        clips[row["match"]].append(Clip(start_ms, end_ms, row["shooter"], assist, finish))
+        clips[row["match"]].append(Clip(start_ms, end_ms, row["shooter"], row.get("assist")))
     return dict(clips)
 
 
@@ -54,7 +38,7 @@ def against_clips(messages: Sequence[Message], clips: Iterable[Clip]) -> Tally:
     """Count shooters and assists that were found. `messages` are in order of time."""
     tally: Tally = Counter()
     for clip in clips:
-        inside = [message for message in messages if clip.holds(message.t_ms)]
+        inside = [m for m in messages if clip.start_ms <= m.t_ms <= clip.end_ms]
         shooters = [message.player for message in inside if isinstance(message, Shot)]
         passes = [(m.passer, m.receiver) for m in inside if isinstance(m, Pass)]
         tally.update(clips=1, clip_shots=len(shooters), clip_passes=len(passes))
@@ -62,9 +46,3 @@ def against_clips(messages: Sequence[Message], clips: Iterable[Clip]) -> Tally:
         tally["assists"] += clip.assist is not None
         tally["found_assists"] += (clip.assist, clip.shooter) in passes
     return tally
-
-
-def last_shots(times: Iterable[int], clips: Iterable[Clip]) -> dict[int, Clip]:
-    """Each clip by the time of the last shot in it."""
-    ordered = sorted(times)
-    return {t_ms: clip for clip in clips for t_ms in list(filter(clip.holds, ordered))[-1:]}

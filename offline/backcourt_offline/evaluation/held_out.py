@@ -1,173 +1,61 @@
 """Score models on matches that they were not trained on, by whatever labels the matches have."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
-from statistics import fmean
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
-from msgspec import Struct, convert, structs, to_builtins
+from msgspec import Struct
 
+from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import InputError, ModelError, TrainingError
-from backcourt_models.model import TacticModel
-from backcourt_models.move import Move
-from backcourt_models.move_codec import unpack_move
-from backcourt_models.sport import Sport, sport_named
-from backcourt_offline.analysis import analyze
+from backcourt_models.recording import Recording
+from backcourt_models.sport import sport_named
+from backcourt_models.tactics.catalogue import name_key
+from backcourt_models.tactics.model import TacticModel
+from backcourt_models.tactics.naming import is_named
+from backcourt_offline.analysis import Cut, cuts_in
 from backcourt_offline.distinct import distinct_matches, shot_key
-from backcourt_offline.evaluation import detection
-from backcourt_offline.evaluation.clips import CLIPS, Clip, last_shots, read_clips
-from backcourt_offline.evaluation.forecasts import Called, ForecastScores, called, score_forecasts
-from backcourt_offline.evaluation.labelled import Labelled, finishes_of, label
-from backcourt_offline.evaluation.recognition import MoveKey, score_finishes, score_plays
-from backcourt_offline.readers.matches import ReadOptions
-from backcourt_offline.readers.table import find_header
-from backcourt_offline.recording import Recording
+from backcourt_offline.evaluation.detection import detection_scores
+from backcourt_offline.evaluation.labelled import Labelled, label, read_tables, tables_in
+from backcourt_offline.evaluation.plays import Scores, mean, run_at
+from backcourt_offline.evaluation.trial import Trial
 from backcourt_offline.training import train
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.trainer import METHODS
-from backcourt_offline.truth import TRUTH_FILE, Truth, read_truth
+from backcourt_offline.truth import TRUTH_FILE, read_truth
+from backcourt_stream.sources.matches import ReadOptions
+from backcourt_stream.sources.tables.table import spelling_key
 
-Scores = dict[str, float | None]
-Reader = Callable[[str], Iterator[tuple[Recording, Truth | None]]]
-"""Reads the matches one at a time, reporting its progress as the given stage."""
+Matches = dict[str, Labelled]
+
+ALL_SEEN = (
+    "The model was trained on all of these matches. They are scored anyway, since training never "
+    "saw their labels, except those of the taught runs, which are left out."
+)
 
 
 class Evaluation(Struct, frozen=True, kw_only=True):
-    """Shares are from 0 to 1. A score is None where there was nothing to count."""
+    """Every score of `evaluate`. A part is None or empty if there are no labels for it."""
 
     matches: int
-    """Scored for detection."""
     left_out: tuple[str, ...]
     """Matches that the model was trained on."""
+    held_out: bool
+    """False if the model was trained on the matches that were scored."""
     simulated: bool
     splits: int
-    """Over how many random halves recognition and forecasts are averaged; 0 for a given model."""
+    """Over how many random halves the scores of tactics are averaged; 0 for a given model."""
     detection: dict[str, float]
+    plays: Scores | None
     recognition: dict[str, Scores]
-    """By method."""
-    forecasts: ForecastScores | None
-    """None if no model makes any."""
+    """The scores by shot, for each method."""
+    possessions: Scores | None
+    forecasts: dict[str, Any] | None
     notes: tuple[str, ...]
-
-
-def score(
-    model: TacticModel, matches: Sequence[Labelled], finishes: Mapping[MoveKey, Hashable]
-) -> Scores:
-    """Score one model's recognition of the offence."""
-    moves = [move for match in matches for move in match.judged]
-    if any(match.true_shots is None for match in matches):
-        return structs.asdict(score_finishes(model, moves, finishes))
-    true = [(match.true_shots or {}).get(move.t_ms) for match in matches for move in match.judged]
-    plays, flanks = [s.play if s else None for s in true], [s.flank if s else None for s in true]
-    return structs.asdict(score_plays(model, moves, plays, flanks))
-
-
-def _halves(matches: list[Labelled], splits: int) -> Iterator[tuple[list[Move], list[Labelled]]]:
-    for seed in range(splits):
-        order = np.random.default_rng(seed).permutation(len(matches)).tolist()
-        cut = (len(order) + 1) // 2
-        yield [m for i in order[:cut] for m in matches[i].moves], [matches[i] for i in order[cut:]]
-
-
-def _mean(runs: list[Scores]) -> Scores:
-    known = {name: [v for run in runs if (v := run[name]) is not None] for name in runs[0]}
-    return {name: fmean(values) if values else None for name, values in known.items()}
-
-
-def _forecasts(trials: list[tuple[TacticModel, set[str]]], read: Reader) -> ForecastScores:
-    """Each model on its matches. Calls need the positions, so the matches are read once more."""
-    calls: list[list[Called]] = [[] for _ in trials]
-    for recording, truth in read("scoring forecasts"):
-        for (model, scored), own in zip(trials, calls, strict=True):
-            if recording.start.match in scored:
-                own.append(called(analyze(recording, model), truth.shots if truth else None))
-    runs = [score_forecasts(model, own) for (model, _), own in zip(trials, calls, strict=True)]
-    return _mean_forecasts(runs)
-
-
-def _mean_forecasts(runs: list[ForecastScores]) -> ForecastScores:
-    fields = [to_builtins(run) for run in runs]
-    leads = zip(*(run.pop("leads") for run in fields), strict=True)
-    known_plays = round(fmean(run.known_plays for run in runs))
-    rest = {"leads": [_mean(list(at)) for at in leads], "known_plays": known_plays}
-    return convert({**_mean(fields), **rest}, ForecastScores)
-
-
-def compare(
-    matches: dict[str, Labelled],
-    model: TacticModel | None,
-    *,
-    sport: Sport,
-    splits: int,
-    clips: Mapping[str, list[Clip]],
-    read: Reader,
-    progress: Progress,
-) -> Evaluation:
-    """Score every method, trained on the model's own moves or else on random halves of the matches.
-
-    Raises InputError if the model was trained on all of them.
-    """
-    learnt = [unpack_move(move) for move in model.moves] if model else []
-    known, times = set(map(shot_key, learnt)), defaultdict(list)
-    finishes: dict[MoveKey, Hashable] = {}
-    for move in learnt:
-        times[move.match].append(move.t_ms)
-    for match, own in times.items():
-        finishes |= finishes_of(match, last_shots(own, clips.get(match, ())))
-    trained_on = {m.match for m in matches.values() if known.intersection(map(shot_key, m.moves))}
-    held_out = [matches[match] for match in sorted(matches) if match not in trained_on]
-    if not held_out:
-        raise InputError(
-            "the model was trained on all of these matches: give others to score it on"
-        )
-    for labelled in held_out:
-        finishes |= labelled.finishes
-
-    notes = []
-    if model is not None:
-        trials, splits = [(learnt, held_out)], 0
-    elif len(held_out) > 1:
-        trials = list(_halves(held_out, splits))
-    else:
-        trials, splits = [], 0
-        notes.append("Scoring recognition takes --model, or two or more matches.")
-    recognition, callers = {}, []
-    for method in METHODS if trials else ():
-        runs = []
-        try:
-            for done, (moves, scored) in enumerate(trials):
-                progress(f"scoring the {method} method", done, len(trials))
-                given = model if model and model.method == method else None
-                team = model.team if model else None
-                trained = given or train(moves, sport=sport, method=method, team=team)
-                runs.append(score(trained, scored, finishes))
-                if trained.openings:
-                    callers.append((trained, {each.match for each in scored}))
-            recognition[method] = _mean(runs)
-        except TrainingError as error:
-            notes.append(f"The {method} method is left out: {error}.")
-    return Evaluation(
-        matches=len(held_out),
-        left_out=tuple(sorted(trained_on)),
-        simulated=any(match.simulated for match in held_out),
-        splits=splits,
-        detection=detection.detection_scores(sum((match.tally for match in held_out), Counter())),
-        recognition=recognition,
-        forecasts=_forecasts(callers, read) if callers else None,
-        notes=tuple(notes),
-    )
-
-
-def _truth_of(match: Path) -> Truth | None:
-    file = (match if match.is_dir() else match.parent) / TRUTH_FILE
-    return read_truth(file) if file.is_file() else None
-
-
-def _labels_beside(paths: Sequence[Path]) -> Iterator[Path]:
-    for folder in dict.fromkeys(path if path.is_dir() else path.parent for path in paths):
-        yield from (file for file in sorted(folder.glob("labels.*")) if find_header(file, CLIPS))
 
 
 def evaluate(
@@ -179,29 +67,130 @@ def evaluate(
     progress: Progress,
     **reading: Unpack[ReadOptions],
 ) -> Evaluation:
-    """Read matches one at a time, and score detection, recognition and forecasts on them."""
+    """Score each method, trained on what the model was, or else on random halves of the matches.
+
+    Raises InputError for faulty labels, or if the model was trained on every match and no table
+    names their plays. Raises ModelError for a model of another sport.
+    """
     sport = sport_named(reading.get("sport", "handball"))
     if model is not None and model.sport != sport:
         raise ModelError(f"the model is for {model.sport.name}: add --sport {model.sport.name}")
-    clips: dict[str, list[Clip]] = {}
-    for file in [labels] if labels else _labels_beside(paths):
-        clips |= read_clips(file, reading.get("encoding", "utf-8"))
+    encoding = reading.get("encoding", "utf-8")
+    given = read_tables([labels], encoding) if labels else None
+    beside = cache(lambda *folders: tables_in(folders, encoding))
 
-    def read(stage: str) -> Iterator[tuple[Recording, Truth | None]]:
+    def read(stage: str) -> Iterator[tuple[Path, Recording]]:
         def announced() -> Iterator[Path]:
             for done, path in enumerate(paths):
                 progress(stage, done, len(paths))
                 yield path
 
         for files, recording in distinct_matches(announced(), **reading):
-            yield recording, _truth_of(files.path)
+            yield files.path if files.path.is_dir() else files.path.parent, recording
 
-    matches = {
-        recording.start.match: label(recording, truth, clips.get(recording.start.match))
-        for recording, truth in read("reading matches")
-    }
-    if labels and not clips.keys() & matches.keys():
-        raise InputError(f"{labels}: none of its clips is from these matches")
-    return compare(
-        matches, model, sport=sport, splits=splits, clips=clips, read=read, progress=progress
+    every: Matches = {}
+    for folder, recording in read("reading matches"):
+        truth = read_truth(folder / TRUTH_FILE) if (folder / TRUTH_FILE).is_file() else None
+        tables = given or beside(*{folder.parent}.intersection(paths), folder)
+        every[recording.start.match] = label(recording, truth, tables)
+    if given and {*given.clips, *given.runs}.isdisjoint(map(spelling_key, every)):
+        raise InputError(f"{labels}: none of its rows is from these matches")
+
+    learnt = cuts_in(model) if model else []
+    matches, held_out = _to_score(every, model, learnt) if model else (every, True)
+    notes = [] if held_out else [ALL_SEEN]
+    if model is not None:
+        rounds, splits = [(learnt, matches)], 0
+        notes += _unknown_names(model, matches)
+    elif len(matches) > 1:
+        rounds = [_halves(matches, seed) for seed in range(splits)]
+    else:
+        rounds, splits = [], 0
+        notes.append("Scoring tactics takes --model, or two or more matches.")
+    if bare := sum(match.runs is None for match in matches.values()):
+        notes.append(f"Plays are not scored in {bare} of the matches, which have no labelled runs.")
+
+    trials: dict[str, list[tuple[Trial, Matches]]] = {}
+    # The paper's method names only shots, and only a truth says which play a shot came from.
+    for method in METHODS if any(match.truth for match in matches.values()) else METHODS[:1]:
+        progress(f"training the {method} method", 0, 1)
+        ready = model if model and model.method == method else None
+        fit = partial(train, sport=sport, method=method, team=model.team if model else None)
+        try:
+            trials[method] = [(Trial(ready or fit(cuts)), scored) for cuts, scored in rounds]
+        except TrainingError as error:
+            notes.append(f"The {method} method is left out: {error}.")
+    # Positions are too large to keep, so the matches are read once more for all of the models.
+    for _, recording in read("scoring") if any(trials.values()) else ():
+        for trial, scored in chain(*trials.values()):
+            if recording.start.match in scored:
+                trial.add(recording, scored[recording.start.match])
+    scores = {m: _averaged([t.scores() for t, _ in own]) for m, own in trials.items() if own}
+    return Evaluation(
+        matches=len(matches),
+        left_out=tuple(sorted(every.keys() - matches.keys())),
+        held_out=held_out,
+        simulated=any(match.simulated for match in matches.values()),
+        splits=splits,
+        detection=detection_scores(sum((match.tally for match in matches.values()), Counter())),
+        plays=scores.get("default", {}).get("plays"),
+        recognition={method: own["shots"] for method, own in scores.items() if "shots" in own},
+        possessions=scores.get("default", {}).get("possessions"),
+        forecasts=scores.get("default", {}).get("forecasts"),
+        notes=tuple(notes),
     )
+
+
+def _key(cut: Cut) -> Hashable:
+    """What a move or an attack has under any name of its match."""
+    return (cut.t_ms, cut.tracks) if isinstance(cut, AttackTracks) else shot_key(cut)
+
+
+def _to_score(matches: Matches, model: TacticModel, learnt: list[Cut]) -> tuple[Matches, bool]:
+    """The matches that are new to the model or else those in a table, and whether they are new."""
+    known, new, in_tables = {_key(cut): cut.match for cut in learnt}, {}, {}
+    for name, match in matches.items():
+        if not (trained_as := {*map(known.get, map(_key, match.cuts))} - {None}):
+            new[name] = match
+        elif match.runs is not None and match.truth is None:
+            examples = (each for each in model.examples if each.match in trained_as)
+            taught = {run_at(each.start_ms, each.end_ms, match.runs) for each in examples}
+            runs = [run._replace(taught=run in taught) for run in match.runs]
+            in_tables[name] = match._replace(runs=runs)
+    if not (new or in_tables):
+        raise InputError(
+            "the model was trained on all of these matches: give others to score it on, "
+            "or a table of their plays with --labels"
+        )
+    return new or in_tables, bool(new)
+
+
+def _unknown_names(model: TacticModel, matches: Matches) -> list[str]:
+    """A note on names that no label has, since another word for a play would look like a fault."""
+    labelled = {name_key(run.name) for match in matches.values() for run in match.runs or ()}
+    named = {t.name for t in model.offence.tactics if is_named(t) and not t.dismissed}
+    unknown = ", ".join(repr(name) for name in sorted(named) if name_key(name) not in labelled)
+    note = f"These tactics are never right, because no labelled run has their name: {unknown}."
+    return [note] if labelled and unknown else []
+
+
+def _halves(matches: Matches, seed: int) -> tuple[list[Cut], Matches]:
+    """The cuts of a random half of the matches, and the other half."""
+    names = sorted(matches)
+    order = [names[index] for index in np.random.default_rng(seed).permutation(len(names))]
+    half = (len(order) + 1) // 2
+    cuts = [cut for name in order[:half] for cut in matches[name].cuts]
+    return cuts, {name: matches[name] for name in order[half:]}
+
+
+def _averaged(results: Sequence[Any]) -> Any:
+    """The mean of each number in nested scores, over the splits that have it."""
+    known = [each for each in results if each not in (None, [])] or results[:1]
+    if len(known) < 2:
+        return known[0] if known else None
+    if isinstance(known[0], dict):
+        names = dict.fromkeys(name for each in known for name in each)
+        return {name: _averaged([each.get(name) for each in known]) for name in names}
+    if isinstance(known[0], list):
+        return list(map(_averaged, zip(*known, strict=True)))
+    return mean(known)

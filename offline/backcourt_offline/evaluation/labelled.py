@@ -1,58 +1,82 @@
-"""One match, with whatever labels it has: a truth, a scorer's clips, or only a scout."""
+"""One match with whatever labels it has: a truth, a table of plays, clips, or only a scout."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
 
-from backcourt_models.messages import Shot
-from backcourt_models.move import Move
-from backcourt_offline.analysis import standing
+from backcourt_models.match_log import standing
+from backcourt_models.recording import Recording
+from backcourt_offline.analysis import Cut, analyze
 from backcourt_offline.evaluation import detection
-from backcourt_offline.evaluation.clips import Clip, against_clips, last_shots
-from backcourt_offline.evaluation.recognition import MoveKey
-from backcourt_offline.recording import Recording
-from backcourt_offline.truth import TrueShot, Truth
-from backcourt_stream.analyzer import MatchAnalyzer
+from backcourt_offline.evaluation.clips import CLIPS, Clip, against_clips, read_clips
+from backcourt_offline.evaluation.plays import LabelledRun
+from backcourt_offline.training.examples import PLAYS, read_plays
+from backcourt_offline.truth import Truth
+from backcourt_stream.sources.tables.table import find_header, require_header, spelling_key
 
 
-@dataclass
-class Labelled:
+class Tables(NamedTuple):
+    """Labelled clips and runs, by the spelling key of their match."""
+
+    clips: dict[str, list[Clip]]
+    runs: dict[str, list[LabelledRun]]
+
+
+def read_tables(files: Iterable[Path], encoding: str) -> Tables:
+    """Read tables of either kind. Raises InputError, naming the row, for a faulty one."""
+    clips: dict[str, list[Clip]] = {}
+    runs: dict[str, list[LabelledRun]] = {}
+    for file in files:
+        header = require_header(file, CLIPS, PLAYS, encoding=encoding)
+        if header.layout is CLIPS:
+            clips |= {spelling_key(m): own for m, own in read_clips(file, encoding).items()}
+            continue
+        # A row without a name says that its match was labelled, even if it has no run at all.
+        runs |= {spelling_key(row.get("match", "")): [] for _, row in header.read().texts()}
+        for run in read_plays(file, encoding).places:
+            runs[spelling_key(run.match)].append(LabelledRun(run.name, run.start_ms, run.end_ms))
+    return Tables(clips, runs)
+
+
+def tables_in(folders: Iterable[Path], encoding: str) -> Tables:
+    """Read what is called `labels` or `plays` in some folders, if it is such a table."""
+    files = (f for each in folders for name in ("labels.*", "plays.*") for f in each.glob(name))
+    tables = (file for file in files if find_header(file, CLIPS, PLAYS, encoding=encoding))
+    return read_tables(tables, encoding)
+
+
+class Labelled(NamedTuple):
     """What is kept of a match once its positions are gone."""
 
-    match: str
-    moves: list[Move]
-    judged: list[Move]
-    """The moves that recognition is scored on."""
+    cuts: list[Cut]
     tally: detection.Tally
     simulated: bool
-    true_shots: dict[int, TrueShot] | None = None
-    finishes: dict[MoveKey, Hashable] = field(default_factory=dict)
+    runs: list[LabelledRun] | None
+    """None if nobody has labelled its plays."""
+    truth: Truth | None
+    """None also if a table names its plays, since the truth may call them otherwise."""
 
 
-def label(recording: Recording, truth: Truth | None, clips: list[Clip] | None) -> Labelled:
-    """Cut a match's moves, and score its detection by its truth, its clips or its scout."""
-    match, simulated = recording.start.match, recording.start.simulated
-    moves: list[Move] = []
-    analyzer = MatchAnalyzer(recording.start, archive=moves.append)
-    said = [message for record in recording.records() for message in analyzer.push(record)]
+def label(recording: Recording, truth: Truth | None, tables: Tables) -> Labelled:
+    """Cut a match for training, and score its detection by its truth, its clips or its scout."""
+    match, cuts = spelling_key(recording.start.match), list[Cut]()
+    said = list(analyze(recording, archive=cuts.append))
     if truth is not None:
-        pairs = detection.paired(truth.shots, moves, lambda either: either.team)
         tally = detection.against_truth(recording, truth, said)
-        true_shots = {move.t_ms: true for true, move in pairs}
-        return Labelled(match, moves, moves, tally, simulated, true_shots)
-    if clips is None:
-        return Labelled(match, moves, moves, detection.against_scout(recording, said), simulated)
-    messages = standing(said)
-    last = last_shots((m.t_ms for m in messages if isinstance(m, Shot)), clips)
-    return Labelled(
-        match,
-        moves,
-        [move for move in moves if move.t_ms in last],
-        against_clips(messages, clips),
-        simulated,
-        finishes=finishes_of(match, last),
-    )
+    elif match in tables.clips:
+        tally = against_clips(standing(said), tables.clips[match])
+    else:
+        tally = detection.against_scout(recording, said)
+    runs, truth = (tables.runs[match], None) if match in tables.runs else (_runs_of(truth), truth)
+    return Labelled(cuts, tally, recording.start.simulated, runs, truth)
 
 
-def finishes_of(match: str, last: Mapping[int, Clip]) -> dict[MoveKey, Hashable]:
-    """How each clip's last shot was finished, where that is charted."""
-    return {(match, t): (c.finish, c.assist is None) for t, c in last.items() if c.finish}
+def _runs_of(truth: Truth | None) -> list[LabelledRun] | None:
+    """None also for an older truth, which names its shots' plays and lists no runs."""
+    if truth is None or (not truth.plays and any(shot.play for shot in truth.shots)):
+        return None
+    runs = []
+    for r in truth.plays:
+        at_end = (s.player for s in truth.shots if abs(s.t_ms - r.end_ms) <= detection.EXACT_MS)
+        runs.append(LabelledRun(r.name, r.start_ms, r.end_ms, r.completed, next(at_end, None)))
+    return runs

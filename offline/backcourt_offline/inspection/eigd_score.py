@@ -10,13 +10,13 @@ from msgspec.structs import astuple
 
 from backcourt_models.errors import InputError
 from backcourt_models.messages import Pass, Shot
+from backcourt_models.recording import Recording
 from backcourt_offline.analysis import analyze_to_end
 from backcourt_offline.inspection.pairing import closest_pairs
-from backcourt_offline.readers.eigd import RATE_HZ
-from backcourt_offline.readers.entries import read_entries
-from backcourt_offline.readers.table import Layout
-from backcourt_offline.recording import Recording
-from backcourt_offline.reports.terminal import Terminal
+from backcourt_offline.reports.document import Document
+from backcourt_stream.sources.positions.eigd import RATE_HZ
+from backcourt_stream.sources.tables.entries import read_entries
+from backcourt_stream.sources.tables.table import Layout
 
 FIELDS = ("t_start", "label_flat", "match_id", "subset_id", "annotator")
 ANNOTATIONS = Layout("annotations", {name: (name,) for name in FIELDS}, marks=FIELDS[:2])
@@ -90,15 +90,15 @@ def score_clips(clips: Iterable[Recording], labels: Labels) -> Benchmark:
     return Benchmark(tuple(names), tuple(scores))
 
 
-def print_benchmark(benchmark: Benchmark) -> None:
-    """Print the scores as a table."""
-    terminal = Terminal()
-    terminal.line(f"EIGD-H, clips scored: {len(benchmark.clips)}", "bold")
-    terminal.table(
+def benchmark_report(benchmark: Benchmark) -> Document:
+    """The scores as a table."""
+    report = Document(f"EIGD-H, clips scored: {len(benchmark.clips)}")
+    report.table(
         ("Event", "Within frames", "Annotated", "Detected", "Matched", "Precision", "Recall", "F1"),
         map(astuple, benchmark.scores),
         digits=3,
     )
+    return report
 
 
 def _score(event: str, tolerance: int, annotated: int, detected: int, matched: int) -> Score:

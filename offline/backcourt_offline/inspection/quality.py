@@ -7,14 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from backcourt_models.arrays import Floats, Ints
-from backcourt_models.messages import Message, Shot
+from backcourt_models.messages import Message, Possession, Shot
+from backcourt_models.recording import Recording
 from backcourt_models.records import BALL, ScoutEvent, Track
 from backcourt_offline.inspection.pairing import closest_pairs
-from backcourt_offline.readers.instants import MAX_SPEED
-from backcourt_offline.readers.running import JITTER_M, PLAYER_SPEED
-from backcourt_offline.recording import Recording
 from backcourt_stream.analyzer import Quality
-from backcourt_stream.analyzer.scout import FARTHEST_MS
+from backcourt_stream.analyzer.events.possessions import SCOUT_ERROR_MS
+from backcourt_stream.analyzer.scout.matching import FARTHEST_MS
+from backcourt_stream.sources.positions.court import JITTER_M, PLAYER_SPEED
+from backcourt_stream.sources.positions.instants import MAX_SPEED
 
 GAP_MS = 500
 """Anything unseen for longer than this has a gap."""
@@ -41,6 +42,15 @@ class TrackQuality(Struct, frozen=True):
     """Steps from one frame to the next that are faster than a player runs, or a ball flies."""
 
 
+class TurnoverAgreement(Struct, frozen=True):
+    """How the turnovers in the tracking agree with those that the scout logged."""
+
+    logged: int
+    tracked: int
+    matched: int
+    f1: float
+
+
 class ScoutQuality(Struct, frozen=True):
     """How the scout's shots fit the positions' shots."""
 
@@ -49,11 +59,15 @@ class ScoutQuality(Struct, frozen=True):
     lags_ms: tuple[tuple[int, int], ...]
     """The time of each shot that has an event, and how late that event was."""
     events: int
-    """Shot events that were not deleted, and lie within reach of the positions."""
+    """Shot events of the tracked teams that were not deleted, and lie near the positions."""
     unmatched_events: tuple[ScoutEvent, ...]
     shots_without_event: int
     unknown_shooters: int
     """Events that name no tracked player."""
+    untracked_team_events: int = 0
+    """Shot events of a team that has no positions. They are in none of the other counts."""
+    turnovers: TurnoverAgreement | None = None
+    """None if the scout logged none, or if the ball is not tracked."""
 
 
 class DataQuality(Struct, frozen=True):
@@ -87,7 +101,7 @@ def measure_quality(
             for column, track in enumerate(frames.tracks)
             if track.team in followed
         ),
-        scout=_scout(recording, [m for m in standing if isinstance(m, Shot)], counts.scout_lag_ms),
+        scout=_scout(recording, standing, counts),
     )
 
 
@@ -106,32 +120,60 @@ def _track(track: Track, path: Floats, waits: Ints, unbroken_ms: Ints) -> TrackQ
     )
 
 
-def _scout(recording: Recording, shots: list[Shot], offset_ms: int | None) -> ScoutQuality | None:
+def _scout(
+    recording: Recording, standing: Sequence[Message], counts: Quality
+) -> ScoutQuality | None:
+    logged = _final_events(recording)
+    if not any(event.kind == "shot" for event in logged):
+        return None
+    teams, shots = _tracked_teams(recording), [m for m in standing if isinstance(m, Shot)]
+    all_events = [event for event in logged if event.kind == "shot"]
+    events = [event for event in all_events if event.team in (None, *teams)]
+    shot_ms = {shot.event: shot.t_ms for shot in shots}
+    lags_ms = sorted((shot_ms[e.id], e.t_ms - shot_ms[e.id]) for e in events if e.id in shot_ms)
+    return ScoutQuality(
+        offset_ms=counts.scout_lag_ms,
+        lags_ms=tuple(lags_ms),
+        events=len(events),
+        unmatched_events=tuple(event for event in events if event.id not in shot_ms),
+        shots_without_event=sum(shot.event is None for shot in shots),
+        unknown_shooters=sum(event.player is None for event in events),
+        untracked_team_events=len(all_events) - len(events),
+        turnovers=turnover_agreement(recording, standing) if counts.frames_with_ball else None,
+    )
+
+
+def turnover_agreement(
+    recording: Recording, standing: Sequence[Message]
+) -> TurnoverAgreement | None:
+    """Pair the scout's turnovers with the tracked ones, one to one. None if none were logged."""
+    events, teams = _final_events(recording), _tracked_teams(recording)
+    logged = [event for event in events if event.kind == "turnover" and event.team in teams]
+    if not logged:
+        return None
+    possessions = (m for m in standing if isinstance(m, Possession) and m.passes is not None)
+    tracked = [possession for possession in possessions if possession.ended == "turnover"]
+    # A turnover is taken to be logged as late as the shots before and after it.
+    shot_ms = {m.event: m.t_ms for m in standing if isinstance(m, Shot)}
+    lags = sorted((e.t_ms, e.t_ms - shot_ms[e.id]) for e in events if e.id in shot_ms)
+    logged_ms = np.array([event.t_ms for event in logged])
+    true_ms = logged_ms - np.interp(logged_ms, *np.transpose(lags or [(0, 0)]))
+    apart = np.abs(np.subtract.outer(true_ms, [each.end_ms for each in tracked]))
+    same_team = np.array([[event.team == each.team for each in tracked] for event in logged], bool)
+    matched = len(closest_pairs(apart, same_team & (apart <= SCOUT_ERROR_MS)))
+    f1 = 2 * matched / (len(logged) + len(tracked))
+    return TurnoverAgreement(len(logged), len(tracked), matched, f1)
+
+
+def _tracked_teams(recording: Recording) -> set[str]:
+    return {team for team, _ in recording.frames.tracks}
+
+
+def _final_events(recording: Recording) -> list[ScoutEvent]:
+    """The last version of each event that was not deleted, and lies near the positions."""
     final: dict[str, ScoutEvent] = {}
     for entry in recording.timeline:
         if isinstance(entry, ScoutEvent):  # a correction says nothing of when the shot was
             final[entry.id] = replace(entry, t_ms=final.get(entry.id, entry).t_ms)
-    logged = [event for event in final.values() if event.kind == "shot" and not event.deleted]
-    if not logged:
-        return None
     first_ms, last_ms = recording.frames.t_ms[[0, -1]] + (-FARTHEST_MS, FARTHEST_MS)
-    events = [event for event in logged if first_ms <= event.t_ms <= last_ms]
-    # Messages do not name a shot's event, but they carry its outcome.
-    late = np.subtract.outer([e.t_ms for e in events], [s.t_ms for s in shots]).astype(float)
-    fits = [_fits(event, shot) for event in events for shot in shots]
-    allowed = np.array(fits, bool).reshape(late.shape) & (np.abs(late) <= FARTHEST_MS)
-    pairs = dict(closest_pairs((late - (offset_ms or 0)) ** 2, allowed))
-    return ScoutQuality(
-        offset_ms=offset_ms,
-        lags_ms=tuple(sorted((shots[s].t_ms, int(late[e, s])) for e, s in pairs.items())),
-        events=len(events),
-        unmatched_events=tuple(event for row, event in enumerate(events) if row not in pairs),
-        shots_without_event=len(shots) - len(pairs),
-        unknown_shooters=sum(event.player is None for event in events),
-    )
-
-
-def _fits(event: ScoutEvent, shot: Shot) -> bool:
-    """Where the scout says only that a shot missed, the analyzer has read how from its flight."""
-    from_flight = event.missed and event.outcome is None and shot.outcome != "goal"
-    return event.team in (None, shot.team) and (from_flight or event.outcome == shot.outcome)
+    return [e for e in final.values() if not e.deleted and first_ms <= e.t_ms <= last_ms]

@@ -7,18 +7,18 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from backcourt_models.messages import Pass, Shot
+from backcourt_models.messages import Pass, Possession, Shot
+from backcourt_models.recording import Recording
 from backcourt_models.records import BALL, Lineup, Period, Player
 from backcourt_models.sport import Position
 from backcourt_offline.analysis import analyze_to_end
 from backcourt_offline.inspection.quality import DataQuality, measure_quality
-from backcourt_offline.readers.balls import NO_BALL
-from backcourt_offline.readers.files import MatchFiles
-from backcourt_offline.readers.instants import NEXT_SAMPLE
-from backcourt_offline.recording import Recording
+from backcourt_stream.sources.files import MatchFiles
+from backcourt_stream.sources.positions.balls import NO_BALL
+from backcourt_stream.sources.positions.instants import NEXT_SAMPLE
 
 ENOUGH_BALL = 0.8
-"""With the ball in fewer frames than this, whole attacks go missing."""
+"""With the ball in fewer frames than this, whole possessions go missing."""
 ENOUGH_HZ = 8
 """Below this a pass lasts under four frames."""
 MANY = 0.2
@@ -56,6 +56,7 @@ class Inspection(Struct, frozen=True):
     periods: tuple[PeriodSpan, ...]
     shots: int
     passes: int
+    turnovers: int
     quality: DataQuality
     warnings: tuple[str, ...] = ()
 
@@ -91,6 +92,7 @@ def inspect_match(recording: Recording, files: MatchFiles | None = None) -> Insp
         ),
         shots=sum(isinstance(message, Shot) for message in standing),
         passes=sum(isinstance(message, Pass) for message in standing),
+        turnovers=sum(isinstance(m, Possession) and m.ended == "turnover" for m in standing),
         quality=measure_quality(recording, counts, standing),
     )
     return replace(found, warnings=tuple(_warnings(found)))
@@ -114,9 +116,18 @@ def _warnings(found: Inspection) -> Iterator[str]:
         yield f"The ball is missing in {1 - quality.ball_seen:.0%} of frames."
     if len({player.team for player in found.players}) < 2:
         yield "Only one team is tracked, so there is no defence to recognise."
+    if scout and scout.untracked_team_events:
+        yield (
+            f"{scout.untracked_team_events} of the scout's shots are by a team that is missing "
+            "from the positions."
+        )
     if found.rate_hz is not None and found.rate_hz < ENOUGH_HZ:
         yield f"At {found.rate_hz:g} Hz, passes and shots are missed."
     if scout and len(scout.unmatched_events) > MANY * scout.events:
-        yield "Many events have no shot: check that they are of this match, and on its clock."
+        # The clock is blamed only if the missing ball does not account for them.
+        if len(scout.unmatched_events) > (MANY + 1 - quality.ball_seen) * scout.events:
+            yield "Many events have no shot: check that they are of this match, and on its clock."
+        else:
+            yield "Many events have no shot, because the ball is missing from the positions."
     if scout and scout.unknown_shooters > MANY * scout.events:
         yield "Many events name no tracked player: the two sources' ids and names differ."

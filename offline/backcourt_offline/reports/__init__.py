@@ -1,4 +1,6 @@
-"""What every report shares: `page` for HTML, `spreadsheet` for CSV, `markup` for XML, `terminal`.
+"""What every report shares.
 
-Users' text stays text in all four, and a file is written whole or not at all.
+A command builds one `document`, and a renderer shows it: `terminal`, `html` or `app`. Data for
+other programs is written by `spreadsheet` (CSV) and `markup` (XML). Users' text stays text in all
+of them, and a file is written whole or not at all.
 """

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from backcourt_models.errors import InputError
 from backcourt_models.files import write_whole
-from backcourt_offline.readers.eigd import is_clip
-from backcourt_offline.readers.entries import json_head, json_layout
-from backcourt_offline.readers.files import EVENT_READERS
-from backcourt_offline.readers.lineups import LINEUP
-from backcourt_offline.readers.positions import POSITIONS
-from backcourt_offline.readers.sportradar import is_sportradar
-from backcourt_offline.readers.table import Layout, find_header
+from backcourt_stream.sources.events.lineups import LINEUP
+from backcourt_stream.sources.events.sportradar import is_sportradar
+from backcourt_stream.sources.files import EVENT_READERS
+from backcourt_stream.sources.positions.eigd import is_clip
+from backcourt_stream.sources.positions.tables import POSITIONS
+from backcourt_stream.sources.tables.entries import json_head, json_layout
+from backcourt_stream.sources.tables.table import Layout, find_header
 
 OTHER_DATA = (
     Layout("drills or marked moments", {"any": ("start_ms", "t2_ms")}, marks=("any",)),
@@ -54,7 +54,7 @@ def _identity(path: Path) -> Hashable:
 
 
 def _kind(path: Path) -> str | None:
-    from backcourt_models.model_file import is_model  # numba is slow to import
+    from backcourt_models.tactics.model_file import is_model  # numba is slow to import
 
     if is_model(path):
         return "a model"

@@ -1,17 +1,18 @@
-"""The timeline of shots and turnovers, as Sportscode XML and as CSV."""
+"""The timeline of a match's actions, as Sportscode XML and as CSV."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from backcourt_models.actions import Action
 from backcourt_models.errors import InputError
-from backcourt_models.messages import Possession
+from backcourt_models.match_log import Attack
 from backcourt_offline.names import name_of
 from backcourt_offline.reports.markup import write_xml
 from backcourt_offline.reports.spreadsheet import write_csv
-from backcourt_offline.review.played import Played
+from backcourt_offline.review.analyzed_match import AnalyzedMatch
 
 LEAD_S = 8.0
 """A clip starts this long before the release: the whole move, and a moment to find the ball."""
@@ -22,14 +23,17 @@ _OFFSET = re.compile(r"\s*(\d{1,2})\s*=\s*(-?)((?:\d{1,5}:){0,2}\d{1,6}(?:[.,]\d
 
 
 class Row(NamedTuple):
-    """One shot, or one possession that ended without one."""
+    """One action. What is not known is None."""
 
     match: str
     period: int
     t_ms: int
     video_s: float
     action: str
-    """Not `event`, nor `x` and `y`: saved beside its match, this must not read as an input."""
+    """`shot`, `turnover`, `seven-metre won`, `goal` (one that only the scout saw) or `play`.
+
+    No column is called `event`, `x` or `y`, or else the table would be taken for an input.
+    """
     team: str
     play: str
     player: str | None = None
@@ -43,9 +47,23 @@ class Row(NamedTuple):
     shot_x: float | None = None
     shot_y: float | None = None
     speed: float | None = None
+    clock_ms: int | None = None
+    attack: str | None = None
+    play_start_ms: int | None = None
+    """When its play began, if that was run to its end."""
 
 
-LABELS = ("team", "player", "outcome", "situation", "flank", "formation", "defence", "period")
+LABELS = (
+    "team",
+    "action",
+    "player",
+    "outcome",
+    "situation",
+    "flank",
+    "formation",
+    "defence",
+    "period",
+)
 
 
 def parse_offsets(texts: Iterable[str]) -> dict[int, float]:
@@ -62,8 +80,8 @@ def parse_offsets(texts: Iterable[str]) -> dict[int, float]:
     return offsets
 
 
-def rows_of(match: Played, offsets: Mapping[int, float]) -> list[Row]:
-    """The match's timeline. `offsets` gives the video's time at each period's throw-off.
+def video_zeros(match: AnalyzedMatch, offsets: Mapping[int, float]) -> dict[int, float]:
+    """When the video would have begun by each period. `offsets` has its time at their throw-offs.
 
     A period without one follows the period before it without a cut, and a video without any starts
     with the recording. Raises InputError for a period that the match does not have.
@@ -78,33 +96,48 @@ def rows_of(match: Played, offsets: Mapping[int, float]) -> list[Row]:
         zeros[period] = zero_ms = (
             start_ms - 1000 * offsets[period] if period in offsets else zero_ms
         )
+    return zeros
 
-    def row(t_ms: int, action: str, team: str, play: str) -> Row:
-        period = match.period_at(t_ms)
-        video_s = round((t_ms - zeros[period]) / 1000, 3)
-        return Row(match.state.match, period, t_ms, video_s, action, match.team_name(team), play)
 
-    def all_rows() -> Iterator[Row]:
-        for attack in match.attacks:
-            shot, offence, defence = attack
-            yield row(shot.t_ms, "shot", shot.team, attack.play)._replace(
-                player=name_of(match.player(shot.team, shot.player)),
-                outcome=shot.outcome,
-                situation=shot.situation,
-                tactic=offence.tactic,
-                flank=offence.flank,
-                confidence=offence.confidence if offence.tactic else None,
-                formation=defence.formation,
-                defence=defence.name,
-                shot_x=shot.x,
-                shot_y=shot.y,
-                speed=shot.speed,
-            )
-        for m in match.messages:
-            if isinstance(m, Possession) and m.ended in ("turnover", "seven-metre won"):
-                yield row(m.t_ms, m.ended, m.team, m.ended.capitalize())
+def rows_of(match: AnalyzedMatch, offsets: Mapping[int, float]) -> list[Row]:
+    """The match's timeline, with its times in a video that has these offsets."""
+    zeros = video_zeros(match, offsets)
 
-    return sorted(all_rows(), key=lambda each: each.t_ms)
+    def row(attack: Attack, action: Action) -> Row:
+        shot, period = action.shot, match.period_at(action.t_ms)
+        player = shot.player if shot else action.event.player if action.event else None
+        return Row(
+            match=match.state.match,
+            period=period,
+            t_ms=action.t_ms,
+            video_s=round((action.t_ms - zeros[period]) / 1000, 3),
+            action=_kind(action),
+            team=match.team_name(action.team),
+            play=action.name,
+            player=name_of(match.player(action.team, player)) if player else None,
+            outcome=action.outcome,
+            situation=action.situation,
+            tactic=action.tactic,
+            flank=action.flank,
+            confidence=action.confidence,
+            formation=action.formation,
+            defence=action.defence.name if action.defence else None,
+            shot_x=shot.x if shot else None,
+            shot_y=shot.y if shot else None,
+            speed=shot.speed if shot else None,
+            clock_ms=action.clock_ms,
+            attack=attack.id,
+            play_start_ms=action.play.t_ms if action.play else None,
+        )
+
+    rows = (row(attack, action) for attack in match.log.attacks() for action in attack.actions)
+    return sorted(rows, key=lambda each: each.t_ms)
+
+
+def _kind(action: Action) -> str:
+    if action.shot:
+        return "shot"
+    return "play" if action.ended in (None, "interrupted") else str(action.ended)
 
 
 def write_table(path: Path, rows: Sequence[Row]) -> None:
@@ -125,11 +158,15 @@ def write_sportscode(path: Path, rows: Sequence[Row]) -> int:
         add(instance, "ID", number)
         add(instance, "start", f"{max(row.video_s - LEAD_S, 0):.2f}")
         add(instance, "end", f"{row.video_s + TAIL_S:.2f}")
-        add(instance, "code", f"{row.team}: {row.play}")
-        for group in LABELS:
-            if (value := getattr(row, group)) is not None:
+        code = row.play if row.tactic or row.action == "shot" else row.action.capitalize()
+        add(instance, "code", f"{row.team}: {code}")
+        labels = {group.capitalize(): getattr(row, group) for group in LABELS}
+        if row.clock_ms is not None:
+            labels["Clock"] = "{:02}:{:02}".format(*divmod(row.clock_ms // 1000, 60))
+        for group, value in labels.items():
+            if value is not None:
                 label = ElementTree.SubElement(instance, "label")
-                add(label, "group", group.capitalize())
+                add(label, "group", group)
                 add(label, "text", value)
     write_xml(path, file)
     return len(instances)

@@ -31,7 +31,7 @@ class End:
     """1 for the goal at high x, -1 for the other."""
 
     @property
-    def opposite(self) -> "End":
+    def opposite(self) -> End:
         return End(-self.sign)
 
     def place(self, spot: complex) -> complex:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from backcourt_models.recording import Recording
 from backcourt_models.records import BALL, Lineup
-from backcourt_offline.recording import Recording
 from backcourt_offline.simulator.folder import POSITIONS_FILE, as_csv, as_json, write_folder
 from backcourt_offline.simulator.log import Incident
 from backcourt_offline.simulator.match import SimulatedMatch

@@ -1,31 +1,35 @@
 """The run of play: who has the ball, and how each possession begins and ends."""
 
-from typing import Literal
-
-from backcourt_models.messages import Flank
 from backcourt_models.records import Outcome
 from backcourt_models.sport import POSITIONS
-from backcourt_offline.simulator.attack import Attack
+from backcourt_offline.simulator.attack import Offence
 from backcourt_offline.simulator.court import AREA_M, CENTRE, HOME, goal_mouth, legal, towards
 from backcourt_offline.simulator.defence import Defence
-from backcourt_offline.simulator.improvise import (
-    BACKS,
-    draw,
-    finish,
-    improvise,
-    is_known,
-    outlet,
-)
-from backcourt_offline.simulator.intervals import huddle, spare_at
-from backcourt_offline.simulator.plays import Play, Touch
+from backcourt_offline.simulator.improvise import BACKS, draw, finish
+from backcourt_offline.simulator.intervals import spare_at
+from backcourt_offline.simulator.plays import Touch
 from backcourt_offline.simulator.referee import Referee
+from backcourt_offline.simulator.set_play import SetPlays
+from backcourt_offline.simulator.settings import Settings
 from backcourt_offline.simulator.squad import Squad
 from backcourt_offline.simulator.stage import Stage
+from backcourt_offline.simulator.stoppages import Restart, Stoppages
 
-Restart = Literal["throw-off", "dead ball", "open play"]
-
-PHASES = {"shot": 47.0, "free throw": 44.0, "turnover": 12.0, "seven-metre": 4.5, "time-out": 1.7}
+PHASES = {"opening": 70.0, "free throw": 20.0, "turnover": 7.0, "seven-metre": 2.4, "time-out": 1.7}
 """How a spell of circulation ends. Free throws and time-outs lead to another spell."""
+SPELL_PASSES = 1, 5
+"""The fewest and the most passes of a spell."""
+TIGHT_PHASES = {
+    "opening": 47.0,
+    "free throw": 44.0,
+    "turnover": 12.0,
+    "seven-metre": 4.5,
+    "time-out": 1.7,
+}
+TIGHT_SPELL_PASSES = 2, 7
+"""A tight opening always ends in a shot, so more of the rest must happen in circulation."""
+BACKS_CHANGE = 0.15
+"""The share of attacks in which two backs have changed places, and so their parts in the plays."""
 FAST_BREAK = 0.35
 """The share of balls won in open play that are run straight at the goal."""
 LAST_ATTACK_S = 10.0
@@ -36,12 +40,12 @@ class Game:
     """Two teams on a stage."""
 
     def __init__(
-        self, stage: Stage, referee: Referee, squads: tuple[Squad, Squad], free_play: float
+        self, stage: Stage, referee: Referee, squads: tuple[Squad, Squad], settings: Settings
     ) -> None:
         self._stage = stage
         self._rng = stage.rng
         self._referee = referee
-        self._free_play = free_play
+        self._settings = settings
         self._attackers, self._defenders = squads
 
     def play_half(self) -> None:
@@ -66,7 +70,7 @@ class Game:
 
     def _possession(self, restart: Restart) -> Restart | None:
         """Play until the other team holds the ball, or None at the whistle."""
-        stage, rng, referee = self._stage, self._rng, self._referee
+        stage, rng = self._stage, self._rng
         empty_goal = "GK" not in self._defenders.roles
         self._retreat()
         if restart == "open play" and empty_goal and rng.random() < 0.75:
@@ -74,20 +78,40 @@ class Game:
             return self._loose(self._shot("fast break", empty_goal=True), None)
         if restart == "open play" and not empty_goal and rng.random() < FAST_BREAK:
             return self._fast_break()
-        attack = self._advance(restart)
+        return self._positional(self._advance(restart))
+
+    def _positional(self, attack: Offence) -> Restart | None:
+        """Circulate and run openings against a set defence until something ends the possession."""
+        stage, rng, referee, tight = self._stage, self._rng, self._referee, self._settings.tight
+        phases, passes = (TIGHT_PHASES, TIGHT_SPELL_PASSES) if tight else (PHASES, SPELL_PASSES)
+        set_plays = SetPlays(stage, referee, self._attackers, self._settings)
+        stoppages = self._stoppages()
         while referee.remaining_s > LAST_ATTACK_S:
-            attack.circulate(rng.randint(2, 7))
-            match draw(rng, PHASES, PHASES):
+            attack.circulate(rng.randint(*passes))
+            phase, play, flank = draw(rng, phases, phases), None, None
+            if phase == "opening":
+                phase, play, flank = set_plays.attempt(attack)
+            match phase:
                 case "shot":
-                    return self._set_play(attack)
+                    outcome = referee.shot(
+                        self._attackers,
+                        self._defenders,
+                        play=play,
+                        flank=flank,
+                        formation=attack.defence.formation,
+                    )
+                    return self._loose(outcome, attack)
                 case "turnover":
-                    return self._turnover()
+                    return stoppages.turnover(play)
                 case "seven-metre":
-                    return self._seven_metre(attack)
+                    stoppages.seven_metre(attack, play)
+                    return self._loose(self._shot("seven-metre"), None)
                 case "free throw":
-                    attack = self._free_throw(attack)
+                    attack = stoppages.free_throw(attack)
+                case "time-out":
+                    stoppages.time_out(attack)
                 case _:
-                    self._time_out(attack)
+                    attack.spread_out(2.5, 4)
         while referee.remaining_s > 0:
             attack.circulate(1)
         referee.end_possession(self._attackers, "interrupted")
@@ -96,6 +120,9 @@ class Game:
     def _defence(self) -> Defence:
         squad = self._defenders
         return Defence(self._stage, self._attackers.end, squad.roles, squad.formation)
+
+    def _stoppages(self) -> Stoppages:
+        return Stoppages(self._stage, self._referee, self._attackers, self._defenders)
 
     def _retreat(self) -> None:
         squad = self._defenders
@@ -113,12 +140,15 @@ class Game:
             if (spot := complex(HOME[role].real, 21.5) if role in HOME else 38j)
         )
 
-    def _advance(self, restart: Restart) -> Attack:
+    def _advance(self, restart: Restart) -> Offence:
         """Bring the ball up while both teams change players and take their places."""
         stage, rng, squad = self._stage, self._rng, self._attackers
         if rng.random() < 0.2:
             squad.rotate(rng.choice(POSITIONS[:-1]) if rng.random() < 0.95 else "GK")
         roles = squad.selection(stage.now, attacking=True, seven=rng.random() < squad.seven_share)
+        if not self._settings.tight and rng.random() < BACKS_CHANGE:
+            one, other = rng.sample(BACKS, 2)
+            roles[one], roles[other] = roles[other], roles[one]
         stay = [p for p in squad.outfield.values() if p in roles.values() and p != stage.holder]
         carrier = rng.choice([roles[role] for role in BACKS if roles[role] in stay] or stay)
         ahead = towards(stage.at(carrier, stage.now), squad.end.place(0j), 3)
@@ -126,46 +156,16 @@ class Game:
         stage.wait(rng.uniform(0.4, 0.9) if restart == "throw-off" else rng.uniform(0.8, 2))
         stage.throw(carrier)
         squad.change(stage, roles)
-        attack = Attack(stage, squad, self._defence())
-        self._take_places(attack, dribbled=True)
+        attack = Offence(stage, squad, self._defence())
+        attack.take_places(dribbled=True)
         return attack
-
-    def _take_places(self, attack: Attack, *, dribbled: bool = False) -> None:
-        stage, squad = self._stage, self._attackers
-        ready = max(attack.spread_out(3.8, 5.8), attack.defence.fall_back(4, 5.8))
-        spot = legal(HOME[squad.role_of(stage.holder)] + 2j + stage.scatter(0.7))
-        there = stage.go(stage.holder, squad.end.place(spot), arrive=ready - 1.0, speed=4.5)
-        stage.wait(there - stage.now, dribbled=dribbled)
-
-    def _set_play(self, attack: Attack) -> Restart:
-        squad, rng = self._attackers, self._rng
-        known = {play: w for play, w in squad.plays.items() if play.roles <= squad.roles.keys()}
-        flank: Flank | None = None
-        if known and rng.random() >= self._free_play:
-            # A team takes its keeper off in order to use the second pivot.
-            weights = [w * (12 if "P2" in play.roles else 1) for play, w in known.items()]
-            play = rng.choices(list(known), weights)[0]
-            flank = "left" if rng.random() < 0.5 else "right"
-        else:
-            play = self._improvised()
-        attack.perform(play.mirrored() if flank == "right" else play)
-        outcome = self._referee.shot(
-            squad, self._defenders, play=play.name, flank=flank, formation=attack.defence.formation
-        )
-        return self._loose(outcome, attack)
-
-    def _improvised(self) -> Play:
-        while True:
-            play = improvise(self._rng, list(self._attackers.outfield))
-            if self._free_play == 1 or not is_known(play, self._attackers.plays):
-                return play
 
     def _shot(self, situation: str, *, empty_goal: bool = False) -> Outcome:
         return self._referee.shot(
             self._attackers, self._defenders, situation, empty_goal=empty_goal
         )
 
-    def _fast_break(self) -> Restart:
+    def _fast_break(self) -> Restart | None:
         stage, rng, squad = self._stage, self._rng, self._attackers
         others = [player for player in squad.outfield.values() if player != stage.holder]
         others.sort(key=lambda player: squad.end.spot(stage.at(player, stage.now)).imag)
@@ -184,7 +184,7 @@ class Game:
         stage.carry(squad.end.place(spot), rng.uniform(5.5, 7), dribbled=True)
         return self._loose(self._shot("fast break"), None)
 
-    def _loose(self, outcome: Outcome, attack: Attack | None) -> Restart:
+    def _loose(self, outcome: Outcome, attack: Offence | None) -> Restart | None:
         """Settle who gets the ball after a shot. Only a positional attack wins rebounds."""
         stage, rng, end = self._stage, self._rng, self._attackers.end
         spot, keeper = end.spot(stage.ball_place), self._defenders.roles["GK"]
@@ -196,7 +196,7 @@ class Game:
         if outcome == "goal":
             return self._throw_off()
         if spot.imag < 0:
-            self._send_back()
+            self._stoppages().send_back()
             if rng.random() < 0.4:
                 stage.ball = spare_at(stage, end, stage.ball)
         stage.fetch(keeper)
@@ -204,14 +204,6 @@ class Game:
             return "open play"
         stage.carry(end.place(3j + stage.scatter(0.8)))
         return "dead ball"
-
-    def _send_back(self) -> None:
-        """The attackers turn for home as soon as the ball is dead."""
-        stage, squad = self._stage, self._attackers
-        for role, player in squad.outfield.items():
-            spot = complex(HOME[role].real * 0.8, 27) + stage.scatter(1.5)
-            leave = stage.now + self._rng.uniform(0.2, 1.2)
-            stage.go(player, squad.end.place(spot), leave=leave, speed=self._rng.uniform(3, 4.5))
 
     def _throw_off(self) -> Restart:
         """After a goal the keeper throws the ball to the centre, where play restarts."""
@@ -230,13 +222,12 @@ class Game:
         self._attackers, self._defenders = self._defenders, self._attackers
         return "throw-off"
 
-    def _rebound(self, attack: Attack) -> Restart:
+    def _rebound(self, attack: Offence) -> Restart | None:
         stage, squad = self._stage, self._attackers
         stage.fetch(squad.nearest(stage, stage.ball_place), 5)
         self._referee.start_possession()
         if self._rng.random() < 0.3:
-            attack.circulate(self._rng.randint(2, 4))
-            return self._set_play(attack)
+            return self._positional(attack)
         spot = squad.end.spot(stage.ball_place)
         jump = finish(self._rng, Touch("PV", spot, spot, 0))
         attack.defence.follow(spot, stage.now + jump.seconds)
@@ -245,84 +236,3 @@ class Game:
         )
         stage.wait(done - stage.now)
         return self._loose(self._referee.shot(squad, self._defenders, rebound=True), attack)
-
-    def _turnover(self) -> Restart:
-        stage, rng, squad = self._stage, self._rng, self._attackers
-        self._referee.end_possession(squad, "turnover")
-        self._referee.note("technical_ball_fault", squad, stage.holder)
-        target = squad.roles[outlet(rng, squad.role_of(stage.holder), squad.roles)]
-        origin, aim = stage.ball_place, stage.at(target, stage.now + 0.5)
-        kind = rng.random()
-        if kind < 0.5:  # an interception
-            cut = origin + (aim - origin) * rng.uniform(0.55, 0.85)
-            thief = self._defenders.nearest(stage, cut)
-            flight = stage.flight_s(abs(cut - origin), "pass")
-            stage.go(thief, cut, leave=stage.now - 0.6, arrive=stage.now + flight, speed=6.5)
-            stage.fly_to(thief, 0.05 + abs(stage.at(thief, stage.now + flight) - origin) / 12)
-            return "open play"
-        if kind < 0.7:  # a stray pass over the side line
-            spot = squad.end.spot(aim)
-            side = 1 if spot.real > squad.end.spot(origin).real else -1
-            out = complex(side * 10.5, max(spot.imag + rng.uniform(1, 3), 4))
-            stage.fly(squad.end.place(out), rng.uniform(9, 13))
-            stage.fly(squad.end.place(out + side), 2.5)
-        else:  # steps, or an attacker's foul
-            stage.wait(0.6)
-            stage.drop()
-        self._send_back()
-        stage.fetch(self._defenders.nearest(stage, stage.ball_place))
-        stage.carry(squad.end.place(legal(squad.end.spot(stage.ball_place))), 2.0)
-        return "dead ball"
-
-    def _foul(self, attack: Attack, suspension: float) -> Attack:
-        """A defender stops the holder's drive, and may be sent off for it."""
-        stage, squad, defenders = self._stage, self._attackers, self._defenders
-        spot = legal(towards(squad.end.spot(stage.ball_place), 0j, 4), 6.8)
-        culprit = defenders.nearest(stage, squad.end.place(spot))
-        stage.go(culprit, squad.end.place(towards(spot, 0j, 0.5)), speed=4)
-        stage.carry(squad.end.place(spot), 4)
-        role = defenders.role_of(culprit)
-        if self._rng.random() > suspension or len(defenders.outfield) < 6:
-            return attack
-        self._referee.note("suspension", defenders, defenders.suspend(stage, role))
-        self._referee.add_stoppage(6.0)
-        stage.wait(6.0)
-        return Attack(stage, squad, self._defence())
-
-    def _free_throw(self, attack: Attack) -> Attack:
-        stage, end = self._stage, self._attackers.end
-        attack = self._foul(attack, 0.09)
-        stage.wait(self._rng.uniform(0.8, 2))
-        attack.spread_out(1.5, 3)
-        attack.defence.fall_back(1.5, 3)
-        stage.carry(end.place(legal(end.spot(stage.ball_place), 9.2)), 1.5)
-        stage.wait(self._rng.uniform(1.5, 4.5))
-        return attack
-
-    def _seven_metre(self, attack: Attack) -> Restart:
-        stage, rng, squad = self._stage, self._rng, self._attackers
-        self._foul(attack, 0.0)
-        self._referee.end_possession(squad, "seven-metre won")
-        self._referee.note("7m_awarded", squad)
-        stage.wait(rng.uniform(2, 4))
-        taker = squad.roles[rng.choice(("LW", "RW", "CB"))]
-        for player in (*squad.outfield.values(), *self._defenders.outfield.values()):
-            spot = legal(squad.end.spot(stage.at(player, stage.now)) + 3j + stage.scatter(1), 10.2)
-            stage.go(player, squad.end.place(spot), speed=rng.uniform(1.2, 2))
-        stage.go(self._defenders.roles["GK"], squad.end.place(rng.uniform(1.2, 3) * 1j), speed=1)
-        stage.wait(3.0)
-        if taker != stage.holder:
-            stage.throw(taker)
-        self._referee.start_possession()
-        stage.carry(squad.end.place(7.2j), 1.8)
-        stage.wait(rng.uniform(3, 6))
-        return self._loose(self._shot("seven-metre"), None)
-
-    def _time_out(self, attack: Attack) -> None:
-        stage, called = self._stage, self._stage.now
-        self._referee.note("timeout", self._attackers)
-        huddle(stage, (self._attackers, self._defenders))
-        self._take_places(attack)
-        stage.wait(2.0)
-        self._referee.add_stoppage(stage.now - called)
-        self._referee.note("timeout_over", self._attackers)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from backcourt_models.records import Outcome
-from backcourt_offline.truth import TruePeriod, TruePossession, TrueShot
+from backcourt_offline.truth import TruePeriod, TruePlay, TruePossession, TrueShot
 
 
 class Incident(NamedTuple):
@@ -29,6 +29,7 @@ class Log:
     periods: list[TruePeriod] = field(default_factory=list)
     shots: list[TrueShot] = field(default_factory=list)
     possessions: list[TruePossession] = field(default_factory=list)
+    plays: list[TruePlay] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
 
     def ms(self, seconds: float) -> int:

@@ -6,17 +6,17 @@ from random import Random
 import numpy as np
 
 from backcourt_models.move import FRAME_MS
+from backcourt_models.recording import Recording
 from backcourt_models.records import BALL, Frames, Lineup, MatchStart, Team, Track
-from backcourt_offline.recording import Recording
 from backcourt_offline.simulator.court import CENTRE, End
 from backcourt_offline.simulator.game import Game
-from backcourt_offline.simulator.improvise import playbook
 from backcourt_offline.simulator.intervals import SPARE_SPOT, warm_up
 from backcourt_offline.simulator.log import Incident, Log
+from backcourt_offline.simulator.playbook import playbook
 from backcourt_offline.simulator.referee import Referee
 from backcourt_offline.simulator.scout import as_record, observe
 from backcourt_offline.simulator.settings import Settings
-from backcourt_offline.simulator.squad import CLUBS, SQUAD, Squad
+from backcourt_offline.simulator.squad import SQUAD, Squad
 from backcourt_offline.simulator.stage import Stage
 from backcourt_offline.simulator.tracking import track
 from backcourt_offline.truth import TruePass, Truth
@@ -42,10 +42,12 @@ class SimulatedMatch:
 def simulate_match(seed: int, settings: Settings = Settings()) -> SimulatedMatch:  # noqa: B008
     """Play one match. The same seed and settings always give the same match."""
     rng, match = Random(f"match {seed}"), f"match-{seed:03d}"
-    plays, end = playbook(settings), End(rng.choice((-1, 1)))
-    clubs = rng.sample(range(len(CLUBS)), 2)
-    home = Squad(clubs[0], 0, end, plays, settings.playbook_seed)
-    away = Squad(clubs[1], len(SQUAD), end.opposite, plays, settings.playbook_seed)
+    end = End(rng.choice((-1, 1)))
+    hosts, guests = rng.sample(range(settings.clubs), 2)
+    home = Squad(hosts, 0, end, playbook(settings, hosts), settings.playbook_seed)
+    away = Squad(
+        guests, len(SQUAD), end.opposite, playbook(settings, guests), settings.playbook_seed
+    )
     seats = [squad.seat(player) for squad in (home, away) for player in squad.players]
     stage = Stage(rng, seats, [CENTRE, end.place(SPARE_SPOT), end.opposite.place(SPARE_SPOT)])
     log = Log(FIRST_EVENING_MS + seed % 1000 * DAY_MS)
@@ -96,6 +98,7 @@ def simulate_match(seed: int, settings: Settings = Settings()) -> SimulatedMatch
         shots=tuple(log.shots),
         passes=passes,
         possessions=tuple(log.possessions),
+        plays=tuple(log.plays),
     )
     return SimulatedMatch(recording, truth, scouted)
 
@@ -104,7 +107,7 @@ def _play(stage: Stage, log: Log, home: Squad, away: Squad, settings: Settings) 
     referee = Referee(stage, log, settings.minutes * 30)
     for squads, interval_s in ((home, away), WARM_UP_S), ((away, home), BREAK_S):
         warm_up(stage, squads, interval_s)
-        Game(stage, referee, squads, settings.free_play).play_half()
+        Game(stage, referee, squads, settings).play_half()
         for squad in squads:
             squad.change(stage, {})
         stage.wait(AFTER_MATCH_S)

@@ -1,12 +1,15 @@
 """Plays as chains of touches, and the named ones. All are written to finish on the left."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from backcourt_offline.simulator.court import mirror
 from backcourt_offline.simulator.stage import Style
 
 OPPOSITE_ROLE = {"LW": "RW", "LB": "RB", "RB": "LB", "RW": "LW"}
+PASS_MS = 12.0
+"""The mean speed of a pass, in m/s."""
 
 
 class Run(NamedTuple):
@@ -32,21 +35,35 @@ class Touch(NamedTuple):
 
 @dataclass(frozen=True)
 class Play:
-    """Touches of which the last is a shot. An improvised play has no name."""
+    """An opening, written as far as the shot that it aims at. Free play has no name."""
 
     name: str | None
     touches: tuple[Touch, ...]
+    option: tuple[Touch, ...] = ()
+    """A second ending, which takes the place of the last touch and needs no other players."""
 
     @property
     def chain(self) -> tuple[str, ...]:
         return tuple(touch.role for touch in self.touches)
 
     @property
-    def roles(self) -> set[str]:
-        return {*self.chain, *(run.role for touch in self.touches for run in touch.runs)}
+    def roles(self) -> frozenset[str]:
+        """Who carries the play, with the ball or without it."""
+        return frozenset((*self.chain, *(run.role for touch in self.touches for run in touch.runs)))
 
-    def mirrored(self) -> "Play":
-        return replace(self, touches=tuple(map(_mirrored, self.touches)))
+    @property
+    def seconds(self) -> float:
+        """About how long the play takes from the first catch to the last release."""
+        metres = sum(abs(b.catch - a.release) for a, b in pairwise(self.touches))
+        return metres / PASS_MS + sum(touch.seconds for touch in self.touches)
+
+    def with_option(self) -> Play:
+        """The play with its second ending, if it has one."""
+        return Play(self.name, (*self.touches[:-1], *self.option)) if self.option else self
+
+    def mirrored(self) -> Play:
+        touches, option = tuple(map(_mirrored, self.touches)), tuple(map(_mirrored, self.option))
+        return Play(self.name, touches, option)
 
 
 def _mirrored(touch: Touch) -> Touch:
@@ -61,8 +78,8 @@ def _mirrored(touch: Touch) -> Touch:
     )
 
 
-def _play(name: str, *touches: Touch) -> Play:
-    return Play(name, touches)
+def _play(name: str, *touches: Touch, option: tuple[Touch, ...] = ()) -> Play:
+    return Play(name, touches, option)
 
 
 NAMED_PLAYS = (
@@ -72,6 +89,7 @@ NAMED_PLAYS = (
         Touch("LB", -6 + 12.5j, -6 + 11j, 1.1, runs=(Run("PV", -2 + 6.4j, 1.5),)),
         Touch("CB", 0.5 + 13j, 4 + 9.8j, 1.6, runs=(Run("RB", 6.5 + 12.5j, 0.8),)),
         Touch("RB", 3.4 + 11.6j, -1.2 + 9j, 1.3, "hand-off", (Run("CB", 6.5 + 10.5j, 1.2),)),
+        option=(Touch("PV", 1.2 + 6.5j, 1 + 5.2j, 0.8, "bounce", (Run("RB", 2 + 11.5j, 1.0),)),),
     ),
     _play(
         "Double crossing",
@@ -92,6 +110,10 @@ NAMED_PLAYS = (
             runs=(Run("CB", -6 + 10j, 1.9), Run("LB", -3.5 + 14j, 1.1), Run("PV", 2 + 6.4j, 1.5)),
         ),
         Touch("LB", -0.8 + 12.2j, -1 + 8.8j, 1.0),
+        option=(
+            Touch("LB", -0.8 + 12.2j, -0.6 + 9.6j, 0.9),
+            Touch("PV", 2 + 6.4j, 1.6 + 5.2j, 0.7, "bounce"),
+        ),
     ),
     _play(
         "Centre-pivot crossing",
@@ -107,6 +129,7 @@ NAMED_PLAYS = (
         Touch("CB", 0.5 + 13j, 11.5j, 0.9, runs=(Run("RW", 6.6j, 1.3), Run("PV", -5 + 5.4j, 2))),
         Touch("LB", -6 + 12j, -4.6 + 9.2j, 1.0),
         Touch("RW", -2.2 + 6.4j, -1.8 + 5.2j, 0.7, "bounce"),
+        option=(Touch("PV", -5 + 5.4j, -4.2 + 4.4j, 0.7, "bounce"),),
     ),
     _play(
         "Pivot screen",
@@ -116,6 +139,10 @@ NAMED_PLAYS = (
         ),
         Touch("CB", 1 + 13j, -0.8 + 10.2j, 1.2),
         Touch("LB", -5.6 + 11j, -3.8 + 5.8j, 1.4),
+        option=(
+            Touch("LB", -5.6 + 11j, -5 + 8.6j, 0.8),
+            Touch("PV", -1.4 + 6.5j, -1.2 + 5.2j, 0.7, "bounce"),
+        ),
     ),
     _play(
         "Parallel thrust",
@@ -139,5 +166,6 @@ NAMED_PLAYS = (
         Touch("CB", 0.5 + 12j, -0.6 + 9.6j, 1.0),
         Touch("LB", -6 + 11.5j, -5.4 + 8.6j, 1.0),
         Touch("PV", -3 + 6.3j, -2.4 + 5.1j, 0.7, "bounce"),
+        option=(Touch("P2", 2 + 6.4j, 1.6 + 5.2j, 0.7),),
     ),
 )

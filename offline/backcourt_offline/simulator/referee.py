@@ -3,10 +3,11 @@
 from backcourt_models.messages import Ending, Flank
 from backcourt_models.records import Outcome
 from backcourt_offline.simulator.log import Incident, Log
+from backcourt_offline.simulator.plays import Play
 from backcourt_offline.simulator.shooting import draw_outcome, find_blocker, shoot
 from backcourt_offline.simulator.squad import Squad
 from backcourt_offline.simulator.stage import Stage
-from backcourt_offline.truth import TruePeriod, TruePossession, TrueShot
+from backcourt_offline.truth import TruePeriod, TruePlay, TruePossession, TrueShot
 
 SHOT_TYPES = {
     "goal": "score_change",
@@ -49,7 +50,7 @@ class Referee:
     def start_possession(self) -> None:
         self._possession = self._stage.now, len(self._stage.throws)
 
-    def end_possession(self, squad: Squad, ended: Ending) -> None:
+    def end_possession(self, squad: Squad, ended: Ending, play: str | None = None) -> None:
         start, throws = self._possession
         self._log.possessions.append(
             TruePossession(
@@ -58,6 +59,33 @@ class Referee:
                 end_ms=self._log.ms(self._stage.now),
                 ended=ended,
                 passes=len(self._stage.throws) - throws,
+                play=play,
+            )
+        )
+
+    def play(
+        self,
+        squad: Squad,
+        play: Play,
+        started: float,
+        flank: Flank,
+        *,
+        completed: bool,
+        option: bool,
+    ) -> None:
+        """Write down the run of a rehearsed play that ends now."""
+        assert play.name is not None
+        roles = dict.fromkeys((*play.chain, *sorted(play.roles)))
+        self._log.plays.append(
+            TruePlay(
+                team=squad.id,
+                name=play.name,
+                start_ms=self._log.ms(started),
+                end_ms=self._log.ms(self._stage.now),
+                flank=flank,
+                completed=completed,
+                players=tuple(squad.players[squad.roles[role]].id for role in roles),
+                option=option,
             )
         )
 

@@ -4,15 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from backcourt_models.arrays import Floats
-from backcourt_models.model import SIDES, TacticModel
+from backcourt_models.attack import AttackTracks
 from backcourt_models.move import MOVE_FRAMES, Move
+from backcourt_models.move_codec import decimetres
+from backcourt_models.tactics.corpus import Corpus
+from backcourt_models.tactics.model import SIDES, TacticModel
+from backcourt_models.tactics.recogniser import replay
+from backcourt_models.tactics.silhouette import NOISE
+from backcourt_offline.analysis import Cut
 from backcourt_offline.training.inheritance import lost_names
 
 HELD_OUT_SHARE = 0.25
-"""Of the moves that the current model has not seen, the share that neither is trained on."""
+"""Of the attacks that the current model has not seen, the share that neither is trained on."""
 FEWEST_HELD_OUT = 10
 MOST_HELD_OUT = 1000
 """Enough to know a share to within 2%."""
@@ -23,7 +29,7 @@ PIECES = 4
 
 
 class Contest(Struct, frozen=True, kw_only=True):
-    """The current model against a retrained one, on moves that neither has seen."""
+    """The current model against a retrained one, on attacks that neither has seen."""
 
     replaces: bool
     reason: str
@@ -54,8 +60,17 @@ def _decoy(donors: Sequence[Move]) -> Move:
     )
 
 
-def above_chance(model: TacticModel, moves: Sequence[Move]) -> float:
-    """How many more sides of these moves get a tactic than of as many that never happened."""
+def _backwards(attack: AttackTracks) -> AttackTracks:
+    """An attack in which everyone goes where he did, and no play is run."""
+    return structs.replace(attack, tracks=decimetres(attack.places[::-1]).tobytes(), shots_ms=())
+
+
+def above_chance(model: TacticModel, cuts: Sequence[Cut]) -> float:
+    """How many more tactics a model finds in some moves and attacks than in made-up ones."""
+    moves = [cut for cut in cuts if isinstance(cut, Move)]
+    attacks = [
+        cut for cut in cuts if isinstance(cut, AttackTracks) and model.team in (None, cut.team)
+    ]
     rng = np.random.default_rng(0)
     decoys = [
         _decoy([*(moves[i] for i in rng.integers(len(moves), size=PIECES - 1)), move])
@@ -68,39 +83,55 @@ def above_chance(model: TacticModel, moves: Sequence[Move]) -> float:
             (move, side)
             for move in some
             for side in SIDES
-            if model.team in (None, move.team if side == "offence" else move.opponent)
+            if not model.has_plays(side)
+            and model.team in (None, move.team if side == "offence" else move.opponent)
         ]
         return sum(model.recognise(move, side).tactic is not None for move, side in sides)
 
-    return recognised(moves) - recognised(decoys) / DECOYS
+    def played(some: Sequence[AttackTracks]) -> int:
+        if not (some and model.has_plays("offence")):
+            return 0
+        labels = replay(model.offence.table, Corpus.of_attacks(some, model.sport)).templates
+        return sum(model.offence.leads[label] != NOISE for label in labels)
+
+    plays = played(attacks) - played(list(map(_backwards, attacks)))
+    return plays + recognised(moves) - recognised(decoys) / DECOYS
 
 
 def retrain(
-    moves: Sequence[Move], current: TacticModel, fit: Callable[[Sequence[Move]], TacticModel]
+    cuts: Sequence[Cut], current: TacticModel, fit: Callable[[Sequence[Cut]], TacticModel]
 ) -> tuple[TacticModel, Contest]:
     """Return the model to use from now on: the current one, unless a new one is no worse.
 
-    `fit` trains on moves, inheriting the current model's names. A model that is fitted without the
-    held-out moves competes. If it wins, the one that is returned is fitted to all.
+    `fit` trains, inheriting the current model's names. A model that is fitted without the held-out
+    attacks and their shots competes. If it wins, the one that is returned is fitted to all.
     """
-    seen = {(move.match, move.t_ms) for move in current.moves}
-    keyed = {(move.match, move.t_ms): move for move in moves}
-    new = sorted(keyed.keys() - seen)
+    seen = {(each.match, each.t_ms) for each in current.attacks + current.moves}
+    attacks = {(cut.match, cut.t_ms): cut for cut in cuts if isinstance(cut, AttackTracks)}
+    new = sorted(
+        key
+        for key, attack in attacks.items()
+        if seen.isdisjoint((attack.match, t_ms) for t_ms in (attack.t_ms, *attack.shots_ms))
+    )
     count = min(int(HELD_OUT_SHARE * len(new)), MOST_HELD_OUT)
     if count < FEWEST_HELD_OUT:
         needed = int(FEWEST_HELD_OUT / HELD_OUT_SHARE)
-        reason = f"only {len(new)} moves are new to it, and a comparison takes {needed}"
+        reason = f"only {len(new)} attacks are new to it, and a comparison takes {needed}"
         return current, Contest(replaces=False, reason=reason)
 
     drawn = {new[i] for i in np.random.default_rng(0).permutation(len(new))[:count]}
-    held_out = [keyed[key] for key in sorted(drawn)]
-    rival = fit([move for key, move in keyed.items() if key not in drawn])
-    before, after = (round(above_chance(model, held_out), 1) for model in (current, rival))
+    drawn |= {
+        (match, shot_ms) for match, t_ms in drawn for shot_ms in attacks[match, t_ms].shots_ms
+    }
+    held_out = {(cut.match, cut.t_ms): cut for cut in cuts if (cut.match, cut.t_ms) in drawn}
+    rival = fit([cut for cut in cuts if (cut.match, cut.t_ms) not in drawn])
+    unseen = [held_out[key] for key in sorted(held_out)]
+    before, after = (round(above_chance(model, unseen), 1) for model in (current, rival))
     reason = (
-        f"on {count} held-out moves the new model recognises {after:g} offences and defences "
+        f"in {count} held-out attacks the new model recognises {after:g} offences and defences "
         f"above chance, and the current one {before:g}"
     )
-    chosen = fit(moves) if after >= before else current
+    chosen = fit(cuts) if after >= before else current
     if lost := lost_names(chosen, current):
         chosen, reason = current, f"the new model has no {', '.join(map(repr, lost))}"
     replaces = chosen is not current

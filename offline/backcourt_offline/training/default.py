@@ -1,221 +1,210 @@
-"""The default method: groups that beat chance, through the silhouette filter, each with a reach."""
+"""The default method: taught and discovered templates, and their runs as they are found live."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from backcourt_models.arrays import Flags, Floats, Ints
-from backcourt_models.catalogue import ChanceTest, Sweep, Trial
+from backcourt_models.arrays import Doubles, Flags, Ints
+from backcourt_models.cores import on_all_cores
 from backcourt_models.messages import Side
-from backcourt_models.move import Move
-from backcourt_models.rules import ReachRule, Region
-from backcourt_models.shape import ShapeDistance, gaps, traces_of
-from backcourt_models.silhouette import (
-    MIN_CLUSTER_SILHOUETTE,
-    MIN_MOVE_SILHOUETTE,
-    NOISE,
-    Clustering,
-    silhouette_filter,
-    silhouettes,
-)
 from backcourt_models.sport import Sport
-from backcourt_offline.training.chance import Splices, splice
-from backcourt_offline.training.confidence import fit_chance
-from backcourt_offline.training.groups import Group, fewest_moves, groups_of, search
-from backcourt_offline.training.many_gaps import many_gaps
-from backcourt_offline.training.recipes import RECIPES, Recipe
-from backcourt_offline.training.sweep import Findings, Progress
+from backcourt_models.tactics.catalogue import ChanceTest
+from backcourt_models.tactics.corpus import Corpus, Hits, joined
+from backcourt_models.tactics.fitting import Fit
+from backcourt_models.tactics.parts import finishes_left
+from backcourt_models.tactics.recogniser import replay
+from backcourt_models.tactics.silhouette import MIN_MOVE_SILHOUETTE, NOISE
+from backcourt_models.tactics.template import MOST_SURE, Template, Threshold, lay_out
+from backcourt_offline.training.discovery import SEEDS_AT_ONCE, discover
+from backcourt_offline.training.growth import CORE, Group, surveyed
+from backcourt_offline.training.idle_play import above_idle_play
+from backcourt_offline.training.selection import (
+    Separation,
+    for_each,
+    is_beyond_doubt,
+    select,
+    separations,
+)
+from backcourt_offline.training.sweep import Progress
+from backcourt_offline.training.teaching import teach
 
-ALGORITHM = "average linkage against chance"
-
-MAX_SEARCHED = 6000
-"""Moves among which groups are sought, as time and memory grow with their square. In a league
-season a play that is run 40 times still appears nine times. The other moves join afterwards."""
-MAX_COMPARED = 2000
-"""Moves on which the distances are compared, at a fraction of the cost of the whole search."""
-SECOND_CHOICE = 4.0
-"""The evidence by which another distance must beat a recipe's first. A shorter memory confuses more
-plays that finish alike, so a lead that luck could give is not enough."""
-MAX_STRETCH = 1.45
-"""Further out a tactic's moves are no more alike than others, whatever coverage is wanted."""
-CORES = (0.8, 0.6)
-"""The shares of its members, nearest the centre first, with which a group is filtered again."""
-BATCH = 1000
-"""Of those other moves, how many have their views in memory at once."""
-
-
-class _Result(NamedTuple):
-    """The tactics by one distance."""
-
-    distance: ShapeDistance
-    trial: Trial
-    groups: list[Group]
-    clustering: Clustering
-    rule: ReachRule
-    chance_tests: tuple[ChanceTest, ...]
+BATCH_TICKS = 80_000
+"""Groups are sought in about six matches' attacks at a time, so that the time that training
+takes grows only with the number of attacks. A play needs four runs within one batch."""
+FALSE_CALLS = 0.3
+"""A play is called at the evidence that ordinary play reaches this often for each of its runs."""
+EARLIEST_CALL = 0.05
+"""A call takes at least this share of the template's information."""
+USUAL_CALLS = 10
+"""A play's share of calls that come true is drawn towards that of all plays, as if by this many."""
 
 
-def default_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Progress) -> Findings:
-    """Cluster one side."""
-    recipe = RECIPES[sport.name, side]
-    traces = traces_of(moves, sport, side)
-    shuffled = np.random.default_rng(0).permutation(len(moves))
-    searched = np.sort(shuffled[:MAX_SEARCHED])
-    compared = np.sort(shuffled[:MAX_COMPARED]) if len(recipe.distances) > 1 else searched
-    results = []
-    progress(ALGORITHM, 0, len(recipe.distances))
-    for distance in recipe.distances:
-        results.append(_attempt(traces[compared], distance, recipe))
-        progress(ALGORITHM, len(results), len(recipe.distances))
-    best = max(results, key=lambda result: result.trial.score)
-    if len(compared) < len(searched):
-        place = [result.distance for result in results].index(best.distance)
-        best = results[place] = _attempt(traces[searched], best.distance, recipe)
-
-    found = _with_the_rest(best, traces, searched)
-    clustering = found.largest_first()
-    order = [int(found.labels[members[0]]) for members in clustering.members]
-    regions = tuple(best.rule.regions[label] for label in order)
-    central = [int(searched[group.members[group.distances.argmin()]]) for group in best.groups]
-    return Findings(
-        best.distance,
-        ReachRule(regions, best.rule.edge_chance, best.rule.falloff),
-        clustering,
-        [central[label] for label in order],
-        (Sweep(ALGORITHM, tuple(result.trial for result in results)),),
-        ALGORITHM if regions else None,
-        best.chance_tests,
-    )
+class _Tactic(NamedTuple):
+    template: Template
+    name: str | None
+    separation: Separation
+    core: float
+    """The evidence from which a stretch is surely one of its runs."""
 
 
-def _attempt(traces: Floats, distance: ShapeDistance, recipe: Recipe) -> _Result:
-    views = distance.views(traces)
-    distances = many_gaps(views, views[:, 0])
-    distances = (distances + distances.T) / 2
-    np.fill_diagonal(distances, 0)
-    splices = splice(traces, distance, recipe.loosest)
-    passed, failed = search(views, distances, splices, recipe)
+class Found(NamedTuple):
+    """The tactics of one side, commonest first, and their runs in order of time."""
 
-    groups = _gathered(passed, views, splices, recipe)
-    clustering = _filtered(groups, distances, fewest_moves(len(views), recipe))
-    seeds = [views[members[0], 0] for members in clustering.members]
-    groups = groups_of(clustering.members, seeds, views, splices)
-    stretch = _stretch(groups, views, recipe.coverage)
-    regions = tuple(
-        Region(
-            distance.finishing_left(group.centre).astype("<f4").tobytes(),
-            stretch * _reach(group),
-            group.spread,
-            group.chance,
+    templates: list[Template]
+    names: list[str | None]
+    """For each tactic, the name that it was taught under."""
+    runs: Hits
+    labels: Ints
+    silhouettes: Doubles
+    chance_tests: list[ChanceTest]
+
+
+def find_tactics(
+    corpus: Corpus, sport: Sport, side: Side, examples: Mapping[str, Hits], progress: Progress
+) -> Found:
+    """Teach the plays that have examples, and discover others beside them."""
+    batches = _batches(corpus, joined(list(examples.values())))
+    tactics: list[_Tactic] = []
+    tests: list[ChanceTest] = []
+    for done, ticks in enumerate(batches):
+        progress("searching", done, len(batches))
+        batch = corpus.part(ticks)
+        known = _taken_by(tactics, batch)
+        own = {name: hits.within(ticks) for name, hits in examples.items() if not done}
+        discovered, tested, habits = discover(batch, side, known, others_known=bool(own or tactics))
+        groups = select(batch, discovered, known, are_plays=side == "offence")
+        if own:
+            groups = select(batch, teach(batch, own, groups, habits), known, are_plays=True)
+        if (
+            side == "offence"
+            and not tactics
+            and not any(is_beyond_doubt(each, groups, batch) for each in groups)
+        ):
+            groups = []
+        blind = batch.without_ball() if batch.has_ball else None
+        templates = for_each(partial(_calibrated, batch, blind, side), groups, known)
+        for group, template, apart in zip(
+            groups, templates, separations(groups, known), strict=True
+        ):
+            template = above_idle_play(template, sport) if group.name else template
+            usual = np.median(np.append(group.runs.evidence, group.threshold.least))
+            core = group.ordinary.level + CORE * (usual - group.ordinary.level)
+            left = template if finishes_left(template, sport) else template.mirrored()
+            tactics.append(
+                _Tactic(
+                    left,
+                    group.name,
+                    apart,
+                    max(core, group.threshold.least),
+                )
+            )
+        tests += tested
+    progress("searching", len(batches), len(batches))
+    return _with_runs(tactics, corpus, batches, examples, tests)
+
+
+def _batches(corpus: Corpus, examples: Hits) -> list[Ints]:
+    """The ticks of whole attacks, in equal batches. The first holds all of the examples."""
+    attack, count = corpus.firsts.cumsum() - 1, max(round(len(corpus) / BATCH_TICKS), 1)
+    batch = np.flatnonzero(corpus.firsts) * count // len(corpus)
+    first = np.bincount(batch[attack[examples.start]], minlength=1).argmax()
+    batch[attack[examples.start]] = first
+    return [
+        np.flatnonzero(batch[attack] == each) for each in dict.fromkeys([first, *np.unique(batch)])
+    ]
+
+
+def _taken_by(tactics: Sequence[_Tactic], batch: Corpus) -> Flags:
+    """The ticks that are surely runs of tactics from earlier batches."""
+    taken = np.zeros(len(batch), bool)
+    for first in range(0, len(tactics), SEEDS_AT_ONCE):
+        some = tactics[first : first + SEEDS_AT_ONCE]
+        for tactic, hits in zip(some, batch.search([each.template for each in some]), strict=True):
+            hits.select(hits.evidence >= tactic.core).mark(taken)
+    return taken
+
+
+def _calibrated(
+    corpus: Corpus, blind: Corpus | None, side: Side, group: Group, others: Flags
+) -> Template:
+    """A group's template with its thresholds. `blind` is the corpus without its ball."""
+
+    def with_call(own: Corpus, threshold: Threshold, information: float) -> Threshold:
+        if side == "defence":
+            return threshold
+        taken = others.copy()
+        joined([group.runs, group.examples]).mark(taken)
+        alarms = own.search([group.fit.template], partial=True)[0].outside(taken).evidence
+        reached = float(
+            np.append(alarms, threshold.least)[min(int(FALSE_CALLS * group.runs.size), len(alarms))]
         )
-        for group in groups
+        return threshold._replace(call=max(reached, EARLIEST_CALL * information))
+
+    template, information, gained = group.fit
+    with_ball = without_ball = with_call(corpus, group.threshold, float(information.sum()))
+    if blind is not None:
+        players = information * (np.arange(len(information)) > 0)
+        gained = gained._replace(
+            evidence=gained.evidence * players.sum() / information.sum().clip(min=1)
+        )
+        threshold = surveyed(blind, Fit(template, players, gained), group.runs, others).threshold
+        without_ball = with_call(blind, threshold, float(players.sum()))
+    return replace(template, with_ball=with_ball, without_ball=without_ball)
+
+
+def _with_runs(
+    tactics: list[_Tactic],
+    corpus: Corpus,
+    batches: list[Ints],
+    examples: Mapping[str, Hits],
+    tests: list[ChanceTest],
+) -> Found:
+    """Follow all attacks with the finished templates. Every example is a run of its play."""
+    table = lay_out([tactic.template for tactic in tactics])
+    replays = list(on_all_cores(lambda ticks: replay(table, corpus.part(ticks)), batches))
+    runs = joined(
+        [
+            each.runs._replace(start=ticks[each.runs.start], end=ticks[each.runs.end])
+            for each, ticks in zip(replays, batches, strict=True)
+        ]
     )
-    rule = ReachRule(regions, *fit_chance(groups, [each.reach for each in regions], splices))
-    last = distance.emphases[-1]
-    evidence = sum((max(group.evidence(recipe), 0) for group in groups), 0.0)
-    evidence -= SECOND_CHOICE * (distance != recipe.distances[0])
-    trial = Trial(
-        {last.feature: last.weight, "memory_s": last.memory_s},
-        clustering.clusters,
-        clustering.kept,
-        clustering.silhouette,
-        clustering.weighted_silhouette,
-        evidence=max(evidence, 0.0),
+    labels = np.concatenate([each.templates for each in replays])
+    names = [tactic.name for tactic in tactics]
+    for name, own in examples.items():
+        right = np.array([names[label] == name for label in labels], bool)
+        kept = right | ~runs.among(own)
+        missed = own.apart_from(runs.select(right))
+        missed = missed._replace(
+            evidence=np.full(missed.size, tactics[names.index(name)].core, np.float32)
+        )
+        runs, labels = (
+            joined([runs.select(kept), missed]),
+            np.append(labels[kept], [names.index(name)] * missed.size).astype(np.int64),
+        )
+
+    scores = np.zeros(runs.size)
+    for label, tactic in enumerate(tactics):
+        scores[labels == label] = tactic.separation.silhouettes(runs.evidence[labels == label])
+    passing = (scores >= MIN_MOVE_SILHOUETTE) | np.array(
+        [names[label] is not None for label in labels], bool
     )
-    tests = tuple(
-        ChanceTest(len(group.members), group.spread, group.bar, passed=index < len(passed))
-        for index, group in enumerate(passed + failed)
+    counts = np.bincount(labels[passing], minlength=len(tactics))
+    order = [label for label in np.argsort(-counts, kind="stable").tolist() if counts[label]]
+    new_labels = np.full(len(tactics), NOISE)
+    new_labels[order] = range(len(order))
+
+    made, true = np.sum([each.calls for each in replays], axis=0).T
+    usual = (true.sum() + 1) / (made.sum() + 2)
+    sure = ((true + USUAL_CALLS * usual) / (made + USUAL_CALLS)).clip(max=MOST_SURE).round(3)
+    in_time = runs.end.argsort(kind="stable")
+    return Found(
+        [replace(tactics[label].template, call_confidence=float(sure[label])) for label in order],
+        [names[label] for label in order],
+        runs.select(in_time),
+        np.where(passing, new_labels[labels], NOISE)[in_time],
+        np.where(passing, scores, 0)[in_time],
+        tests,
     )
-    return _Result(distance, trial, groups, clustering, rule, tests)
-
-
-def _reach(group: Group) -> float:
-    """Half-way, as a ratio, from the group's outer members to where coincidences begin."""
-    outer = float(np.quantile(group.distances, 0.9))
-    return float(np.sqrt(outer * group.chance))
-
-
-def _stretch(groups: list[Group], views: Floats, coverage: float) -> float:
-    """The factor on every reach at which the groups would take this share of the moves."""
-    if not groups:
-        return 1.0
-    apart = gaps(views, np.stack([group.centre for group in groups]))
-    for label, group in enumerate(groups):  # a member drew the centre its way; a new move has not
-        apart[group.members, label] = group.distances
-    depths = (apart / [_reach(group) for group in groups]).min(axis=1)
-    return float(np.clip(np.quantile(depths, coverage), 1, MAX_STRETCH))
-
-
-def _claims(apart: Floats, reaches: Sequence[float]) -> Ints:
-    """Each move's label as `ReachRule` gives it, from its distances to the centres."""
-    depths = apart / np.array(reaches)
-    return np.where(depths.min(axis=1) <= 1, depths.argmin(axis=1), NOISE)
-
-
-def _gathered(groups: list[Group], views: Floats, splices: Splices, recipe: Recipe) -> list[Group]:
-    """Let the groups take every move in their reach: a branch of the tree misses some."""
-    for _ in range(2):
-        if not groups:
-            break
-        apart = gaps(views, np.stack([group.centre for group in groups]))
-        labels = _claims(apart, [_reach(group) for group in groups])
-        large = [label for label in range(len(groups)) if (labels == label).sum() >= recipe.fewest]
-        memberships = [np.flatnonzero(labels == label) for label in large]
-        groups = groups_of(memberships, [groups[label].centre for label in large], views, splices)
-    return groups
-
-
-def _filtered(groups: list[Group], distances: Floats, fewest: int) -> Clustering:
-    """The paper's filter, over groups that come strongest first.
-
-    Loosely run plays overlap at their edges, so a group that fails tries again with its core. Two
-    that lie too close would still both fail, so the weakest that fails goes, and it is run again.
-    """
-    labels = np.full(len(distances), NOISE)
-    for label, group in enumerate(groups):
-        labels[group.members] = label
-    cores = {label: list(CORES) for label in range(len(groups))}
-    while len(cores) > 1:
-        clustering = silhouette_filter(distances, labels)
-        sizes = np.bincount(labels[clustering.labels != NOISE], minlength=len(groups))
-        failing = [label for label in cores if sizes[label] < fewest]
-        if not failing:
-            return clustering
-        shrinking = [label for label in failing if cores[label]]
-        for label in shrinking:
-            own = groups[label].distances
-            labels[groups[label].members[own > np.quantile(own, cores[label].pop(0))]] = NOISE
-        if not shrinking:
-            del cores[failing[-1]]
-            labels[labels == failing[-1]] = NOISE
-    return _filtered_alone(labels != NOISE, distances, fewest)
-
-
-def _filtered_alone(own: Flags, distances: Floats, fewest: int) -> Clustering:
-    """The same thresholds for a group with no other beside it: it is told from the other moves."""
-    scores = np.zeros(len(own))
-    if 1 < own.sum() < len(own) - 1:
-        scores = silhouettes(distances, own.astype(np.int64))
-    own = own & (scores >= MIN_MOVE_SILHOUETTE)
-    own &= own.sum() >= fewest and scores[own].mean() >= MIN_CLUSTER_SILHOUETTE
-    return Clustering(np.where(own, 0, NOISE), np.where(own, scores, 0))
-
-
-def _with_the_rest(result: _Result, traces: Floats, searched: Ints) -> Clustering:
-    """Add the moves that were not searched, with silhouettes estimated from centres and spreads."""
-    labels, scores = np.full(len(traces), NOISE), np.zeros(len(traces))
-    labels[searched], scores[searched] = result.clustering
-    rest = np.setdiff1d(np.arange(len(traces)), searched)
-    spreads = np.array([region.spread for region in result.rule.regions])
-    for first in range(0, len(rest) if result.groups else 0, BATCH):
-        batch = rest[first : first + BATCH]
-        apart = gaps(result.distance.views(traces[batch]), result.rule.centres)
-        claims = _claims(apart, result.rule.reaches.tolist())
-        to_members = np.hypot(apart, spreads)
-        own = to_members[np.arange(len(batch)), claims]
-        to_members[np.arange(len(batch)), claims] = np.inf
-        score = 1 - own / to_members.min(axis=1)
-        joins = (claims != NOISE) & (score >= MIN_MOVE_SILHOUETTE)
-        labels[batch[joins]], scores[batch[joins]] = claims[joins], score[joins]
-    return Clustering(labels, scores)

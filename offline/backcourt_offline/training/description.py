@@ -1,4 +1,4 @@
-"""A tactic in words: who passes to whom, and who finishes from where."""
+"""A group of shots' moves in words: who passes to whom, and who finishes from where."""
 
 import math
 from collections import Counter
@@ -54,7 +54,7 @@ def headline(members: Sequence[Move], sport: Sport, side: Side) -> str:
     """
     some = members[:: -(-len(members) // WITNESSES)]
     touches = list(map(_touches, some))
-    zones = Counter(_zone(move.attack[move.shooter, -1], sport) for move in some)
+    zones = Counter(zone(move.attack[move.shooter, -1], sport) for move in some)
     finish = zones.most_common(1)[0][0]
     if np.mean([_driven(*each, sport) for each in zip(some, touches, strict=True)]) >= NEARLY_ALL:
         finish = DRIVEN.get(finish, finish)
@@ -69,7 +69,7 @@ def headline(members: Sequence[Move], sport: Sport, side: Side) -> str:
 def describe(central: Move, members: Sequence[Move], sport: Sport, side: Side) -> str:
     """Put a cluster's representative into words, on the flank on which it was run."""
     touches, place = _touches(central), central.attack[central.shooter, -1]
-    whence = f"{math.dist(place, sport.target):.0f} m, {_bearing(place, sport)}"
+    whence = f"{math.dist(place, sport.target):.0f} m, {bearing(place, sport)}"
     if side == "defence":
         chain = " to ".join(_who(central, touch, sport) for touch in touches)
         way = f"The ball goes from {chain}" if len(touches) > 1 else "No pass comes first"
@@ -118,10 +118,15 @@ def _who(move: Move, touch: _Touch, sport: Sport) -> str:
     if sport.keeper:
         at_home = touch.slot == sport.outfield and place[0] < sport.length / 2
         return "the keeper" if at_home else f"the {ROLES[touch.slot]}"
+    return player_at(place, sport)
+
+
+def player_at(place: Floats, sport: Sport) -> str:
+    """A basketball player, by where he stands."""
     metres = math.dist(place, sport.target)
     if metres < 2.5:
         return "a player at the hoop"
-    return f"a player {'inside' if metres < 5.5 else 'outside'} {_bearing(place, sport)}"
+    return f"a player {'inside' if metres < 5.5 else 'outside'} {bearing(place, sport)}"
 
 
 def _angle(place: Floats, sport: Sport) -> float:
@@ -129,7 +134,7 @@ def _angle(place: Floats, sport: Sport) -> float:
     return math.degrees(math.atan2(place[1] - sport.target[1], sport.target[0] - place[0]))
 
 
-def _bearing(place: Floats, sport: Sport) -> str:
+def bearing(place: Floats, sport: Sport) -> str:
     angle = _angle(place, sport)
     flank = "left" if angle > 0 else "right"
     if abs(angle) < 15:
@@ -137,7 +142,7 @@ def _bearing(place: Floats, sport: Sport) -> str:
     return f"on the {flank}" if abs(angle) < 55 else f"wide on the {flank}"
 
 
-def _zone(place: Floats, sport: Sport) -> str:
+def zone(place: Floats, sport: Sport) -> str:
     """The kind of shot, by the court's lines: 6 m and 9 m, or the paint and the arc."""
     metres, wide = math.dist(place, sport.target), abs(_angle(place, sport))
     if sport.keeper:

@@ -1,23 +1,30 @@
 """Carrying ids and names through retraining, by asking the old model about the new clusters."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec.structs import replace
 from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles
-from backcourt_models.catalogue import Tactic, name_key
+from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import ModelError
 from backcourt_models.messages import Side
-from backcourt_models.model import SIDES, TacticModel
-from backcourt_models.move_codec import unpack_move
-from backcourt_models.naming import automatic_names, is_named
-from backcourt_models.silhouette import NOISE
 from backcourt_models.sport import Sport
+from backcourt_models.tactics.catalogue import Tactic, name_key
+from backcourt_models.tactics.continuation import Example
+from backcourt_models.tactics.model import SIDES, TacticModel
+from backcourt_models.tactics.naming import automatic_names, is_named
+from backcourt_models.tactics.silhouette import NOISE
 from backcourt_offline.training.description import headline
+from backcourt_offline.training.play_description import headline_of_play
+from backcourt_stream.sources.tables.table import spelling_key
 
 AGREEMENT = 0.4
 """The share of one model's cluster that the other must put in one tactic for them to be the same.
 It is under a half so that a tactic which is split in two keeps its name in both parts."""
+MARGIN_MS = 2000
+"""Another model's template of a play may begin or end this far outside a run."""
 VOTERS = 60
 """Moves of a cluster that are asked about: enough to know that share to within an eighth."""
 
@@ -35,6 +42,11 @@ def inherit(model: TacticModel, previous: TacticModel) -> TacticModel:
         old, new = previous.catalogue(side), model.catalogue(side)
         forward, backward = _votes(model, previous, side), _votes(previous, model, side).T
         same = np.where(np.maximum(forward, backward) >= AGREEMENT, forward + backward, 0)
+        # A taught play is the old tactic of its name, however the runs have moved between plays.
+        for label, tactic in enumerate(new.tactics):
+            namesakes = [name_key(each.name) == name_key(tactic.name) for each in old.tactics]
+            if is_named(tactic) and any(namesakes):
+                same[label] = forward[label] = (1 + same[label]) * namesakes
         # Where two old tactics become one, the coach's work outranks an automatic name.
         worth = same + 2 * (same > 0) * np.array([is_named(tactic) for tactic in old.tactics])
         heirs = dict(np.transpose(linear_sum_assignment(worth, maximize=True)).tolist())
@@ -42,11 +54,13 @@ def inherit(model: TacticModel, previous: TacticModel) -> TacticModel:
         for label, tactic in enumerate(new.tactics):
             if label in heirs and same[label, heirs[label]]:
                 heir = _named_as(tactic, previous, side, heirs[label])
-                tactics.append(replace(heir, id=old.tactics[heirs[label]].id))
+                key = previous.keys[side][heirs[label]]
+                was = old.tactics[heirs[label]]
+                tactics.append(replace(heir, id=was.id, inherited_key=key, own_names=was.own_names))
                 continue
             issued += 1
             tactic_id, name = automatic_names(side, issued)
-            tactic = replace(tactic, id=tactic_id, name=name)
+            tactic = replace(tactic, id=tactic_id, name=name, inherited_key=None)
             if forward[label].max(initial=0) >= AGREEMENT:
                 forebear = int(forward[label].argmax())
                 if is_named(old.tactics[forebear]):
@@ -54,6 +68,28 @@ def inherit(model: TacticModel, previous: TacticModel) -> TacticModel:
             tactics.append(tactic)
         catalogues[side] = replace(new, tactics=tuple(tactics), ids_issued=issued)
     return replace(model, offence=catalogues["offence"], defence=catalogues["defence"])
+
+
+def inherited_examples(
+    previous: TacticModel, new: Sequence[Example], team: str | None
+) -> tuple[list[Example], list[AttackTracks]]:
+    """What a model was taught, and the attacks that show it, unless new examples cover that."""
+    examples, attacks = [], []
+    for old in previous.examples:
+
+        def overlaps(match: str, start_ms: int, end_ms: int, old: Example = old) -> bool:
+            return match == old.match and start_ms < old.end_ms and old.start_ms < end_ms
+
+        own = [
+            attack
+            for attack in previous.attacks
+            if overlaps(attack.match, attack.t_ms, attack.end_ms)
+            and (team is None or spelling_key(team) == spelling_key(attack.team))
+        ]
+        if own and not any(overlaps(each.match, each.start_ms, each.end_ms) for each in new):
+            examples.append(old)
+            attacks += own
+    return examples, attacks
 
 
 def lost_names(model: TacticModel, previous: TacticModel) -> list[str]:
@@ -74,7 +110,10 @@ def _named_as(tactic: Tactic, previous: TacticModel, side: Side, label: int) -> 
         catalogue.tactics[label],
         np.compress(np.equal(catalogue.labels, label), catalogue.moves),
     )
-    automatic = headline([unpack_move(previous.moves[i]) for i in members], previous.sport, side)
+    if previous.has_plays(side):
+        automatic = headline_of_play(catalogue.templates[label], previous.sport)
+    else:
+        automatic = headline([previous.move_of(side, i) for i in members], previous.sport, side)
     public_name = tactic.public_name if old.public_name == automatic else old.public_name
     return replace(tactic, name=old.name, public_name=public_name, dismissed=old.dismissed)
 
@@ -88,7 +127,21 @@ def _votes(owner: TacticModel, judge: TacticModel, side: Side) -> Doubles:
         members = moves[labels == label]
         voters = members[:: -(-len(members) // VOTERS)]
         for voter in voters:
-            seen = judge.recognisers[side].examine(unpack_move(owner.moves[voter]), 1)
-            if seen.assignment.label != NOISE:
-                row[seen.assignment.label] += 1 / len(voters)
+            if (vote := _vote(owner, judge, side, voter)) != NOISE:
+                row[vote] += 1 / len(voters)
     return shares
+
+
+def _vote(owner: TacticModel, judge: TacticModel, side: Side, index: int) -> int:
+    """The judge's label for one of the moves or runs that the owner clustered."""
+    places = None
+    if owner.has_plays(side):
+        run = owner.runs[index]
+        attack = owner.attacks[run.attack]
+        places = attack.places[
+            attack.tick_at(run.start_ms - MARGIN_MS) : attack.tick_at(run.t_ms + MARGIN_MS) + 1
+        ]
+    move = owner.move_of(side, index)
+    if judge.method == "paper" and np.isnan(move.ball).any():
+        return NOISE
+    return judge.assign(move, side, places).label

@@ -6,22 +6,35 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from backcourt_models.errors import ModelError
-from backcourt_models.model import TacticModel
-from backcourt_models.model_file import check_writable, is_model, load_model, save_model
-from backcourt_models.naming import is_named
+from backcourt_models.attack import AttackTracks
+from backcourt_models.errors import InputError, ModelError
 from backcourt_models.sport import Sport, sport_named
-from backcourt_offline.moves_archive import is_archive, is_kafka, read_active_model
-from backcourt_offline.readers.matches import ReadOptions
+from backcourt_models.tactics.catalogue import name_key
+from backcourt_models.tactics.continuation import Example
+from backcourt_models.tactics.model import TacticModel
+from backcourt_models.tactics.model_file import check_writable, is_model, load_model, save_model
+from backcourt_models.tactics.naming import is_named, rename
+from backcourt_offline.analysis import Cut
+from backcourt_offline.review.analyzed_match import analyze_matches
+from backcourt_offline.review.selection import FromLibrary
+from backcourt_offline.review.timeline import parse_offsets
+from backcourt_offline.training import sportscode
+from backcourt_offline.training.archives import is_archive, is_kafka, read_active_model
 from backcourt_offline.training.contest import Contest, retrain
-from backcourt_offline.training.inheritance import check_previous, lost_names
-from backcourt_offline.training.matches import read_moves
+from backcourt_offline.training.examples import Examples, read_examples
+from backcourt_offline.training.inheritance import check_previous, inherit, lost_names
+from backcourt_offline.training.matches import kept_cuts, read_cuts
 from backcourt_offline.training.sweep import Progress
-from backcourt_offline.training.teams import read_aliases
+from backcourt_offline.training.teams import cuts_of, read_aliases
 from backcourt_offline.training.trainer import check_method, train
+from backcourt_stream.library.examples import marked_examples, shows
+from backcourt_stream.library.library import Library
+from backcourt_stream.library.schema import DATABASE
+from backcourt_stream.library.search import Filters
+from backcourt_stream.sources.matches import ReadOptions
 
 if TYPE_CHECKING:
-    from backcourt_stream.topics import KafkaSettings
+    from backcourt_stream.kafka.topics import KafkaSettings
 
 
 class Job(NamedTuple):
@@ -34,7 +47,14 @@ class Job(NamedTuple):
     team: str | None = None
     aliases: Path | None = None
     force: bool = False
-    kafka: "KafkaSettings | None" = None
+    kafka: KafkaSettings | None = None
+    examples: Path | None = None
+    filters: Filters | None = None
+    """If given, the one source is a library, and these choose from it."""
+    codes: Sequence[str] = ()
+    """If the examples are Sportscode timelines, the codes that are plays."""
+    offsets: Sequence[str] = ()
+    """And the time of each throw-off in the video, as PERIOD=TIME."""
 
 
 class Trained(NamedTuple):
@@ -63,39 +83,118 @@ def _current(job: Job, sport: Sport, *, archived: bool) -> TacticModel | None:
     return None
 
 
+def _library(job: Job) -> Library | None:
+    return next((Library(each) for each in job.sources if (each / DATABASE).is_file()), None)
+
+
+def _with_marked(
+    given: Examples | None, marked: Sequence[Example], cuts: Sequence[Cut], team: str | None
+) -> Examples | None:
+    """Add the examples from the page, as far as they are in the attacks that are trained on."""
+    if not marked:
+        return given
+    if team is not None:
+        team, cuts = cuts_of(team, cuts)
+    attacks = [cut for cut in cuts if isinstance(cut, AttackTracks) and team in (None, cut.team)]
+    places = {
+        example: f"the example of {example.name!r} that was marked in {example.match}"
+        for example in marked
+        if any(shows(attack, example) for attack in attacks)
+    }
+    return Examples(places | (given.places if given else {})) if places else given
+
+
+def _examples(job: Job, path: Path, **reading: Unpack[ReadOptions]) -> Examples:
+    """Read a table of examples, or timelines, whose times are those of their matches' videos."""
+    if not (timelines := sportscode.timelines_at(path)):
+        if job.codes or job.offsets:
+            raise InputError(f"--code and --offset are for Sportscode XML, which {path} is not")
+        return read_examples(path, reading.get("encoding", "utf-8"))
+    if (offsets := parse_offsets(job.offsets)) and len(timelines) > 1:
+        raise InputError("--offset is for one timeline: add the matches, and mark their videos")
+    library = _library(job)
+    filters, sport = job.filters or Filters(), reading.get("sport", "handball")
+
+    def times_of(timeline: Path) -> sportscode.VideoTimes:
+        if library is None:
+            files = [each for each in job.sources if not (is_archive(each) or is_model(each))]
+            return sportscode.video_times(
+                timeline, analyze_matches(files, None, **reading), offsets
+            )
+        match = sportscode.match_of(timeline, {m.id: m.id for m in library.matches(filters)})
+        if not offsets:
+            return sportscode.marked_times(timeline, library, match)
+        matches = FromLibrary(library, Filters(match=match), None, sport).matches()
+        return sportscode.video_times(timeline, matches, offsets)
+
+    return sportscode.read_timelines(timelines, job.codes, times_of)
+
+
+def _with_later_edits(
+    model: TacticModel, latest: TacticModel, examples: Examples | None
+) -> TacticModel:
+    """Take the names from the model that is in use now, except for plays that were just taught."""
+    taught = {name_key(example.name) for example in (examples.places if examples else ())}
+    heir = inherit(model, latest)
+    for own, inherited in zip(model.offence.tactics, heir.offence.tactics, strict=True):
+        if name_key(own.name) in taught or (is_named(own) and inherited.inherited_key is None):
+            heir = rename(heir, inherited.id, own.name)
+    return heir
+
+
 def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained:
     """Train, and write the model unless it would replace a better one that is in use.
 
-    A model counts as in use if moves come from an archive, or if `out` is also `previous`.
+    A model counts as in use if moves come from an archive, or if `out` is also `previous`. New
+    examples always replace it, since a coach who teaches a play wants the model to know it.
     """
     sport = sport_named(reading.get("sport", "handball"))
-    check_method(job.method)
+    check_method(job.method, with_examples=job.examples is not None)
     check_writable(job.out)
     archived = any(map(is_archive, job.sources))
-    if (current := _current(job, sport, archived=archived)) is not None:
+    current = seen = _current(job, sport, archived=archived)
+    if current is not None:
         check_previous(current, sport)
     encoding = reading.get("encoding", "utf-8")
     aliases = read_aliases(job.aliases, encoding) if job.aliases else None
-    moves = read_moves(job.sources, progress, kafka=job.kafka, **reading)
-    if archived and not all(move.simulated for move in moves):
+    examples = _examples(job, job.examples, **reading) if job.examples else None
+    if job.filters is None:
+        cuts = read_cuts(job.sources, progress, kafka=job.kafka, **reading)
+    else:
+        cuts = kept_cuts(Library(job.sources[0]), job.filters, sport.name, both_sides=True)
+    if archived and not all(cut.simulated for cut in cuts):
         # A demo leaves its moves and its model behind. Neither says anything about real play.
-        moves = [move for move in moves if not move.simulated]
+        cuts = [cut for cut in cuts if not cut.simulated]
         current = None if current is not None and current.simulated else current
+
+    team = job.team or (current.team if current is not None and archived else None)
+    if job.method != "paper" and (library := _library(job)):
+        new = set(marked_examples(library)).difference(current.examples if current else ())
+        examples = _with_marked(examples, sorted(new), cuts, team)
 
     fit = partial(
         train,
         sport=sport,
         method=job.method,
-        team=job.team or (current.team if current is not None and archived else None),
+        team=team,
         aliases=aliases,
+        examples=examples,
         previous=current,
         progress=progress,
     )
     in_place = job.previous is not None and job.previous.resolve() == job.out.resolve()
-    if current is not None and (archived or in_place) and not job.force:
-        model, contest = retrain(moves, current, fit)
+    if current is not None and (archived or in_place) and not (job.force or examples):
+        model, contest = retrain(cuts, current, fit)
     else:
-        model, contest = fit(moves), None
+        model, contest = fit(cuts), None
     if written := contest is None or contest.replaces:
+        # A coach may have edited the playbook meanwhile, and may do so again while this runs.
+        while (latest := _current(job, sport, archived=archived)) and not (
+            seen and latest.hash == seen.hash
+        ):
+            if latest.simulated and not model.simulated:
+                break
+            model = _with_later_edits(model, latest, examples)
+            current = seen = latest
         save_model(model, job.out)
     return Trained(model, written, [] if current is None else lost_names(model, current), contest)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from backcourt_models.distance import PaperDistance, paper_tracks
 from backcourt_models.errors import TrainingError
 from backcourt_models.messages import Side
 from backcourt_models.move import Move
-from backcourt_models.rules import SilhouetteRule
 from backcourt_models.sport import Sport
+from backcourt_models.tactics.paper_distance import PaperIndex, paper_tracks
 from backcourt_offline.training.som import som_candidates
 from backcourt_offline.training.sweep import Candidate, Findings, Progress, sweep
 from backcourt_offline.training.trees import dbscan_candidates, linkage_candidates
@@ -25,9 +24,8 @@ def paper_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Prog
             f"{len(moves):,} moves are too many for the paper's method, whose memory grows with "
             f"their square: train on fewer matches, with at most {MAX_MOVES:,} moves"
         )
-    distance = PaperDistance()
     progress("distances", 0, 1)
-    distances = distance.index(moves, sport, side).pairwise()
+    distances = PaperIndex(moves, sport, side).pairwise()
     progress("distances", 1, 1)
     algorithms: dict[str, Callable[[], list[Candidate]]] = {
         "DBSCAN": lambda: dbscan_candidates(distances),
@@ -45,4 +43,4 @@ def paper_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Prog
         int(members[distances[np.ix_(members, members)].sum(axis=1).argmin()])
         for members in clustering.members
     ]
-    return Findings(distance, SilhouetteRule(), clustering, medoids, sweeps, chosen)
+    return Findings(clustering, medoids, sweeps, chosen)

@@ -3,19 +3,14 @@
 from typing import Any
 
 import msgspec
-from rich.table import Table
-from rich.text import Text
 
-from backcourt_models.catalogue import Catalogue
 from backcourt_models.messages import Side
-from backcourt_models.model import SIDES, TacticModel
-from backcourt_models.playbook import Entry, playbook
-from backcourt_models.silhouette import NOISE
-
-NO_FORECASTS = (
-    "This model makes no forecasts: too few moves come with the attack that led up to them. "
-    "Clips lack it, and a model file keeps only some. Add whole matches."
-)
+from backcourt_models.tactics.catalogue import Catalogue
+from backcourt_models.tactics.model import SIDES, TacticModel
+from backcourt_models.tactics.playbook import PlaybookEntry, playbook
+from backcourt_models.tactics.silhouette import NOISE
+from backcourt_offline.reports.cells import Rows
+from backcourt_offline.reports.document import Document
 
 
 def summary(model: TacticModel) -> dict[str, Any]:
@@ -27,7 +22,8 @@ def summary(model: TacticModel) -> dict[str, Any]:
         "team": model.team,
         "simulated": model.simulated,
         "moves": len(model.moves),
-        "forecasts": model.openings is not None,
+        "attacks": len(model.attacks),
+        "forecasts": bool(model.offence.templates),
         **{side: _side_summary(model, side) for side in SIDES},
     }
 
@@ -47,95 +43,93 @@ def _side_summary(model: TacticModel, side: Side) -> dict[str, Any]:
             for sweep in catalogue.sweeps
         ],
         "chance_tests": msgspec.to_builtins(catalogue.chance_tests),
-        "tactics": [_entry_summary(model, entry) for entry in playbook(model, side)],
+        "tactics": [_entry_summary(model, side, entry) for entry in playbook(model, side)],
     }
 
 
-def _entry_summary(model: TacticModel, entry: Entry) -> dict[str, Any]:
+def _entry_summary(model: TacticModel, side: Side, entry: PlaybookEntry) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(entry)
-    central = model.moves[entry.representative]
+    central = model.clustered(side)[entry.representative]
     fields["moves"] = len(fields.pop("members"))
     fields["representative"] = {"match": central.match, "t_ms": central.t_ms}
     fields["finishers"] = dict(entry.finishers)
     return fields
 
 
-def training_report(model: TacticModel) -> list[Table | str]:
+def training_report(model: TacticModel) -> Document:
     """For each side, the paper's comparison of methods or else the tactics, then the outcome."""
-    parts: list[Table | str] = []
+    report = Document()
     for side in SIDES:
         catalogue = model.catalogue(side)
         if model.method == "paper":
-            parts.append(_comparison(catalogue, side))
+            report.table(*_comparison(catalogue, side), digits=3)
         elif catalogue.tactics:
-            parts.append(_tactics(playbook(model, side), side))
-        parts += [_outcome(catalogue, side), ""]
-    if model.method != "paper" and model.offence.tactics and model.openings is None:
-        parts.append(NO_FORECASTS)
-    return parts
+            report.table(*_tactics(playbook(model, side), side))
+        report.text(_outcome(model, side))
+    return report
 
 
-def tactic_list(model: TacticModel) -> list[Table | str]:
+def tactic_list(model: TacticModel) -> Document:
     """Both sides' tactics, for a coach who is about to name them."""
-    parts: list[Table | str] = []
+    report = Document()
     for side in SIDES:
-        known = playbook(model, side)
-        parts += [_tactics(known, side) if known else f"The {side} has no tactics.", ""]
-    return parts
+        if known := playbook(model, side):
+            report.table(*_tactics(known, side))
+        else:
+            report.text(f"The {side} has no tactics.")
+    return report
 
 
-def changed_tactics(model: TacticModel, before: TacticModel) -> list[Table]:
+def changed_tactics(model: TacticModel, before: TacticModel) -> Document:
     """The rows of `tactic_list` that an edit has changed. A split changes both of its parts."""
-    tables = []
+    report = Document()
     for side in SIDES:
         old = playbook(before, side)
         if changed := [entry for entry in playbook(model, side) if entry not in old]:
-            tables.append(_tactics(changed, side))
-    return tables
+            report.table(*_tactics(changed, side))
+    return report
 
 
-def _tactics(entries: list[Entry], side: Side) -> Table:
-    table = Table(side.title(), "Name", box=None, pad_edge=False)
-    table.add_column("Moves", justify="right")
-    table.add_column("Goals a shot", no_wrap=True)
-    table.add_column("What happens")
-    for entry in entries:
-        rate = entry.goal_rate
-        name = Text(entry.name + " (dismissed)" * entry.dismissed, style="bold")
-        table.add_row(
+def _tactics(entries: list[PlaybookEntry], side: Side) -> Rows:
+    rows = [
+        (
             " ".join(entry.ids),
-            Text.assemble(name, f"\nOn air: {entry.public_name}"),
-            str(len(entry.members)),
-            f"{rate.rate:.0%} ({rate.low:.0%}–{rate.high:.0%})" if rate else "not known",
-            Text(entry.description),
-            style="dim" if entry.dismissed else None,
+            entry.name + " (dismissed)" * entry.dismissed,
+            entry.public_name,
+            len(entry.members),
+            f"{r.rate:.0%} ({r.low:.0%}–{r.high:.0%})" if (r := entry.goal_rate) else "not known",
+            entry.description,
         )
-    return table
+        for entry in entries
+    ]
+    members = "Runs" if entries[0].diagram else "Moves"
+    return Rows((side.title(), "Name", "On air", members, "Goals a shot", "What happens"), rows)
 
 
-def _comparison(catalogue: Catalogue, side: Side) -> Table:
+def _comparison(catalogue: Catalogue, side: Side) -> Rows:
     """Every algorithm at its best setting, as in the paper's Table 1."""
-    table = Table(side.title(), "Best setting", box=None, pad_edge=False)
-    for heading in ("Clusters", "Moves", "Silhouette", "ws"):
-        table.add_column(heading, justify="right")
+    rows = []
     for sweep in catalogue.sweeps:
         best = sweep.best
         setting = ", ".join(f"{name} {value:.3g}" for name, value in best.setting.items())
-        figures = f"{best.silhouette:.3f}", f"{best.weighted_silhouette:.2f}"
-        cells = (setting, str(best.clusters), str(best.moves), *figures)
-        table.add_row(
-            sweep.algorithm,
-            *(cells if best.clusters else ["no clusters"]),
-            style="bold" if sweep.algorithm == catalogue.chosen else None,
-        )
-    return table
+        cells = setting, best.clusters, best.moves, best.silhouette, best.weighted_silhouette
+        rows.append((sweep.algorithm, *(cells if best.clusters else ("no clusters", *[None] * 4))))
+    return Rows((side.title(), "Best setting", "Clusters", "Moves", "Silhouette", "ws"), rows)
 
 
-def _outcome(catalogue: Catalogue, side: Side) -> str:
+def _outcome(model: TacticModel, side: Side) -> str:
+    catalogue = model.catalogue(side)
     moves, kept, tactics = len(catalogue.moves), _kept(catalogue), len(catalogue.tactics)
     tests = catalogue.chance_tests
     passed = sum(test.passed for test in tests)
     chance = f" {passed} of {len(tests)} groups were tighter than chance." if tests else ""
+    if model.has_plays(side):
+        attacks = sum(model.team in (None, attack.team) for attack in model.attacks)
+        if not tactics:
+            return f"No offence tactics in {attacks:,} attacks: every shot will be noise.{chance}"
+        plays = len(playbook(model, side))
+        were = "1 play was" if plays == 1 else f"{plays} plays were"
+        return f"{were} run {kept:,} times in {attacks:,} attacks.{chance}"
     if not tactics:
         return f"No {side} tactics among {moves:,} moves: every move will be called noise.{chance}"
     held = "1 tactic holds" if tactics == 1 else f"{tactics} tactics hold"

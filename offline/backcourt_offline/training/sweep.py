@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from backcourt_models.arrays import Floats, Ints
-from backcourt_models.catalogue import ChanceTest, Distance, Rule, Sweep, Trial
 from backcourt_models.cores import on_all_cores
-from backcourt_models.silhouette import Clustering, silhouette_filter
+from backcourt_models.tactics.catalogue import ChanceTest, Sweep, Trial
+from backcourt_models.tactics.silhouette import Clustering, silhouette_filter
+from backcourt_models.tactics.template import Template
 
 Progress = Callable[[str, int, int], None]
 """Told of a stage's name, its steps done and its steps in all."""
@@ -22,14 +23,13 @@ class Candidate(NamedTuple):
 class Findings(NamedTuple):
     """What a method of training makes of one side."""
 
-    distance: Distance
-    rule: Rule
     clustering: Clustering
     """Labelled from the largest cluster."""
     representatives: list[int]
     """Each cluster's most central move."""
-    sweeps: tuple[Sweep, ...]
-    chosen: str | None
+    sweeps: tuple[Sweep, ...] = ()
+    chosen: str | None = None
+    templates: tuple[Template, ...] = ()
     chance_tests: tuple[ChanceTest, ...] = ()
 
 

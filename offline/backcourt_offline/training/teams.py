@@ -1,13 +1,16 @@
-"""One team's moves, where clubs and players go by different ids in different files."""
+"""One team's moves and attacks, where clubs and players go by different ids in different files."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
+from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import TrainingError
-from backcourt_models.move import Move
-from backcourt_offline.readers.table import Layout, require_header, spelling_key
+from backcourt_offline.analysis import Cut
+from backcourt_stream.sources.tables.table import Layout, require_header, spelling_key
 
 ALIASES = Layout(
     "aliases",
@@ -32,34 +35,33 @@ def read_aliases(path: Path, encoding: str = "utf-8") -> Aliases:
     return aliases
 
 
-def with_aliases(moves: Sequence[Move], aliases: Aliases) -> list[Move]:
-    """The moves with every club and player under the id that the aliases give."""
+def with_aliases(cuts: Sequence[Cut], aliases: Aliases) -> list[Cut]:
+    """The moves and attacks with every club and player under the id that the aliases give."""
 
-    def renamed(move: Move) -> Move:
+    def renamed(cut: Cut) -> Cut:
         def proper(alias: str) -> str:
             key = spelling_key(alias)
-            return aliases.get((move.match, key)) or aliases.get((None, key), alias)
+            return aliases.get((cut.match, key)) or aliases.get((None, key), alias)
 
-        return replace(
-            move,
-            team=proper(move.team),
-            opponent=move.opponent and proper(move.opponent),
-            attackers=tuple(player and proper(player) for player in move.attackers),
-        )
+        team, opponent = proper(cut.team), cut.opponent and proper(cut.opponent)
+        attackers = tuple(player and proper(player) for player in cut.attackers)
+        if isinstance(cut, AttackTracks):
+            return structs.replace(cut, team=team, opponent=opponent, attackers=attackers)
+        return replace(cut, team=team, opponent=opponent, attackers=attackers)
 
-    return [renamed(move) for move in moves]
+    return [renamed(cut) for cut in cuts]
 
 
-def moves_of(team: str, moves: Sequence[Move]) -> tuple[str, list[Move]]:
-    """A team's id as the files spell it, and the moves that it ran or faced, all with that id.
+def cuts_of(team: str, cuts: Sequence[Cut]) -> tuple[str, list[Cut]]:
+    """A team's id as the files spell it, and what it ran or faced, all with that id.
 
     Letter case and punctuation do not count. Raises TrainingError if no such team plays.
     """
-    teams = Counter(name for move in moves for name in (move.team, move.opponent) if name)
+    teams = Counter(name for cut in cuts for name in (cut.team, cut.opponent) if name)
     spellings = [name for name in sorted(teams) if spelling_key(name) == spelling_key(team)]
     if not spellings:
         known = ", ".join(map(repr, sorted(teams)[:40])) or "none"
         raise TrainingError(f"no team is called {team!r} in these matches: they have {known}")
     team = max(spellings, key=teams.__getitem__)
-    own = [move for move in moves if move.team in spellings or move.opponent in spellings]
+    own = [cut for cut in cuts if cut.team in spellings or cut.opponent in spellings]
     return team, with_aliases(own, {(None, spelling_key(team)): team})

@@ -1,6 +1,7 @@
-"""The analyzer. Follow a frame through `match`, `tracker`, `scan` and `recognition`."""
+"""The analyzer. Follow a frame through `match`, `tracking.scan` and `findings`."""
 
-from backcourt_stream.analyzer.match import Archive, MatchAnalyzer, Quality
-from backcourt_stream.analyzer.rehearsal import warm_up
+from backcourt_stream.analyzer.findings import Archive
+from backcourt_stream.analyzer.match import MatchAnalyzer, Quality
+from backcourt_stream.analyzer.warm_up import warm_up
 
 __all__ = ["Archive", "MatchAnalyzer", "Quality", "warm_up"]

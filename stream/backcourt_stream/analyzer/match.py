@@ -1,16 +1,14 @@
 """The analyzer: records of one match in, messages out."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from backcourt_models.amendments import Names, shot_correction, with_shot
 from backcourt_models.errors import InputError, RecordError
-from backcourt_models.messages import Frame, Message, Possession
-from backcourt_models.model import TacticModel
-from backcourt_models.move import Move
+from backcourt_models.messages import Frame, Message
 from backcourt_models.records import (
     BALL,
     MAX_TRACKS,
@@ -25,22 +23,24 @@ from backcourt_models.records import (
     Track,
 )
 from backcourt_models.sport import sport_named
-from backcourt_stream.analyzer.amendments import correct, rename
-from backcourt_stream.analyzer.forecast import forecast_of
-from backcourt_stream.analyzer.memory import BREAK, CALL, CATCH, MASK, NEVER, NOBODY, SHOT
-from backcourt_stream.analyzer.misses import judge_misses
-from backcourt_stream.analyzer.passing import Passing
-from backcourt_stream.analyzer.recognition import recognise
-from backcourt_stream.analyzer.recovery import recover_overdue
-from backcourt_stream.analyzer.scoreboard import Scoreboard
-from backcourt_stream.analyzer.scout import FARTHEST_MS
-from backcourt_stream.analyzer.shotbook import OPEN_MS
-from backcourt_stream.analyzer.situation import SEVEN_METRE
+from backcourt_models.tactics.model import TacticModel
+from backcourt_stream.analyzer.events.misses import judge_misses
+from backcourt_stream.analyzer.events.possessions import Possessions
+from backcourt_stream.analyzer.findings import (
+    Archive,
+    archive_attacks,
+    in_order,
+    messages_of,
+    release_held_back,
+)
+from backcourt_stream.analyzer.scout.matching import USUAL_LAG_MS
+from backcourt_stream.analyzer.scout.reconciler import OPEN_MS
+from backcourt_stream.analyzer.scout.recovery import recover_overdue
+from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.state import State, decode_state, encode_state
-from backcourt_stream.analyzer.tracker import Finding, Tracker
+from backcourt_stream.analyzer.tracking.ring_buffers import CATCH, NEVER
+from backcourt_stream.analyzer.tracking.tracker import NO_TEMPLATES, Finding, Tracker
 from backcourt_stream.analyzer.views import match_state, picture
-
-Archive = Callable[[Move], None]
 
 ARCHIVE_EVERY_MS = 30_000
 """How often final moves are looked for when nothing else happens."""
@@ -69,8 +69,9 @@ class MatchAnalyzer:
     It does no I/O and reads no clock. Its messages are a function of the records and their order,
     and do not depend on how frames are split into records.
 
-    `archive` is called with each move once its outcome has had time to arrive. A model for
-    another sport than the match's is not used. Raises RecordError for an unknown sport.
+    `archive` is called with each move once its outcome has had time to arrive, and with each
+    attack at its end. A model for another sport than the match's is not used.
+    Raises RecordError for an unknown sport.
     """
 
     def __init__(
@@ -89,20 +90,24 @@ class MatchAnalyzer:
         self._tracks: tuple[Track, ...] = ()
         self._slots = np.zeros(0, np.int64)
         self._state = State(
-            start, Tracker.starting(start), Passing(start.match), Scoreboard(start.has_periods)
+            start, Tracker.starting(start), Possessions(start.match), Scoreboard(start.has_periods)
         )
         self._state.tracker.admit_teams([team.id for team in start.teams])
-        self._watch()
+        self._use_templates()
 
     @classmethod
     def restore(
         cls, checkpoint: bytes, model: TacticModel | None = None, *, archive: Archive | None = None
-    ) -> "MatchAnalyzer":
+    ) -> MatchAnalyzer:
         """Go on exactly where a checkpoint was taken. Raises RecordError for a bad one."""
         state = decode_state(checkpoint)
         analyzer = cls(state.start, model, archive=archive)
-        analyzer._state = state
-        analyzer._watch()
+        analyzer._state, templates_crc = state, state.tracker.templates_crc
+        analyzer._use_templates()
+        if (
+            templates_crc != state.tracker.templates_crc
+        ):  # nothing follows the call, so it lapses at once
+            state.calls.played_ms = state.wake_ms = NEVER
         return analyzer
 
     def checkpoint(self) -> bytes:
@@ -122,9 +127,9 @@ class MatchAnalyzer:
         return Quality(frames, with_ball, late, impossible, self._state.book.lag_ms)
 
     @property
-    def scout_adrift(self) -> tuple[int, int] | None:
+    def scout_clock_mismatch(self) -> tuple[int, int] | None:
         """A span of the scout's times whose shots do not fit the positions at all, if any."""
-        return self._state.book.adrift()
+        return self._state.book.clock_mismatch()
 
     def push(self, record: Record) -> list[Message]:
         """Take the next record. Raises RecordError, having changed nothing, if it is unusable."""
@@ -136,9 +141,8 @@ class MatchAnalyzer:
             case Period():
                 return self._period(record)
             case Correction():
-                attempt = self._state.book.shown_as(record.shot)
-                correct(attempt, record, self._model)
-                return self._reconcile() + self._match_state()
+                place = str(self._state.now_ms)
+                return [shot_correction(self.completed(record), self._names, place)]
             case Lineup():
                 if len(self._state.lineup.keys() | record.positions.keys()) > MAX_TRACKS:
                     raise RecordError(f"line-ups name at most {MAX_TRACKS} players")
@@ -150,26 +154,36 @@ class MatchAnalyzer:
                 return self._end()
 
     def use_model(self, model: TacticModel | None) -> list[Message]:
-        """Recognise later shots with another model. Earlier tactics take its names for them."""
+        """Recognise later plays and shots with another model."""
         if model is not None and model.sport != self._sport:
             return []
-        state, book = self._state, self._state.book
-        self._model, watched = model, state.tracker.watched
-        self._watch()
-        messages = [] if watched == state.tracker.watched else state.calls.retract(state.newest_ms)
-        if model is not None:
-            for attempt in book.attempts.values():
-                rename(attempt, model)
-            book.touched.update(book.attempts)
-            messages += state.calls.rename(model.offence, state.newest_ms)
-        return messages + book.publish(state.now_ms) + self._match_state()
+        state = self._state
+        self._model, templates_crc = model, state.tracker.templates_crc
+        self._use_templates()
+        messages = (
+            []
+            if templates_crc == state.tracker.templates_crc
+            else state.calls.retract(state.newest_ms)
+        )
+        return messages + self._match_state()
 
     def picture(self) -> Frame | None:
         """The latest instant, for drawing; None before the first."""
         return picture(self._state)
 
-    def _watch(self) -> None:
-        self._chains = self._state.tracker.watch_for(self._model.openings if self._model else None)
+    def completed(self, correction: Correction) -> Correction:
+        """Fill in a correction's shot, if it lacks that. Raises RecordError for an unknown one."""
+        if correction.team is not None or correction.action == "add":
+            return correction
+        return with_shot(correction, self._state.book.shown_as(correction.shot))
+
+    @property
+    def _names(self) -> Names:
+        return self._model.names if self._model else {}
+
+    def _use_templates(self) -> None:
+        self._table = self._model.offence.table if self._model else NO_TEMPLATES
+        self._state.tracker.use_templates(self._table)
 
     # Records
 
@@ -199,10 +213,10 @@ class MatchAnalyzer:
         index = 0
         while index < len(t_ms):
             index, findings, now_ms = tracker.advance(
-                self._chains, t_ms, xy, self._slots, index, state.wake_ms
+                self._table, t_ms, xy, self._slots, index, state.wake_ms
             )
-            for finding in findings:
-                messages += self._found(finding)
+            if findings:
+                messages += self._report(findings)
             if now_ms >= state.wake_ms:
                 messages += self._reconcile()
         return messages
@@ -211,15 +225,16 @@ class MatchAnalyzer:
         state = self._state
         squads = {player.id: player.team for player in state.start.roster}
         squads |= {player: team for team, player in state.tracker.tracks}
-        team = event.team if event.team in state.tracker.teams else None
-        team = (
-            team or squads.get(event.player or "") or (None if state.tracker.teams else event.team)
-        )
+        teams = state.tracker.teams
+        team = event.team if event.team in teams else squads.get(event.player or "")
+        if team is None and len(teams) < 2:  # it is of a team that is not tracked, or not yet
+            team = event.team
         # A scout's id that the positions do not have says nothing about who shot.
         player = event.player if event.player in squads or not squads else None
-        state.book.log(replace(event, team=team, player=player))
+        state.book.log(own := replace(event, team=team, player=player))
+        messages = state.scouted_endings.log(own, state.possessions, state.now_ms)
         state.scoreboard.read(event, event.t_ms - (state.book.known_lag_ms or 0))
-        return self._reconcile() + self._match_state()
+        return messages + self._reconcile() + self._match_state()
 
     def _period(self, period: Period) -> list[Message]:
         state = self._state
@@ -229,74 +244,53 @@ class MatchAnalyzer:
         state.scoreboard.mark(period, t_ms, self._sport)
         messages: list[Message] = []
         if period.phase == "start":
-            held_back, state.held_back = state.held_back, []
-            for finding in held_back:
-                if finding.frame >= state.tracker.oldest:
-                    messages += self._found(finding._replace(newest_ms=state.newest_ms))
+            messages = release_held_back(state, self._model)
         else:  # a late scout let the first seconds of the break pass for play
-            state.book.disown(t_ms + BUZZER_MS * period.by_scout, state.scoreboard.in_play)
+            state.book.hide_outside_play(
+                t_ms + BUZZER_MS * period.by_scout, state.scoreboard.in_play
+            )
+            revised = state.possessions.end_period(t_ms, state.scoreboard.in_play)
+            messages = state.calls.account(revised, {}, state.newest_ms)
         return messages + self._reconcile() + self._match_state()
 
     def _end(self) -> list[Message]:
         state = self._state
-        messages = [m for finding in state.tracker.finish() for m in self._found(finding)]
+        messages = self._report(state.tracker.finish(self._table))
         state.ended = True
         return messages + self._reconcile() + self._match_state()
 
     # What follows from them
 
-    def _found(self, found: Finding) -> list[Message]:
-        state = self._state
-        if found.kind == CALL:
-            forecast = None
-            if self._model and found.slot != NOBODY and state.scoreboard.in_play(found.t_ms):
-                forecast = forecast_of(found, state, self._model)
-            return state.calls.make(forecast, found.t_ms)
-        messages = self._accounted(self._played(found), found.newest_ms)
-        if found.kind == BREAK:
-            messages += state.calls.retract(state.newest_ms)
-        return (
-            messages + self._reconcile() if found.kind == SHOT and state.book.touched else messages
-        )
-
-    def _accounted(self, messages: list[Message], t_ms: int) -> list[Message]:
-        if Possession not in map(type, messages):
-            return messages
-        return self._state.calls.account(messages, t_ms)
-
-    def _played(self, found: Finding) -> list[Message]:
-        state = self._state
-        if not state.scoreboard.in_play(found.t_ms):
-            recent = [old for old in state.held_back if old.t_ms > found.t_ms - FARTHEST_MS]
-            state.held_back = [*recent, found]
-            spell = state.passing.spell
-            return state.passing.end(spell.last_ms, "interrupted") if spell else []
-        if found.kind == CATCH:
-            if not state.scoreboard.in_play(found.given_ms):
-                found = found._replace(giver=NOBODY)
-            playing = state.tracker.memory.playing[found.frame & MASK]
-            return state.passing.catch(found, state.tracker.tracks, self._sport, playing)
-        if found.kind == BREAK:
-            return state.passing.end(found.t_ms, "interrupted")
-        if found.t_ms in state.book.attempts:
-            return []
-        attempt = recognise(found, state, self._model)
-        state.book.add(attempt)
-        shot = attempt.shot
-        seven_metre = shot.situation == SEVEN_METRE
-        return state.passing.shot(shot.team, shot.t_ms, seven_metre=seven_metre)
+    def _report(self, findings: list[Finding]) -> list[Message]:
+        state, messages = self._state, list[Message]()
+        for found in in_order(findings):
+            messages += messages_of(found, state, self._model, self._archive)
+            if found.kind != CATCH and state.book.touched:
+                messages += self._reconcile()
+        return messages
 
     def _reconcile(self) -> list[Message]:
         """Pair shots and events, recover what is overdue, publish, and archive what is final."""
         state, book, now_ms = self._state, self._state.book, self._state.now_ms
         book.pair(now_ms)
         messages, due_ms = recover_overdue(state, self._model)
-        state.wake_ms = min(due_ms, judge_misses(state), now_ms + ARCHIVE_EVERY_MS)
-        messages = self._accounted(messages, state.newest_ms) + book.publish(now_ms)
-        for move in book.release_moves(FOREVER if state.ended else now_ms - OPEN_MS):
+        lag_ms = USUAL_LAG_MS if book.known_lag_ms is None else book.known_lag_ms
+        endings, ending_ms = state.scouted_endings.send_due(
+            state.tracker, state.possessions, FOREVER if state.ended else now_ms, lag_ms
+        )
+        state.wake_ms = min(due_ms, ending_ms, judge_misses(state), now_ms + ARCHIVE_EVERY_MS)
+        messages = state.calls.account(messages + endings, self._names, state.newest_ms)
+        messages += book.publish(now_ms)
+        if (lapses_ms := state.calls.lapses_ms) is not None:
+            messages += state.calls.retract(state.newest_ms) if now_ms >= lapses_ms else []
+            state.wake_ms = min(state.wake_ms, state.calls.lapses_ms or FOREVER)
+        archive_attacks(state, self._archive)
+        final_ms = FOREVER if state.ended else NEVER if state.archive_waits else now_ms - OPEN_MS
+        for move in book.release_moves(final_ms):
             if self._archive is not None:
                 self._archive(move)
-        return messages
+        # Pairing can change the score and the list of events without a shot.
+        return messages + self._match_state() if book.entries else messages
 
     def _match_state(self) -> list[Message]:
         return [*self._state.scoreboard.show(match_state(self._state, self._model))]

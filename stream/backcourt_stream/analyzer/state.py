@@ -3,37 +3,52 @@
 import io
 import zlib
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.lib.recfunctions import rename_fields, require_fields
 
 from backcourt_models.errors import RecordError
 from backcourt_models.records import MatchStart
 from backcourt_models.sport import Position, Sport, sport_named
-from backcourt_stream.analyzer.calls import Calls
-from backcourt_stream.analyzer.memory import NEVER
-from backcourt_stream.analyzer.passing import Passing
-from backcourt_stream.analyzer.scoreboard import Scoreboard
-from backcourt_stream.analyzer.shotbook import ShotBook
-from backcourt_stream.analyzer.tracker import Finding, Tracker
+from backcourt_stream.analyzer.events.play_time import PlayTime
+from backcourt_stream.analyzer.events.possessions import Possessions
+from backcourt_stream.analyzer.events.scouted_endings import ScoutedEndings
+from backcourt_stream.analyzer.scout.reconciler import ShotReconciler
+from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
+from backcourt_stream.analyzer.tactics.calls import Calls
+from backcourt_stream.analyzer.tracking.ring_buffers import (
+    CURSOR,
+    FINDING,
+    MAX_FINDINGS,
+    NEVER,
+    NOBODY,
+    TRACK,
+    RingBuffers,
+)
+from backcourt_stream.analyzer.tracking.tracker import Finding, Tracker
 
-VERSION = b"backcourt-checkpoint 1\n"
+VERSION = b"backcourt-checkpoint 2\n"
+VERSION_1 = b"backcourt-checkpoint 1\n"
 
 
 @dataclass
 class State:
-    """It holds no model: which one is active is the caller's to remember."""
+    """The state of one match. It holds no model, so the caller must remember which is active."""
 
     start: MatchStart
     tracker: Tracker
-    passing: Passing
+    possessions: Possessions
     scoreboard: Scoreboard
-    book: ShotBook = field(default_factory=ShotBook)
+    book: ShotReconciler = field(default_factory=ShotReconciler)
     calls: Calls = field(default_factory=Calls)
+    play_time: PlayTime = field(default_factory=PlayTime)
+    scouted_endings: ScoutedEndings = field(default_factory=ScoutedEndings)
     lineup: dict[str, Position] = field(default_factory=dict)
     held_back: list[Finding] = field(default_factory=list)
-    """Recent findings outside the periods, in case a late scout says that play had started."""
+    """Recent findings outside play, in case it turns out that play had already started."""
     wake_ms: int = 0
     """The next time at which something is due, whatever the frames bring."""
     ended: bool = False
@@ -54,6 +69,23 @@ class State:
         """The time of the latest frame, which no forecast is ahead of."""
         return max(self.tracker.read("raw_ms"), self.now_ms)
 
+    @property
+    def may_be_warm_up(self) -> bool:
+        """Whether neither periods nor the tracking have shown yet that this is a match."""
+        return not (self.scoreboard.has_periods or self.play_time.spans)
+
+    @property
+    def archive_waits(self) -> bool:
+        """Whether two teams may only be warming up, so that nothing is archived yet."""
+        if self.ended or not self.may_be_warm_up:
+            return False
+        return len({team for team, _ in self.tracker.tracks}.intersection(self.tracker.teams)) == 2
+
+    def in_play(self, t_ms: int) -> bool:
+        """Whether an instant is part of the match: by the periods, or else by the tracking."""
+        board = self.scoreboard
+        return board.in_play(t_ms) if board.has_periods else self.play_time.covers(t_ms)
+
 
 def _array_bytes(array: Any) -> bytes:
     buffer = io.BytesIO()
@@ -61,21 +93,41 @@ def _array_bytes(array: Any) -> bytes:
     return buffer.getvalue()
 
 
-def _array(_: type, data: bytes) -> Any:
+def _array(_: object, data: bytes) -> Any:
     return np.load(io.BytesIO(data), allow_pickle=False)
 
 
 def encode_state(state: State) -> bytes:
-    """The state as a checkpoint. zlib only checksums it: halving it would stall a match 12 ms."""
+    """Return the state as a checkpoint. zlib only adds a checksum, as compressing takes 12 ms."""
     return VERSION + zlib.compress(msgspec.msgpack.encode(state, enc_hook=_array_bytes), 0)
 
 
 def decode_state(data: bytes) -> State:
     """Read a checkpoint. Raises RecordError for a damaged one, or one of another version."""
-    if not data.startswith(VERSION):
+    if not data.startswith((VERSION, VERSION_1)):
         raise RecordError("the checkpoint is not of this version of Backcourt")
     try:
         packed = zlib.decompress(data[len(VERSION) :])
+        if data.startswith(VERSION_1):
+            packed = _migrated(packed)
         return msgspec.msgpack.decode(packed, type=State, dec_hook=_array)
     except (zlib.error, msgspec.DecodeError) as error:
         raise RecordError(f"the checkpoint is damaged: {error}") from None
+
+
+def _migrated(packed: bytes) -> bytes:
+    """Convert a state of version 1. Its forecasts are dropped, and it knew of no attack."""
+    state = msgspec.msgpack.decode(packed)
+    buffers = dict(zip(RingBuffers._fields, state["tracker"].pop("memory"), strict=False))
+    cursor = rename_fields(_array(Any, buffers["cursor"]), {"lean": "direction"})
+    cursor = require_fields(cursor, CURSOR)
+    cursor["untracked_team"] = cursor["taken"] = NOBODY
+    buffers["cursor"] = _array_bytes(cursor)
+    # A track's fields were only renamed, and `astype` copies them by position.
+    buffers["tracks"] = _array_bytes(_array(Any, buffers["tracks"]).astype(TRACK))
+    buffers["findings"] = _array_bytes(np.zeros(MAX_FINDINGS, FINDING))
+    state["tracker"]["buffers"] = list(buffers.values())
+    state["possessions"] = possessions = state.pop("passing")
+    possessions["recent"] = sorted(possessions["last_ended"].values(), key=itemgetter("t_ms"))
+    state["play_time"] = {"spans": [(NEVER, None)]}  # what was sent is not taken for a warm-up
+    return msgspec.msgpack.encode(state)

@@ -6,14 +6,14 @@ from typing import Literal
 import numpy as np
 
 from backcourt_models.messages import Frame, MatchState, ModelInfo
-from backcourt_models.model import TacticModel
 from backcourt_models.records import Team
-from backcourt_stream.analyzer.memory import HELD, MASK
+from backcourt_models.tactics.model import TacticModel
 from backcourt_stream.analyzer.state import State
+from backcourt_stream.analyzer.tracking.ring_buffers import HELD, MASK
 
 
 def match_state(state: State, model: TacticModel | None) -> MatchState:
-    """The scoreboard now, as a first revision."""
+    """The scoreboard at present. The caller gives it its revision number."""
     board, t_ms = state.scoreboard, state.now_ms
     phase: Literal["warm-up", "play", "break", "ended"]
     if state.ended:
@@ -36,23 +36,24 @@ def match_state(state: State, model: TacticModel | None) -> MatchState:
         teams=tuple(Team(team, names.get(team, team)) for team in state.tracker.teams),
         players=state.start.roster,
         model=None if model is None else ModelInfo(model.hash, model.simulated),
+        unmatched_events=state.book.unmatched_events(),
     )
 
 
 def picture(state: State) -> Frame | None:
     """The newest frame, or None before the first."""
     tracker, match, sport = state.tracker, state.start.match, state.sport
-    memory, decoded = tracker.memory, tracker.read("decoded")
+    buffers, decoded = tracker.buffers, tracker.read("decoded")
     if decoded <= tracker.read("first"):
         return None
     row = (tracker.read("filled") - 1) & MASK
     places = (
-        np.rint(100.0 * memory.xy[row] + (50 * sport.length, 50 * sport.width)) / 100
+        np.rint(100.0 * buffers.xy[row] + (50 * sport.length, 50 * sport.width)) / 100
     ).tolist()
-    t_ms = memory.frames["t_ms"].item(row)
-    holder = memory.frames["state"].item((decoded - 1) & MASK) - HELD
+    t_ms = buffers.frames["t_ms"].item(row)
+    holder = buffers.frames["state"].item((decoded - 1) & MASK) - HELD
     ball_x, ball_y = places[ball] if (ball := tracker.read("ball")) >= 0 else (math.nan, math.nan)
-    seen = zip(tracker.tracks, memory.tracks["playing"].tolist(), places, strict=True)
+    seen = zip(tracker.tracks, buffers.tracks["playing"].tolist(), places, strict=True)
     return Frame(
         id=f"{match}:frame:{t_ms}",
         match=match,

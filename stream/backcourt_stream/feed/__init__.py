@@ -1,1 +1,1 @@
-"""The feed: what each match has said so far, and the clients that hear it."""
+"""The feed: each match's messages so far, and the websocket clients that receive them."""

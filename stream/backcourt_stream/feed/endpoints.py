@@ -6,61 +6,48 @@ from pathlib import Path
 
 from starlette import status
 from starlette.authentication import requires
-from starlette.requests import Request
-from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from backcourt_models.errors import RecordError
-from backcourt_models.records import Correction
-from backcourt_stream import wire
-from backcourt_stream.access import BENCH, BROADCAST, WRITE
-from backcourt_stream.desk import Desk
-from backcourt_stream.desk.answers import raw_body, route
+from backcourt_stream.api.access import BENCH, BROADCAST
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.outbox import Outbox
-from backcourt_stream.lifetime import first_of
+from backcourt_stream.runtime.lifetime import first_of
 
 PAGES = Path(__file__).parents[1] / "pages"
 MAX_CLIENTS = 2000
-FAREWELL_S = 1.0
+CLOSE_TIMEOUT_S = 1.0
 """How long a client that has stopped reading is given to take the closing message.
 
 It is shorter than the time that a stopping server waits.
 """
 
 
-def feed_routes(hub: Hub, desk: Desk) -> list[BaseRoute]:
+def feed_routes(hub: Hub) -> list[BaseRoute]:
     """Return the routes of a feed. The last of them takes every path that is left."""
 
     @requires(BROADCAST)
     async def feed(websocket: WebSocket) -> None:
         await websocket.accept()
         if hub.clients >= MAX_CLIENTS:
-            await _dismiss(websocket, f"the feed has {MAX_CLIENTS:,} clients already")
+            await _close(websocket, f"the feed has {MAX_CLIENTS:,} clients already")
             return
         match, after = map(websocket.query_params.get, ("match", "after"))
         public = BENCH not in websocket.auth.scopes
         with hub.subscription(match or None, after=after, public=public) as outbox:
-            await first_of(_send(outbox, websocket), _hang_up(websocket), outbox.overflowed.wait())
+            await first_of(
+                _send(outbox, websocket), _wait_for_disconnect(websocket), outbox.overflowed.wait()
+            )
         if outbox.overflowed.is_set():
             hub.metrics.slow_clients.inc()
-            await _dismiss(websocket, "too far behind: connect again")
-
-    async def correct(request: Request) -> Response:
-        record = wire.decode(await raw_body(request))
-        if not isinstance(record, Correction):
-            raise RecordError("the record is not a correction")
-        await desk.correct(record)
-        return Response(status_code=status.HTTP_202_ACCEPTED)
+            await _close(websocket, "too far behind: connect again")
 
     async def unknown(socket: WebSocket) -> None:
         await socket.close()
 
     return [
         WebSocketRoute("/feed", feed),
-        route("POST", "/corrections", WRITE, correct),
         WebSocketRoute("/{path:path}", unknown),  # StaticFiles fails on a websocket
         Mount("/", StaticFiles(directory=PAGES, html=True, check_dir=False)),
     ]
@@ -72,11 +59,13 @@ async def _send(outbox: Outbox, socket: WebSocket) -> None:
             await socket.send_text(await outbox.get())
 
 
-async def _hang_up(socket: WebSocket) -> None:
+async def _wait_for_disconnect(socket: WebSocket) -> None:
     while (await socket.receive())["type"] != "websocket.disconnect":
         pass
 
 
-async def _dismiss(socket: WebSocket, reason: str) -> None:
+async def _close(socket: WebSocket, reason: str) -> None:
     with suppress(TimeoutError, WebSocketDisconnect, RuntimeError):  # it may be gone already
-        await asyncio.wait_for(socket.close(status.WS_1013_TRY_AGAIN_LATER, reason), FAREWELL_S)
+        await asyncio.wait_for(
+            socket.close(status.WS_1013_TRY_AGAIN_LATER, reason), CLOSE_TIMEOUT_S
+        )

@@ -1,22 +1,28 @@
-"""What the feed remembers of one match: enough to spot a duplicate and to bring a client up."""
+"""What the feed keeps of one match, to drop duplicates and to bring new clients up to date."""
 
 import zlib
 from bisect import bisect_right
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Struct
 
-from backcourt_models.messages import MatchState, Network, Recognition, Retraction, Snapshot
-from backcourt_stream.post import Post
+from backcourt_models.match_log import Revisions
+from backcourt_models.messages import Amendment, AttackSpan, Message, Pass, Shot, Snapshot
+from backcourt_stream.feed.amender import Amendable, Amender
+from backcourt_stream.runtime.envelope import Envelope
 
 MAX_MESSAGES = 20_000
 """Ids kept for one match, ten times what a match brings. Past it the oldest are forgotten."""
 MAX_JOURNAL = 16_000_000
 """Characters kept for clients that resume: several times what a match brings."""
 
+_SHOT_TYPES = ('{"type":"shot"', '{"type":"recognition"')
+_read_message = msgspec.json.Decoder(Message).decode
+_read_snapshot = msgspec.json.Decoder(Snapshot).decode
 
-class Entry(NamedTuple):
+
+class JournalEntry(NamedTuple):
     """A message as clients get it."""
 
     number: int
@@ -26,20 +32,14 @@ class Entry(NamedTuple):
     """What broadcast gets, if that differs."""
     written_at: float = 0
     """Unix time, from which a delayed overlay counts."""
+    is_last: bool = True
+    """Whether no other has its number. All the revisions that one amendment causes share one."""
 
     def text(self, public: bool) -> str:
         return (public and self.public) or self.json
 
 
-class _Latest(NamedTuple):
-    revision: int
-    entry: Entry
-    needs: tuple[str, ...] | None
-    """The ids whose retraction takes it away. None for a retraction, which no snapshot has."""
-    standing: bool
-
-
-class History(Struct):
+class History(Revisions[JournalEntry]):
     """One run of a match. It is a Struct so that `serve` can put it in a checkpoint."""
 
     match: str
@@ -52,40 +52,59 @@ class History(Struct):
     trimmed: int = -1
     """The number of the latest message that has left the journal."""
     ended_at: float | None = None
-    picture: tuple[int, str] | None = None
-    _latest: dict[str, _Latest] = msgspec.field(default_factory=dict)
-    _retracted: set[str] = msgspec.field(default_factory=set)
-    _journal: list[Entry] = msgspec.field(default_factory=list)
+    frame: tuple[int, str] | None = msgspec.field(default=None, name="picture")
+    """The time and JSON of the latest frame."""
+    opening: int | None = None
+    """A checksum of the first thing that happened, by which a replay of the match is known."""
+    amender: Amender | None = None
+    _journal: list[JournalEntry] = msgspec.field(default_factory=list)
     _journal_size: int = 0
-    _snapshot: Entry | None = None
+    _snapshot: JournalEntry | None = None
     _packed: tuple[bytes, bytes] | None = None
-    """After the end: the journal and the snapshot, in a fifteenth of the space."""
+    """After the end: the journal and the snapshot, in a fifteenth of the space. Only the revisions
+    that amendments cause later are in `_journal`."""
+    _withdrawn_shots: tuple[JournalEntry, ...] = ()
+    """After the end: those with their recognitions, since a correction may bring one back."""
 
-    def add(self, post: Post, number: int, written_at: float) -> Entry | None:
-        """Remember a message, and return it if it is news."""
-        message = post.message
-        known = self._latest.get(message.id)
-        if post.run != self.run or self._packed or (known and message.revision <= known.revision):
-            return None
-        entry = self.note(Entry(number, post.json, post.public_json, written_at))
-        needs = (message.id, message.shot) if isinstance(message, Recognition) else (message.id,)
-        self._latest[message.id] = _Latest(
-            message.revision,
-            entry,
-            None if isinstance(message, Retraction) else needs,
-            standing=isinstance(message, MatchState | Network),
-        )
-        self._retracted.discard(message.id)
-        self.t_ms = max(self.t_ms, message.t_ms)
+    def add(self, envelope: Envelope, number: int, written_at: float) -> list[JournalEntry] | None:
+        """Remember a message, and return what clients get of it. None means that it is no news."""
+        message, envelopes = envelope.message, [envelope]
+        is_amendment = isinstance(message, Amendment)
+        if not is_amendment:
+            if envelope.run != self.run or self._packed:
+                return None
+            self.t_ms = max(self.t_ms, message.t_ms)
+        if is_amendment or (self.amender and isinstance(message, Amendable)):
+            if (changes := self.amending().add(message, self.t_ms)) is None:
+                return None
+            envelopes = [Envelope.of(change, self.run) for change in changes]
+        entries = []
+        for each in envelopes:
+            is_last = each is envelopes[-1]
+            entry = JournalEntry(number, each.json, each.public_json, written_at, is_last)
+            if not (self._packed or self.revise(each.message, entry)):
+                return None
+            entries.append(self.note(entry))
+        self.keep_at_most(MAX_MESSAGES)
         self._snapshot = None
-        if isinstance(message, Retraction) and message.of in self._latest:
-            self._retracted.add(message.of)
-        if len(self._latest) > MAX_MESSAGES:
-            self._forget_oldest()
-        return entry
+        return entries
 
-    def note(self, entry: Entry) -> Entry:
-        """Keep something for the clients that are away."""
+    def opens_with(self, envelope: Envelope) -> bool:
+        """Say whether this message is the first of the play itself, and note it if it is."""
+        if self.opening is not None or not isinstance(envelope.message, Pass | Shot | AttackSpan):
+            return False
+        self.opening = zlib.crc32(envelope.json.encode())
+        return True
+
+    def amending(self) -> Amender:
+        """Return the amender. A match has none, and costs nothing more, until it needs one."""
+        if self.amender is None:
+            withdrawn = (_read_message(e.json) for e in (*self.withdrawn(), *self._withdrawn_shots))
+            self.amender = Amender.after(_read_snapshot(self.snapshot().json).messages, withdrawn)
+        return self.amender
+
+    def note(self, entry: JournalEntry) -> JournalEntry:
+        """Add an entry to the journal, from which a client that was away resumes."""
         self.last = entry.number
         self._journal.append(entry)
         self._journal_size += len(entry.json)
@@ -97,45 +116,46 @@ class History(Struct):
         return entry
 
     def end(self, at: float) -> None:
-        """Pack the match away. Whatever comes for it from now on has come before."""
+        """Compress an ended match. All that still comes for it but amendments is a duplicate."""
         journal, snapshot = (_pack(each) for each in (self._journal, self.snapshot()))
         self.ended_at, self._packed = at, (journal, snapshot)
-        self._latest, self._retracted, self._journal, self._snapshot = {}, set(), [], None
+        self._journal, self._snapshot = [], None
+        gone = self.withdrawn()
+        self._withdrawn_shots = tuple(each for each in gone if each.json.startswith(_SHOT_TYPES))
+        self.clear()
 
-    def since(self, number: int) -> list[Entry]:
+    def since(self, number: int) -> list[JournalEntry]:
         """Return what came after the message with this number."""
         if number >= self.last:
             return []
         journal = self._journal
         if self._packed:
-            journal = msgspec.msgpack.decode(zlib.decompress(self._packed[0]), type=list[Entry])
+            packed = zlib.decompress(self._packed[0])
+            journal = msgspec.msgpack.decode(packed, type=list[JournalEntry]) + journal
         return journal[bisect_right(journal, number, key=lambda entry: entry.number) :]
 
-    def snapshot(self) -> Entry:
+    def snapshot(self) -> JournalEntry:
         """Return the latest revision of all that holds, as one message."""
-        if self._packed:
-            return msgspec.msgpack.decode(zlib.decompress(self._packed[1]), type=Entry)
-        if self._snapshot is None:
-            holding = [
-                each.entry
-                for each in self._latest.values()
-                if each.needs and self._retracted.isdisjoint(each.needs)
-            ]
-            own, public = (self._snapshot_of(holding, public) for public in (False, True))
-            self._snapshot = Entry(self.last, own, None if public == own else public)
-        return self._snapshot
+        if self._packed is None:
+            self._snapshot = self._snapshot or self._snapshot_entry(self.values())
+            return self._snapshot
+        at_end = msgspec.msgpack.decode(zlib.decompress(self._packed[1]), type=JournalEntry)
+        if self.amender is None or at_end.number == self.last:
+            return at_end
+        fixed = [m for m in _read_snapshot(at_end.json).messages if not isinstance(m, Amendable)]
+        envelopes = (Envelope.of(m, self.run) for m in (*fixed, *self.amender.holding()))
+        return self._snapshot_entry(JournalEntry(0, e.json, e.public_json) for e in envelopes)
 
-    def _snapshot_of(self, entries: list[Entry], public: bool) -> str:
+    def _snapshot_entry(self, entries: Iterable[JournalEntry]) -> JournalEntry:
+        holding = list(entries)
+        own, public = (self._snapshot_of(holding, public) for public in (False, True))
+        return JournalEntry(self.last, own, None if public == own else public)
+
+    def _snapshot_of(self, entries: list[JournalEntry], public: bool) -> str:
         messages: Any = [msgspec.Raw(entry.text(public)) for entry in entries]
         id = f"{self.match}:snapshot"
         snapshot = Snapshot(id=id, match=self.match, t_ms=self.t_ms, messages=messages)
         return msgspec.json.encode(snapshot).decode()
-
-    def _forget_oldest(self) -> None:
-        passing = (id for id, latest in self._latest.items() if not latest.standing)
-        oldest = next(passing, next(iter(self._latest)))
-        del self._latest[oldest]
-        self._retracted.discard(oldest)
 
 
 def _pack(value: object) -> bytes:

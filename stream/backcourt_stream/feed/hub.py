@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 from msgspec import Struct, field
 
-from backcourt_models.messages import MatchState, Recognition
-from backcourt_stream.feed.history import Entry, History
+from backcourt_models.amendments import in_force
+from backcourt_models.messages import Amendment, MatchState, Recognition, ShotCorrection
+from backcourt_stream.feed.history import History, JournalEntry
 from backcourt_stream.feed.outbox import Outbox
 from backcourt_stream.feed.position import Position
 from backcourt_stream.feed.takes import Graphic, Take, Taken
-from backcourt_stream.metrics import FeedMetrics
-from backcourt_stream.post import UNANNOUNCED, Post
+from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
+from backcourt_stream.runtime.metrics import FeedMetrics
 
 MAX_ENDED_MATCHES = 18
 """Two league rounds stay on the feed after their end."""
@@ -19,39 +20,51 @@ MAX_MATCHES = 2000
 """Past this, the match that has been silent longest is forgotten, ended or not."""
 
 
-class Memory(Struct):
-    """All that the feed knows."""
+class FeedState(Struct):
+    """All that the feed has to keep across a restart."""
 
     epoch: str = "0"
     numbers: dict[int, int] = field(default_factory=dict)
     histories: dict[str, History] = field(default_factory=dict)
-    """Longest silent first."""
+    """By match. The one whose latest message is oldest comes first."""
     forgotten: dict[str, set[str]] = field(default_factory=dict)
-    """The runs of matches that were let go, which a worker that recovers may repeat."""
+    """The runs of matches that were dropped, whose messages a recovering worker may send again."""
     takes: dict[str, dict[Graphic, Taken]] = field(default_factory=dict)
-    """Each match's latest. They are apart from its history, which they may overtake."""
+    """Each match's latest takes. A take may arrive before its match's history exists."""
+    corrections: dict[str, list[ShotCorrection]] = field(default_factory=dict)
+    """Each match's, by its id and its opening, for when it is played again."""
 
 
 class Hub:
-    """The matches on the feed, and their audiences."""
+    """The matches on the feed, and the clients that follow each."""
 
     def __init__(self, metrics: FeedMetrics) -> None:
         self.metrics = metrics
-        self.memory = Memory()
+        self.state = FeedState()
         self.clients = 0
-        self._audiences: dict[str | None, set[Outbox]] = {}
+        self._subscribers: dict[str | None, set[Outbox]] = {}
         metrics.clients.set_function(lambda: self.clients)
 
-    def publish(self, post: Post, partition: int, offset: int, written_at: float) -> bool:
+    def publish(self, envelope: Envelope, partition: int, offset: int, written_at: float) -> bool:
         """Pass on the message at this place in the output, and say whether it was news."""
-        message, histories = post.message, self.memory.histories
-        # The even number is for the empty snapshot that a new run may need first.
-        history = self._history(post, partition, 2 * offset)
-        entry = history.add(post, 2 * offset + 1, written_at) if history else None
-        if history is None or entry is None:
+        message, histories = envelope.message, self.state.histories
+        if not isinstance(message, Amendment):
+            # The even number is for the empty snapshot that a new run may need first.
+            history = self._history(envelope, partition, 2 * offset)
+        elif (history := histories.get(message.match)) is None:
+            return False
+        if history and envelope.run == history.run and history.opens_with(envelope):
+            self._inherit_corrections(history)
+        entries = history.add(envelope, 2 * offset + 1, written_at) if history else None
+        if history is None or entries is None:
             self.metrics.duplicates.inc()
             return False
-        self._hand_out(history, entry)
+        for entry in entries:
+            self._deliver(history, entry)
+        if isinstance(message, ShotCorrection):
+            self._keep_corrections(history)
+        if isinstance(message, Amendment):
+            return True
         self.metrics.messages.labels(message.__struct_config__.tag).inc()
         histories[message.match] = histories.pop(message.match)
         if len(histories) > MAX_MATCHES:
@@ -66,94 +79,114 @@ class Hub:
                 self._forget(match)
         return True
 
-    def show(self, post: Post) -> None:
-        """Pass a picture on. Pictures may overtake messages, so they open no match and no run."""
-        match, t_ms = post.message.match, post.message.t_ms
-        history = self.memory.histories.get(match)
-        if history is None or history.run != post.run:
+    def show(self, envelope: Envelope) -> None:
+        """Pass a frame on. Frames may overtake messages, so they open no match and no run."""
+        match, t_ms = envelope.message.match, envelope.message.t_ms
+        history = self.state.histories.get(match)
+        if history is None or history.run != envelope.run:
             return
-        if history.picture is None or t_ms > history.picture[0]:
-            history.picture = t_ms, post.json
-            for outbox in self._audience(match):
-                outbox.put_picture(match, post.json)
+        if history.frame is None or t_ms > history.frame[0]:
+            history.frame = t_ms, envelope.json
+            for outbox in self._subscribers_of(match):
+                outbox.put_frame(match, envelope.json)
 
     def take(self, taken: Taken) -> None:
-        """Remember an operator's latest word on a graphic."""
-        takes, match = self.memory.takes, taken.take.match
+        """Remember that an operator has put a graphic on air, or taken it off."""
+        takes, match = self.state.takes, taken.take.match
         takes[match] = takes.pop(match, {}) | {taken.take.graphic: taken}
         if len(takes) > MAX_MATCHES:
             del takes[next(iter(takes))]
 
     def takes(self, history: History) -> dict[Graphic, Take]:
-        """Return what is taken of a match."""
-        latest = self.memory.takes.get(history.match, {}).values()
+        """Return the graphics of a match that an operator has put on air."""
+        latest = self.state.takes.get(history.match, {}).values()
         return {t.take.graphic: t.take for t in latest if t.take.on and t.run == history.run}
 
     @contextmanager
     def subscription(
         self, match: str | None, *, after: str | None = None, public: bool = False
     ) -> Iterator[Outbox]:
-        """Follow one match, or all. What came before comes first, and nothing falls between.
+        """Follow one match, or all. The outbox begins with the past, and misses nothing after it.
 
-        That is what came `after` a position, if the feed still has it all, and otherwise snapshots:
-        an empty one if there is nothing to tell yet.
+        The past is every message `after` a position, if the feed still has them all. Otherwise it
+        is a snapshot of each match, or one empty snapshot if there is no match yet.
         """
-        memory = self.memory
-        histories = [each for each in memory.histories.values() if match in (None, each.match)]
+        state = self.state
+        histories = [each for each in state.histories.values() if match in (None, each.match)]
         position = Position.read(after or "")
         if (
             position
-            and position.epoch == memory.epoch
+            and position.epoch == state.epoch
             and all(each.trimmed <= position.of(each.partition) for each in histories)
         ):
             missed = [
                 (h.partition, e) for h in histories for e in h.since(position.of(h.partition))
             ]
-            outbox = Outbox([], sorted(missed), position, public=public)
+            outbox = Outbox(
+                [],
+                sorted(missed, key=lambda each: (each[0], each[1].number)),
+                position,
+                public=public,
+            )
         else:
-            position = None if after is None else Position(memory.epoch, dict(memory.numbers))
-            told = histories or [History(match or "", UNANNOUNCED, set(), 0)]
-            outbox = Outbox([each.snapshot() for each in told], [], position, public=public)
+            position = None if after is None else Position(state.epoch, dict(state.numbers))
+            known = histories or [History(match or "", UNANNOUNCED, set(), 0)]
+            outbox = Outbox([each.snapshot() for each in known], [], position, public=public)
         for history in histories:
-            if history.picture:
-                outbox.put_picture(history.match, history.picture[1])
-        audience = self._audiences.setdefault(match, set())
-        audience.add(outbox)
+            if history.frame:
+                outbox.put_frame(history.match, history.frame[1])
+        subscribers = self._subscribers.setdefault(match, set())
+        subscribers.add(outbox)
         self.clients += 1
         try:
             yield outbox
         finally:
             self.clients -= 1
-            audience.remove(outbox)
-            if not audience:
-                del self._audiences[match]
+            subscribers.remove(outbox)
+            if not subscribers:
+                del self._subscribers[match]
 
-    def _audience(self, match: str) -> tuple[Outbox, ...]:
-        return (*self._audiences.get(None, ()), *self._audiences.get(match, ()))
+    def _inherit_corrections(self, history: History) -> None:
+        if earlier := self.state.corrections.get(_content_key(history)):
+            history.amending().waiting += in_force(earlier)
 
-    def _hand_out(self, history: History, entry: Entry) -> None:
-        self.memory.numbers[history.partition] = entry.number
-        for outbox in self._audience(history.match):
+    def _keep_corrections(self, history: History) -> None:
+        kept = self.state.corrections
+        kept[_content_key(history)] = history.amending().corrections
+        if len(kept) > MAX_MATCHES:
+            del kept[next(iter(kept))]
+
+    def _subscribers_of(self, match: str) -> tuple[Outbox, ...]:
+        return (*self._subscribers.get(None, ()), *self._subscribers.get(match, ()))
+
+    def _deliver(self, history: History, entry: JournalEntry) -> None:
+        self.state.numbers[history.partition] = entry.number
+        for outbox in self._subscribers_of(history.match):
             outbox.put(history.partition, entry)
 
-    def _history(self, post: Post, partition: int, number: int) -> History | None:
+    def _history(self, envelope: Envelope, partition: int, number: int) -> History | None:
         """Return the history of a message's match, begun afresh if its run is a new one."""
-        match, memory = post.message.match, self.memory
-        before = memory.histories.get(match)
-        past_runs = before.past_runs if before else memory.forgotten.get(match, set())
-        if post.run in past_runs:
+        match, state = envelope.message.match, self.state
+        before = state.histories.get(match)
+        past_runs = before.past_runs if before else state.forgotten.get(match, set())
+        if envelope.run in past_runs:
             return before
-        memory.forgotten.pop(match, None)
-        history = History(match, post.run, past_runs | {post.run, UNANNOUNCED}, partition)
-        memory.histories[match] = history
+        state.forgotten.pop(match, None)
+        history = History(match, envelope.run, past_runs | {envelope.run, UNANNOUNCED}, partition)
+        state.histories[match] = history
         if past_runs:
-            for outbox in self._audience(match):
-                outbox.drop_picture(match)
-            self._hand_out(history, history.note(history.snapshot()._replace(number=number)))
+            for outbox in self._subscribers_of(match):
+                outbox.drop_frame(match)
+            self._deliver(history, history.note(history.snapshot()._replace(number=number)))
         return history
 
     def _forget(self, match: str) -> None:
-        forgotten = self.memory.forgotten
-        forgotten[match] = self.memory.histories.pop(match).past_runs
+        forgotten = self.state.forgotten
+        forgotten[match] = self.state.histories.pop(match).past_runs
         if len(forgotten) > MAX_MATCHES:
             del forgotten[next(iter(forgotten))]
+
+
+def _content_key(history: History) -> str:
+    """The id alone will not do, since a source may give every match the same one."""
+    return f"{history.opening}:{history.match}"

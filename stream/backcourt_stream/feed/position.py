@@ -15,7 +15,7 @@ class Position:
     numbers: dict[int, int]
 
     @classmethod
-    def read(cls, text: str) -> "Position | None":
+    def read(cls, text: str) -> Position | None:
         if not (found := _TEXT.fullmatch(text)):
             return None
         pairs = (pair.split("-") for pair in found[2].split(".")[1:])

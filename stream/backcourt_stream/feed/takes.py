@@ -8,7 +8,7 @@ Graphic = Literal["tactic", "network", "counts", "forecast"]
 
 
 class Take(Struct, frozen=True, forbid_unknown_fields=True):
-    """An operator's word to put a graphic on air, or to take it off."""
+    """An operator's command to put a graphic on air, or to take it off."""
 
     match: str
     graphic: Graphic
@@ -17,7 +17,7 @@ class Take(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Taken(Struct, frozen=True, tag="taken"):
-    """A take as it is stored. It holds for one playing of its match."""
+    """A take as it is stored. It lapses when its match is played again, in a new run."""
 
     take: Take
     run: str

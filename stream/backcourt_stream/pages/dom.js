@@ -68,3 +68,11 @@ export function teamTitle({ name }) {
 
 export const outcomeTag = (code) =>
   html("span", { class: "outcome", "data-outcome": code }, outcome(code));
+
+/** One mark for each time that a tactic was run, so that a small sample looks small. */
+export const marks = (kinds) =>
+  html(
+    "span",
+    { class: "marks", "aria-hidden": true },
+    kinds.map((kind) => html("i", { "data-mark": kind })),
+  );

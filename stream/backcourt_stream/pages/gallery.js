@@ -8,23 +8,23 @@ import { sheet } from "./sheet.js";
 import * as words from "./words.js";
 
 /** One of the server's clips, with a way to find more like it. */
-export function clipCard(clip, { sport, side, kit, loop, mirror }) {
-  const { name, outcome, team, match, situation, formation, distance } = clip;
-  const facts = [words.situation(situation), formation && `against ${formation}`];
+export function clipCard(clip, { sport, side, kit, loop, mirror, searchable = true }) {
+  const { name, outcome, team, match, situation, formation, distance, is_run, has_shot } = clip;
+  const facts = [situation && words.situation(situation), formation && `against ${formation}`];
   if (distance !== null) facts.push(`distance ${distance.toFixed(1)}`);
   return html(
     "figure",
     { class: "move" },
-    loop.add(new Replay(sport, clip.move, { side, kit, mirror })),
+    loop.add(new Replay(sport, clip.move, { side, kit, mirror, shot: !is_run })),
     html(
       "figcaption",
       {},
       html("strong", { class: "clip" }, name ?? words.NOISE),
-      outcomeTag(outcome),
+      has_shot && outcomeTag(outcome),
       html("span", { class: "clip" }, `${team} · ${match}`),
       html("span", { class: "clip" }, words.list(facts)),
     ),
-    button("Find moves like this", () => findSimilar(clip, { sport, side, kit })),
+    searchable && button("Find moves like this", () => findSimilar(clip, { sport, side, kit })),
   );
 }
 

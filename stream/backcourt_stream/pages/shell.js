@@ -22,6 +22,7 @@ const PLACES = [
     "playbook/",
     "M12 6c-2-2-6-2-9-1.5v14c3-.5 7-.5 9 1.5 2-2 6-2 9-1.5v-14C18 4 14 4 12 6v14",
   ],
+  ["Matches", "matches/", "M4 5h16v15H4zM4 10h16M8 3v4M16 3v4M10.5 12.5v5l4-2.5z"],
   ["On air", "operator/", "M3 5h18v12H3zM8 21h8M6 13.5h7"],
 ];
 const JOIN = "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h3v3h3v3M14 20h.01M20 14h.01";
@@ -75,7 +76,7 @@ export function markPlace() {
   const match = new URLSearchParams(location.search).get("match");
   document.querySelectorAll(".rail a").forEach((link, i) => {
     const url = address(PLACES[i][1], { match });
-    const here = url.pathname === location.pathname.replace(/index\.html$/, "");
+    const here = url.pathname === location.pathname.replace(/\w+\.html$/, "");
     link.href = url;
     link.ariaCurrent = here && [location.hash || "#live", ""].includes(url.hash) ? "page" : null;
   });

@@ -51,7 +51,7 @@ function passesOf(holders) {
   return passes;
 }
 
-/** Tracks are by slot, and null where a slot is empty. */
+/** Tracks are by slot, and null where a slot is empty or the ball was not tracked. */
 export function openSketch({ attackers, shooter, players, ball, holder }) {
   const steps = bytes(players);
   const tracks = slices(steps, steps.length / (2 * attackers.length))
@@ -59,6 +59,7 @@ export function openSketch({ attackers, shooter, players, ball, holder }) {
     .map(evened);
   const [attack, defence] = slices(tracks, attackers.length);
   const holders = [...bytes(holder)].map((slot) => (attack[slot] ? slot : null));
-  holders[holders.length - 1] = shooter;
-  return { attack, defence, shooter, holders, ball: track(bytes(ball)), passes: passesOf(holders) };
+  const flight = track(bytes(ball));
+  if (flight && attack[shooter]) holders[holders.length - 1] = shooter;
+  return { attack, defence, shooter, holders, ball: flight, passes: passesOf(holders) };
 }

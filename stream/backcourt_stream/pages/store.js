@@ -1,5 +1,7 @@
 // What the feed has said so far, with revisions and retractions applied. No DOM, no clock.
 
+const REPORT_MS = 1000; // a play is sent within this of its end, so a call may be later than that end
+
 export class Match {
   #messages = new Map();
   #retracted = new Set();
@@ -12,6 +14,8 @@ export class Match {
   frame = null;
   /** The latest time that any message has told of, on the positions' clock. */
   nowMs = -Infinity;
+  /** Whether a ball has been seen. Without one there are plays, but no shots or possessions. */
+  hasBall = false;
 
   constructor(id) {
     this.id = id;
@@ -27,6 +31,7 @@ export class Match {
 
   #move(frame) {
     this.frame = frame;
+    this.hasBall ||= Boolean(frame.ball);
     for (const [team] of frame.players) this.#teamsSeen.add(team);
   }
 
@@ -38,6 +43,7 @@ export class Match {
     }
     this.#messages.set(message.id, message);
     this.#retracted.delete(message.id);
+    this.hasBall ||= message.type === "pass";
     if (message.team !== undefined) this.#teamsSeen.add(message.team);
     if (message.type === "match_state") {
       this.state = message;
@@ -54,18 +60,49 @@ export class Match {
   }
 
   /** Each shot as `{shot, offence, defence}`, oldest first. A side may be still to come. */
-  attacks() {
-    const attacks = new Map(this.all("shot").map((shot) => [shot.id, { shot }]));
+  shots() {
+    const shots = new Map(this.all("shot").map((shot) => [shot.id, { shot }]));
     for (const recognition of this.all("recognition")) {
-      const attack = attacks.get(recognition.shot);
-      if (attack) attack[recognition.side] = recognition;
+      const parts = shots.get(recognition.shot);
+      if (parts) parts[recognition.side] = recognition;
     }
-    return [...attacks.values()];
+    return [...shots.values()];
   }
 
-  /** The forecast that stands now: the last one, unless it is retracted or its possession over. */
+  /**
+   * The plays and shots, oldest first, each as `{id, team, t_ms}` with a `play`, the parts of a
+   * shot, or both where the shot names the play. A play without a shot has an `ending`, which is
+   * that of the possession that names it, "no shot", or null while that is not known.
+   */
+  actions() {
+    const begin = ({ id, team, t_ms }) => ({ id, team, t_ms });
+    const possessions = this.all("possession");
+    const plays = this.all("play");
+    // Nothing more can come from a play once its possession is over or the next play has begun.
+    const overMs = Math.max(...[plays, possessions].map((all) => all.at(-1)?.t_ms ?? -Infinity));
+    const actions = new Map();
+    for (const play of plays) {
+      const ending = this.hasBall && play.t_ms < overMs ? "no shot" : null;
+      actions.set(play.id, { ...begin(play), play, ending });
+    }
+    for (const { play, tactic, ended } of possessions) {
+      if (tactic && actions.has(play)) actions.get(play).ending = ended;
+    }
+    for (const parts of this.shots()) {
+      const action = actions.get(parts.offence?.play);
+      if (action && !action.shot) Object.assign(action, parts);
+      else actions.set(parts.shot.id, { ...begin(parts.shot), ...parts });
+    }
+    return [...actions.values()].sort((a, b) => a.t_ms - b.t_ms);
+  }
+
+  /** The forecast of a play that is under way: not retracted, run to its end, or cut short. */
   get call() {
-    return this.#retracted.has(this.#call?.id) ? null : (this.#messages.get(this.#call?.id) ?? null);
+    const call = this.#messages.get(this.#call?.id);
+    if (!call || this.#retracted.has(call.id)) return null;
+    const fulfils = ({ team, tactic, end_ms }) =>
+      team === call.team && tactic === call.tactic && end_ms > call.t_ms - REPORT_MS;
+    return this.all("play").some(fulfils) ? null : call;
   }
 
   network(team) {
@@ -81,6 +118,11 @@ export class Match {
     const declared = this.state?.teams ?? [];
     const others = [...this.#teamsSeen].filter((id) => !declared.some((team) => team.id === id));
     return [...declared, ...others.map((id) => ({ id, name: id }))];
+  }
+
+  /** How many teams the tracking has. A club may have only its own players' tags. */
+  get trackedTeams() {
+    return this.#teamsSeen.size;
   }
 
   /** A team's name, and the class that gives it its colour and shape. */

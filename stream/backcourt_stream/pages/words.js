@@ -1,6 +1,7 @@
 // The feed's codes and numbers, in a coach's words.
 
 const REASONS = {
+  added: "Added by the analyst",
   corrected: "Set by the analyst",
   dismissed: "Dismissed in the playbook",
   fast_break: "A fast break",
@@ -17,6 +18,13 @@ const REASONS = {
 };
 
 export const OUTCOMES = { goal: "Goal", saved: "Saved", blocked: "Blocked", wide: "Wide" };
+
+export const ENDINGS = {
+  turnover: "Ball lost",
+  "seven-metre won": "7 m won",
+  interrupted: "Stopped",
+  "no shot": "No shot",
+};
 
 export const NOISE = "No known tactic";
 
@@ -41,12 +49,19 @@ export function ordinal(n) {
 
 export const count = (n, one, many) => `${n} ${n === 1 ? one : many}`;
 
-export const outcome = (code) => OUTCOMES[code] ?? "Shot";
+/** How many members a playbook entry has. A play's are runs, which need not end in a shot. */
+export const members = ({ members, diagram }) =>
+  diagram ? count(members, "run", "runs") : count(members, "move", "moves");
+
+/** A shot's outcome, "missed" if no more is known than that it was no goal, or else null. */
+export const result = ({ outcome, missed }) => outcome ?? (missed ? "missed" : null);
+
+export const outcome = (code) => OUTCOMES[code] ?? (code === "missed" ? "No goal" : "Shot");
 
 export const reason = (code) =>
   Object.hasOwn(REASONS, code) ? REASONS[code] : sentence(code.replaceAll("_", " "));
 
-export const situation = (code) => sentence(code.replace(/^(\d+)v(\d+)$/, "$1 v $2"));
+export const situation = (code) => code && sentence(code.replace(/^(\d+)v(\d+)$/, "$1 v $2"));
 
 /** A tactic that nobody has named goes by its id. */
 export const tactic = ({ name, tactic }) => name ?? `Tactic ${tactic}`;

@@ -6,16 +6,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from backcourt_offline.analysis import analyze, standing
-from backcourt_offline.evaluation.clips import Clip, against_clips, last_shots, read_clips
+from backcourt_models.match_log import standing
+from backcourt_offline.analysis import analyze
+from backcourt_offline.evaluation.clips import Clip, against_clips, read_clips
 from backcourt_offline.evaluation.detection import (
     against_scout,
     detection_scores,
     paired,
 )
-from backcourt_offline.evaluation.labelled import label
-from backcourt_offline.readers import iter_matches
+from backcourt_offline.evaluation.labelled import Tables, label
 from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_stream.sources.matches import iter_matches
 from tests.stream.analyzer.drill import Drill, scouted
 
 
@@ -38,14 +39,13 @@ def test_scores_from_known_counts():
 def test_clips_are_scored_by_their_last_shot():
     drill = Drill().attack_once("LB").attack_once("PV")
     messages = standing(analyze(drill.recording()))
-    clips = [Clip(0, drill.now_ms, "PV", "CB", None), Clip(0, drill.now_ms, "LB", "RW", None)]
+    clips = [Clip(0, drill.now_ms, "PV", "CB"), Clip(0, drill.now_ms, "LB", "RW")]
     assert detection_scores(against_clips(messages, clips)) == {
         "shooters_right": 0.5,
         "shots_a_clip": 2,
         "assists_found": 0.5,
         "passes_a_clip": 4,
     }
-    assert last_shots(drill.shots, clips[:1]) == {drill.shots[1]: clips[0]}
 
 
 def test_a_scout_is_the_measure_where_there_is_no_other():
@@ -59,8 +59,9 @@ def test_a_scout_is_the_measure_where_there_is_no_other():
 @pytest.mark.parametrize(("seed", "lag_s"), [(101, None), (102, 33), (103, -21)])
 def test_simulated_handball(seed, lag_s):
     match = simulate_match(seed, Settings(random_plays=6, scout_lag_s=lag_s))
-    scores = detection_scores(label(match.recording, match.truth, None).tally)
+    scores = detection_scores(label(match.recording, match.truth, Tables({}, {})).tally)
     assert scores.pop("shots_retracted") <= 0.04
+    assert scores.pop("recognitions_within_600_ms") >= 0.9
     assert min(scores.values()) >= 0.93, scores
     assert scores["pass_f1"] >= 0.975
 

@@ -1,16 +1,17 @@
 import pytest
 
 from backcourt_models.errors import InputError
-from backcourt_models.model_file import MAGIC
+from backcourt_models.tactics.model_file import MAGIC
+from backcourt_offline.assessment.teamwork.passes_export import write_graphml
+from backcourt_offline.reports.document import Document
+from backcourt_offline.reports.html import write_html
 from backcourt_offline.reports.overwriting import check_outputs
-from backcourt_offline.reports.page import Report
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.review.timeline import write_sportscode
-from backcourt_offline.teamwork.passes_output import write_graphml
 
 WRITERS = [
     lambda path: write_csv(path, ["a"], [[1]]),
-    Report("Title").write,
+    lambda path: write_html(path, Document("Title")),
     lambda path: write_graphml(path, []),
     lambda path: write_sportscode(path, []),
 ]

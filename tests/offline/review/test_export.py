@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from backcourt.cli import app
 from backcourt_models.errors import InputError
 from backcourt_models.records import Period, Player
-from backcourt_offline.review.played import play_back
+from backcourt_offline.review.analyzed_match import analyze_match
 from backcourt_offline.review.timeline import parse_offsets, rows_of, write_sportscode, write_table
 from backcourt_offline.simulator import Settings, simulate_match, write_match
 from tests.stream.analyzer.drill import Drill, scouted
@@ -33,7 +33,7 @@ def two_halves():
     )
     recording = drill.recording(*timeline, has_periods=True)
     start = structs.replace(recording.start, roster=(Player("LB", "A", HOSTILE),))
-    return play_back(replace(recording, start=start), None)
+    return analyze_match(replace(recording, start=start), None)
 
 
 def test_kloppy_reads_the_clips_back_at_each_periods_offset(two_halves, tmp_path):
@@ -44,7 +44,7 @@ def test_kloppy_reads_the_clips_back_at_each_periods_offset(two_halves, tmp_path
     ]
     assert spans[0] == pytest.approx((0, 0.2 + 7.35 + 3), abs=0.11)
     assert spans[1] == pytest.approx((2400 + 7.4 - 8, 2400 + 7.4 + 3), abs=0.11)
-    assert first.code == "Attack: Free play"
+    assert first.code == "Attack: Unknown play"
     assert (first.labels["Outcome"], second.labels["Outcome"]) == ("goal", "saved")
     assert first.labels["Player"] == HOSTILE.replace("\x01", "\ufffd")
 

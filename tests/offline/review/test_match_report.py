@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -6,15 +7,24 @@ from playwright.sync_api import expect
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import Player, Team
-from backcourt_offline.review.played import play_back
+from backcourt_offline.reports.html import render_html, write_html
+from backcourt_offline.review.analyzed_match import analyze_match
 from backcourt_offline.review.report import match_report
 from tests.browser import browser, page  # noqa: F401
 from tests.stream.analyzer.drill import Drill, scouted
+from tests.stream.api.club import (
+    club_model,
+    match,
+    own_tags,
+    own_tags_model,
+    paper_model,
+    plays,
+)
 
 MARKUP = "<img src=x onerror=document.title='run'>"
 
 
-def played(match, opponent="D", outcomes=("goal", "goal", "saved")):
+def played(id, opponent="D", outcomes=("goal", "goal", "saved")):
     drill = Drill()
     for _ in outcomes:
         drill.attack_once()
@@ -24,32 +34,59 @@ def played(match, opponent="D", outcomes=("goal", "goal", "saved")):
     recording = drill.rest(3).recording(*events)
     teams = Team("A", MARKUP), Team(opponent, opponent)
     start = structs.replace(
-        recording.start, match=match, teams=teams, roster=(Player("LB", "A", MARKUP),)
+        recording.start, match=id, teams=teams, roster=(Player("LB", "A", MARKUP),)
     )
     tracks = tuple(
         t._replace(team=opponent) if t.team == "D" else t for t in recording.frames.tracks
     )
-    return play_back(
+    return analyze_match(
         replace(recording, start=start, frames=replace(recording.frames, tracks=tracks)), None
     )
 
 
 def test_a_match_in_a_browser(page, tmp_path):  # noqa: F811
-    match_report([played("m")], None, None).write(tmp_path / "report.html")
+    write_html(tmp_path / "report.html", match_report([played("m")], None, None))
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("h1")).to_have_text(f"{MARKUP} 2:0 D")
     expect(page.locator(".main-svg").first).to_be_visible()
     # Wilson's interval for two of three.
-    expect(page.get_by_role("row", name="Free play 3 – 2 67% 21% to 94%")).to_have_count(1)
-    expect(page.get_by_role("row", name="6:0 3 2")).to_have_count(2)
+    expect(page.get_by_role("row", name="Unknown play 3 3 0 2 67% 21% to 94%")).to_have_count(1)
+    expect(page.get_by_role("row", name="6:0 3 0 2")).to_have_count(2)
     assert page.locator("img").count() == 0
     assert requests == [(tmp_path / "report.html").as_uri()]
 
 
+def open_report(page, path, recording, model):  # noqa: F811
+    home = recording.start.teams[0].id
+    write_html(path / "report.html", match_report([analyze_match(recording, model)], model, home))
+    page.goto((path / "report.html").as_uri())
+
+
+def test_the_commonest_play_is_drawn(page, tmp_path):  # noqa: F811
+    open_report(page, tmp_path, match(), club_model())
+    home = match().start.teams[0].id
+    runs = Counter(play.name for play in plays() if play.team == home)
+    drawing = page.locator(".quarter", has_text=runs.most_common(1)[0][0])
+    expect(drawing.locator(".js-line")).not_to_have_count(0)
+
+
+def test_without_a_ball_it_counts_and_draws_plays_and_claims_no_shots(page, tmp_path):  # noqa: F811
+    open_report(page, tmp_path, own_tags(), own_tags_model())
+    expect(page.locator("table").first.locator("thead th")).to_have_text(["Play", "Times"])
+    expect(page.locator(".js-line")).not_to_have_count(0)
+    expect(page.get_by_text("Turnovers")).to_have_count(0)
+
+
+def test_the_papers_tactics_are_drawn_from_a_move_and_have_no_runs():
+    html = render_html(match_report([analyze_match(match(), paper_model())], paper_model(), None))
+    assert "most central move" in html
+    assert "Plays run" not in html
+
+
 def test_across_matches_it_is_on_the_team_that_plays_in_all():
-    html = match_report([played("m1", "X"), played("m2", "Y")], None, None).render()
+    html = render_html(match_report([played("m1", "X"), played("m2", "Y")], None, None))
     assert "2 matches" in html
     assert "30% to 90%" in html  # four of six
     assert "X in attack" not in html
@@ -61,4 +98,4 @@ def test_whom_it_is_on_must_be_clear():
         match_report(matches, None, None)
     with pytest.raises(InputError, match="no team is called 'Z'"):
         match_report(matches, None, "Z")
-    assert "D in defence" in match_report(matches, None, "d").render()
+    assert "D in defence" in render_html(match_report(matches, None, "d"))

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from backcourt.cli import app
 from backcourt_models.errors import InputError
-from backcourt_offline.readers import read_matches
 from backcourt_offline.simulator import Settings, read_truth, simulate_match, write_match
+from backcourt_stream.sources.matches import read_matches
 
 
 @pytest.mark.parametrize("seed", [1, 2], ids=["corner", "centre"])
@@ -38,6 +38,25 @@ def test_the_command_writes_a_folder_for_each_seed(tmp_path):
         assert files == {"positions.csv", "events.json", "lineup.csv", "truth.json"}
         truth = read_truth(tmp_path / name / "truth.json")
         assert (truth.match, len(truth.passes)) == (name, json.loads(line)["passes"])
+
+
+def test_the_command_takes_the_clubs_and_tight_plays(tmp_path):
+    arguments = ["--minutes", "3", "--clubs", "2", "--tight"]
+    result = CliRunner().invoke(app, ["simulate", str(tmp_path), *arguments])
+
+    assert result.exit_code == 0
+    expected = simulate_match(1, Settings(minutes=3, clubs=2, tight=True)).truth
+    assert read_truth(tmp_path / "match-001" / "truth.json") == expected
+
+
+def test_a_truth_without_runs_of_plays_is_read(tmp_path):
+    possession = {"team": "A", "start_ms": 0, "end_ms": 9, "ended": "turnover", "passes": 2}
+    lists = {"periods": [], "shots": [], "passes": [], "possessions": [possession]}
+    path = tmp_path / "truth.json"
+    path.write_text(json.dumps({"format": "backcourt-truth", "version": 1, "match": "m", **lists}))
+
+    truth = read_truth(path)
+    assert (truth.plays, truth.possessions[0].play) == ((), None)
 
 
 @pytest.mark.parametrize("content", ["", "{}", '{"format": "backcourt-truth", "version": 2}'])

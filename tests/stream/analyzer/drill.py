@@ -1,12 +1,15 @@
 """A scripted attack whose every pass and shot is known, and ways to run it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from msgspec import structs
 
-from backcourt_models.messages import Retraction
+from backcourt_models.match_log import MatchLog
+from backcourt_models.messages import Retraction, ShotCorrection
+from backcourt_models.move import Move
+from backcourt_models.recording import Recording
 from backcourt_models.records import BALL, Frames, MatchStart, ScoutEvent, Team, Track
-from backcourt_offline.recording import Recording
 from backcourt_stream.analyzer import MatchAnalyzer
 
 ATTACK = {
@@ -84,21 +87,40 @@ class Drill:
         return Recording(MatchStart(match="m", teams=teams, **start), frames, timeline)
 
 
+def without(recording, team):
+    """The recording as it is read when the rows of a team, or of the balls, are deleted."""
+    start, frames = recording.start, recording.frames
+    kept = [column for column, track in enumerate(frames.tracks) if track.team != team]
+    start = structs.replace(
+        start,
+        teams=tuple(each for each in start.teams if each.id != team),
+        roster=tuple(player for player in start.roster if player.team != team),
+    )
+    frames = replace(frames, tracks=tuple(frames.tracks[i] for i in kept), xy=frames.xy[:, kept])
+    return replace(recording, start=start, frames=frames)
+
+
 def scouted(name, t_ms, player="LB", outcome="goal", **more):
     return ScoutEvent(
         match="m", id=name, t_ms=t_ms, kind="shot", player=player, outcome=outcome, **more
     )
 
 
-def run(recording, model=None, moves=None):
-    analyzer = MatchAnalyzer(
-        recording.start, model, archive=None if moves is None else moves.append
-    )
+def run(recording, model=None, moves=None, attacks=None):
+    """All messages of a match. What it archives is added to `moves` and `attacks`."""
+
+    def archive(cut):
+        if (kept := moves if isinstance(cut, Move) else attacks) is not None:
+            kept.append(cut)
+
+    analyzer = MatchAnalyzer(recording.start, model, archive=archive)
     return [message for record in recording.records() for message in analyzer.push(record)]
 
 
 def standing(messages, kind):
     """The latest revision of each message of a kind that was not retracted."""
+    if any(isinstance(message, ShotCorrection) for message in messages):
+        messages = MatchLog(messages).messages()
     gone = {message.of for message in messages if isinstance(message, Retraction)}
     latest = {m.id: m for m in messages if isinstance(m, kind) and m.id not in gone}
     return sorted(latest.values(), key=lambda message: message.t_ms)

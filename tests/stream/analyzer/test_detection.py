@@ -8,9 +8,9 @@ import pytest
 from backcourt_models.errors import RecordError
 from backcourt_models.messages import Network, Pass, Possession, Recognition, Shot
 from backcourt_models.records import BALL, MAX_TRACKS, Frames, MatchStart, Track
-from backcourt_offline.readers import read_matches
 from backcourt_stream.analyzer import MatchAnalyzer
-from backcourt_stream.source_clock import SourceClock
+from backcourt_stream.sources.clock import SourceClock
+from backcourt_stream.sources.matches import read_matches
 from tests.stream.analyzer.drill import ATTACK, DEFENCE, Drill, run, standing
 
 

@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
+from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import RecordError
-from backcourt_models.messages import Forecast, Pass, Shot
+from backcourt_models.messages import Forecast, Pass, Play, Shot
 from backcourt_models.records import Frames, MatchEnd
-from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_offline.analysis import moves_among
 from backcourt_stream.analyzer import MatchAnalyzer
+from tests.plays import club_match, taught_model
 from tests.stream.analyzer.drill import run, standing
-from tests.stream.desk.club import club_model
 
 matches = st.integers(1, 4)
 seeds = st.integers(0, 2**32 - 1)
@@ -24,10 +25,10 @@ seeds = st.integers(0, 2**32 - 1)
 
 @cache
 def played(seed):
-    recording, moves = simulate_match(seed, Settings(minutes=5)).recording, []
-    messages = run(recording, club_model(), moves)
-    assert moves
-    assert standing(messages, Forecast)
+    recording, moves = club_match(10 + seed, minutes=5).recording, []
+    messages = run(recording, taught_model(), moves, moves)
+    assert moves_among(moves)
+    assert standing(messages, Forecast) and standing(messages, Play)
     return recording, messages, moves
 
 
@@ -41,7 +42,7 @@ def pieces(recording, rng, cuts=40):
 
 
 def pushed(recording, records):
-    analyzer = MatchAnalyzer(recording.start, club_model())
+    analyzer = MatchAnalyzer(recording.start, taught_model())
     return [message for record in records for message in analyzer.push(record)]
 
 
@@ -50,12 +51,17 @@ def with_places(recording, xy, **start):
     return replace(recording, start=structs.replace(recording.start, **start), frames=frames)
 
 
-def assert_same_moves(moves, expected):
+def assert_same_moves(cuts, expected_cuts):
+    attacks = [
+        [cut for cut in own if isinstance(cut, AttackTracks)] for own in (cuts, expected_cuts)
+    ]
+    assert attacks[0] == attacks[1] != []
+    moves, expected = moves_among(cuts), moves_among(expected_cuts)
     assert [(m.t_ms, m.attackers, m.shooter) for m in moves] == [
         (m.t_ms, m.attackers, m.shooter) for m in expected
     ]
     for move, other in zip(moves, expected, strict=True):
-        for part in ("attack", "defence", "ball", "holder", "build_up"):
+        for part in ("attack", "defence", "ball", "holder"):
             np.testing.assert_array_equal(getattr(move, part), getattr(other, part))
 
 
@@ -95,7 +101,7 @@ def test_either_origin_and_either_y_axis(match, origin, y_axis):
     xy = centred * (1, 1 if y_axis == "up" else -1) + shift[origin]
     moves = []
     moved = with_places(recording, xy, origin=origin, y_axis=y_axis)
-    assert run(moved, club_model(), moves) == expected
+    assert run(moved, taught_model(), moves, moves) == expected
     assert_same_moves(moves, expected_moves)
 
 
@@ -105,7 +111,7 @@ def test_attacks_that_run_the_other_way(match):
     across = (40, 20) if recording.start.origin == "corner" else (0, 0)
     moves = []
     xy = across - recording.frames.xy.astype(float)
-    turned = run(with_places(recording, xy), club_model(), moves)
+    turned = run(with_places(recording, xy), taught_model(), moves, moves)
 
     assert_same_moves(moves, expected_moves)
     for message, other in zip(turned, expected, strict=True):
@@ -127,15 +133,30 @@ def test_attacks_that_run_the_other_way(match):
 def test_a_checkpoint_at_any_record(match, seed):
     recording, expected, expected_moves = played(match)
     rng, messages, moves = np.random.default_rng(seed), [], []
-    analyzer = MatchAnalyzer(recording.start, club_model(), archive=moves.append)
+    analyzer = MatchAnalyzer(recording.start, taught_model(), archive=moves.append)
     for record in pieces(recording, rng, cuts=3):
         messages += analyzer.push(record)
         if rng.random() < 0.15:
             analyzer = MatchAnalyzer.restore(
-                analyzer.checkpoint(), club_model(), archive=moves.append
+                analyzer.checkpoint(), taught_model(), archive=moves.append
             )
     assert messages == expected
     assert_same_moves(moves, expected_moves)
+
+
+@pytest.mark.parametrize("share", [0.2, 0.6, 1.0])
+def test_a_checkpoint_in_the_middle_of_every_play(share):
+    recording, expected, _ = played(1)
+    times = [play.t_ms + share * (play.end_ms - play.t_ms) for play in standing(expected, Play)]
+    analyzer, messages = MatchAnalyzer(recording.start, taught_model()), []
+    for record in recording.records(block=5):
+        messages += analyzer.push(record)
+        if isinstance(record, Frames) and times and record.t_ms[-1] >= times[0]:
+            analyzer, times = (
+                MatchAnalyzer.restore(analyzer.checkpoint(), taught_model()),
+                times[1:],
+            )
+    assert messages == expected
 
 
 @given(matches, seeds, st.sampled_from([-50, 0]) | st.integers(-60_000, 5000))
@@ -190,8 +211,8 @@ def test_other_frame_rates_with_jitter(rate):
 
 
 def test_memory_does_not_grow_with_the_minutes_played():
-    recording = simulate_match(1, Settings(minutes=30)).recording
-    analyzer, sizes = MatchAnalyzer(recording.start, club_model()), []
+    recording = club_match(11, minutes=30).recording
+    analyzer, sizes = MatchAnalyzer(recording.start, taught_model()), []
     for record in recording.records():
         analyzer.push(record)
         if isinstance(record, Frames) and len(record) > 600:

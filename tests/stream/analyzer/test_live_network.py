@@ -5,21 +5,21 @@ import numpy as np
 from backcourt_models.messages import Network
 from backcourt_models.records import Track
 from backcourt_models.sport import HANDBALL
-from backcourt_stream.analyzer.memory import CATCH
-from backcourt_stream.analyzer.passing import Passing
-from backcourt_stream.analyzer.tracker import Finding
+from backcourt_stream.analyzer.events.possessions import Possessions
+from backcourt_stream.analyzer.tracking.ring_buffers import CATCH
+from backcourt_stream.analyzer.tracking.tracker import Finding
 
 TRACKS = [Track("A", player) for player in ("left", "centre", "right", "reserve")]
 
 
 def network_after(*passes):
     """Each pass is its second, two slots, and the slot of the player on the bench."""
-    passing, messages = Passing("m"), []
-    for second, giver, slot, bench in passes:
+    passing, messages = Possessions("m"), []
+    for second, thrower, slot, bench in passes:
         t_ms = second * 1000
-        catch = Finding(CATCH, 0, t_ms, slot, 8, 0, 1, 0, giver, t_ms - 400, 8, 5)
+        catch = Finding(CATCH, 0, t_ms, slot, 8, 0, 1, 0, thrower, t_ms - 400, 8, 5)
         messages += passing.catch(catch, TRACKS, HANDBALL, np.arange(4) != bench)
-    messages += passing.end(t_ms, "shot")
+    messages += passing.interrupt(t_ms)
     return [message for message in messages if isinstance(message, Network)][-1]
 
 

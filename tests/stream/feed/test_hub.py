@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from backcourt_models.messages import Frame, MatchState, Recognition, Retraction, Shot
 from backcourt_stream.feed import history, hub, outbox
-from backcourt_stream.metrics import FeedMetrics, new_registry
-from backcourt_stream.post import UNANNOUNCED, Post
+from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
+from backcourt_stream.runtime.metrics import FeedMetrics, new_registry
 
 
 def make(kind, id, **fields):
@@ -24,9 +24,11 @@ def feed():
 
 def publish(feed, *messages, run="1", partition=0):
     for message in messages:
-        post = Post.of(message, run)
-        offset = feed.memory.numbers.get(partition, -1) // 2 + 1
-        feed.show(post) if post.is_picture else feed.publish(post, partition, offset, 1 + offset)
+        envelope = Envelope.of(message, run)
+        offset = feed.state.numbers.get(partition, -1) // 2 + 1
+        feed.show(envelope) if envelope.is_frame else feed.publish(
+            envelope, partition, offset, 1 + offset
+        )
 
 
 def drain(box):
@@ -142,15 +144,15 @@ def test_a_client_that_hops_between_replicas_gets_everything_once(rng):
 
     # Each partition has a match that is played twice, and a stretch that a worker repeated.
     logs = [
-        [Post.of(each, run) for run in "12" for each in story(match)[:4] + story(match)]
+        [Envelope.of(each, run) for run in "12" for each in story(match)[:4] + story(match)]
         for match in "ab"
     ]
     replicas = [(hub.Hub(FeedMetrics(new_registry())), [0, 0]) for _ in range(2)]
 
     def advance(replica, read, counts):
         for partition, count in enumerate(counts):
-            for post in logs[partition][read[partition] :][:count]:
-                replica.publish(post, partition, read[partition], 1)
+            for envelope in logs[partition][read[partition] :][:count]:
+                replica.publish(envelope, partition, read[partition], 1)
                 read[partition] += 1
 
     for replica, read in replicas:

@@ -10,19 +10,24 @@ import pytest
 from msgspec import structs
 from playwright.sync_api import expect
 
-from backcourt_models import naming
-from backcourt_models.messages import MatchState, Network, Possession
-from backcourt_models.records import BALL, Frames, MatchStart, Team
-from tests.stream.desk.club import (
+from backcourt_models.messages import MatchState, Network, Play, Possession
+from backcourt_models.records import BALL, Correction, Frames, MatchStart, Team
+from backcourt_models.tactics import naming
+from backcourt_models.tactics.playbook import playbook
+from backcourt_offline.analysis import analyze_to_end
+from tests.stream.api.club import (
     MARKUP,
     TOKENS,
     attacks,
     club_model,
+    known_shot,
     match,
+    own_tags,
+    own_tags_model,
+    plays,
     records,
     serve,
     standing,
-    training_moves,
 )
 
 
@@ -53,7 +58,12 @@ def expect_whole_match(page):
     expect(page.locator(".shooter")).to_have_text([names[shot.player] for shot in shots])
     expect(page.locator(".outcome")).to_have_text([(s.outcome or "shot").title() for s in shots])
     named = [seen.name for _, seen in reversed(attacks()) if seen.tactic]
-    expect(page.locator(".tactic.recognised")).to_have_text(named)
+    expect(page.locator("button .tactic.recognised")).to_have_text(named)
+    expect(page.locator(".play .tactic")).to_have_text([play.name for play in reversed(plays())])
+    numbers = {player.id: player.number for player in match().start.roster}
+    carriers = [numbers[player] for play in reversed(plays()) for player in play.carriers]
+    expect(page.locator(".carriers .shirt")).to_have_text(carriers)
+    expect(page.locator(".ending")).not_to_have_count(0)
     expect(page.locator(".network .tally")).to_have_text([f"{passes[t]} passes" for t in teams()])
 
 
@@ -85,9 +95,10 @@ def test_a_match_unfolds(page):
 def test_a_tap_replays_a_move_beside_its_tactic_or_the_closest_known_moves(page, played):
     page.goto(played.url)
     shot, seen = next(each for each in reversed(attacks()) if each[1].tactic)
-    card = page.locator(".attack:has(.recognised) .open").first
+    card = page.locator(".attack:has(.recognised) button.open").first
     card.press("Enter")
     expect(page.locator(".comparison strong")).to_have_text([seen.name] * 2)
+    expect(page.locator(".representative .diagram")).to_be_visible()
     ball = page.locator(".own .ball")
     expect(ball).not_to_have_attribute("transform", ball.get_attribute("transform"))
 
@@ -99,7 +110,7 @@ def test_a_tap_replays_a_move_beside_its_tactic_or_the_closest_known_moves(page,
     assert place == pytest.approx([20 - y, 40 - x], abs=0.4)
 
     page.get_by_role("button", name="Find moves like this").click()
-    expect(page.locator(".gallery strong").first).to_have_text(seen.name)
+    expect(page.locator(".gallery .move")).to_have_count(12)
     page.keyboard.press("Escape")
     expect(page.locator(".gallery")).to_have_count(0)
     page.get_by_role("button", name="Close").press("Enter")
@@ -122,19 +133,22 @@ def test_the_time_out_view_and_the_shot_map_count_what_the_analyzer_said(page, p
 
     page.goto(f"{played.url}/#timeout")
     expect_figures([shot for shot, _ in own], len(lost))
-    [((name, tactic), runs)] = Counter((s.name, s.tactic) for _, s in own if s.name).most_common(1)
-    row = page.locator(".runs.home tr", has=page.get_by_role("button", name=name, exact=True))
-    expect(row.locator(".times")).to_have_text(str(runs))
-    expect(row.locator(".marks i")).to_have_count(runs)
-    assert runs >= 5 or "%" not in row.locator(".return").inner_text()
+    [(name, runs)] = Counter(play.name for play in plays() if play.team == home).most_common(1)
+    row = page.locator(".runs.home tr", has=page.get_by_text(name, exact=True))
+    # A play that was broken off sends no `play`, and counts only if it lost the ball.
+    ended = [p for p in of_kind(Possession) if p.team == home and p.name == name]
+    times = int(row.locator(".times").inner_text())
+    assert runs <= times <= runs + len(ended)
+    expect(row.locator(".marks i")).to_have_count(times)
+    shots = sum(seen.name == name for _, seen in own)
+    expect(row.locator("[data-mark=goal], [data-mark=miss]")).to_have_count(shots)
+    assert times >= 5 or "%" not in row.locator(".return").inner_text()
 
-    catalogue, moves = club_model().offence, club_model().moves
-    label = [each.id for each in catalogue.tactics].index(tactic)
-    members = [
-        moves[m] for m, at in zip(catalogue.moves, catalogue.labels, strict=True) if at == label
-    ]
-    known = any(move.team == home for move in training_moves())
-    part, whole = (sum(m.team == home or not known for m in some) for some in (members, moves))
+    model = club_model()
+    members = [(e.name, model.runs[i]) for e in playbook(model, "offence") for i in e.members]
+    part = sum(its == name and run.team == home for its, run in members)
+    whole = sum(run.shot is None and run.team == home for _, run in members)
+    whole += sum(move.team == home for move in model.moves)
     expect(row.locator(".usual")).to_have_text(f"{int(100 * part / whole + 0.5)}%")
 
     page.get_by_role("button", name="6 v 6").click()
@@ -147,14 +161,14 @@ def test_the_time_out_view_and_the_shot_map_count_what_the_analyzer_said(page, p
 
 
 def test_one_tap_sets_an_outcome_or_a_tactic_for_every_screen(page):
-    shot, seen = next(each for each in attacks() if each[1].tactic)
+    shot, seen = known_shot()
     other = next(each.name for each in club_model().offence.tactics if each.id != seen.tactic)
     with serve(club_model(), access=TOKENS) as club:
         club.send(records(until_ms=shot.t_ms + 2000, scout=False))
         page.goto(club.url)
         page.get_by_label("Token", exact=True).fill(TOKENS.write)
         page.keyboard.press("Enter")
-        latest = page.locator(".attack").first
+        latest = page.locator(".attack:has(.shooter)").first
         latest.get_by_role("button", name="Goal", exact=True).click()
         expect(page.locator(".score").nth(teams().index(shot.team))).to_have_text("1")
         latest.locator(".open").click()
@@ -178,6 +192,29 @@ def test_one_tap_sets_an_outcome_or_a_tactic_for_every_screen(page):
 
         page.goto(f"{club.url}/?token={quote(TOKENS.broadcast)}")
         expect(latest.locator(".tactic")).to_have_text(other.replace("Secret", "Public"))
+
+
+def test_a_club_with_only_its_own_tags_sees_its_plays(page):
+    said, _ = analyze_to_end(own_tags(), own_tags_model())
+    names = [message.name for message in reversed(said) if isinstance(message, Play)]
+    everything = list(own_tags().records(block=20))
+    early = len(everything) // 4
+    with serve(own_tags_model()) as club:
+        page.goto(club.url)
+        club.send(everything[:early])
+        expect(page.locator("#court .marker")).not_to_have_count(0)
+        for sent in range(early, early + 20):
+            club.send([everything[sent]])
+            assert page.locator("#status").inner_text() != "Poor tracking"
+        expect(page.locator("#status")).to_have_text("Live, no ball")
+        club.send(everything[early + 20 :])
+        expect(page.locator(".play .tactic")).to_have_text(names)
+        expect(page.locator(".play .diagram")).to_have_count(len(names))
+        expect(page.locator(".ending, .outcome")).to_have_count(0)
+        expect(page.locator(".score")).to_have_text(["–", "–"])
+        page.get_by_role("link", name="Time-out").click()
+        expect(page.locator(".runs.home dd")).to_have_text([str(len(names))])
+    assert names
 
 
 def test_names_with_markup_stay_text_on_every_page(page):
@@ -270,3 +307,43 @@ def test_without_a_scout_no_view_claims_that_nobody_has_scored(page):
         expect(page.locator(".score")).to_have_text(["–", "–"])
         page.goto(f"{club.url}/#shots")
         expect(page.locator(".shotmap .tally").first).to_have_text(re.compile(r"^\d+ shots$"))
+
+
+def test_the_shot_map_does_not_take_unknown_outcomes_for_misses(page):
+    with serve(None) as club:
+        club.send(records(scout=False))
+        page.goto(f"{club.url}/#shots")
+        tally = page.locator(".shotmap.home .tally")
+        expect(tally).to_have_text(re.compile(r"^\d+ shots$"))
+        shots = int(tally.inner_text().split()[0])
+        shot = page.locator(".shotmap.home g.spot").first.get_attribute("data-key")
+        club.send([Correction(match=match().start.match, shot=shot, outcome="goal")])
+        expect(tally).to_have_text(f"{shots} shots · 1 goal · {shots - 1} not known")
+    page.get_by_role("button", name="6 v 6").click()  # and the server is gone
+    expect(tally).to_have_text("The server does not answer")
+
+
+def test_an_analyst_removes_a_shot_adds_one_and_undoes_both_after_the_whistle(page):
+    with serve(club_model()) as club:
+        club.send(match().records(block=200))
+        page.goto(club.url)
+        shots = page.locator(".attack:has(.shooter)")
+        expect(shots).to_have_count(count := len(attacks()))
+        shots.first.locator(".open").click()
+        page.get_by_role("button", name="Remove").click()
+        expect(shots).to_have_count(count - 1)
+        page.keyboard.press("Escape")
+
+        page.get_by_role("button", name="Corrections").click()
+        page.get_by_label("When").select_option(index=1)
+        page.locator(".corrections .court").click()
+        page.get_by_role("button", name="Add the shot").click()
+        expect(page.locator(".attack", has_text="Added by the analyst")).to_have_count(1)
+        expect(page.locator(".made li")).to_contain_text(["added", "removed"])
+        added = club.ask("corrections", match=match().start.match)[1]["corrections"][-1]
+        assert (added["x"], added["y"]) == pytest.approx((20, 10), abs=0.2)
+
+        for left in count - 1, count:
+            page.get_by_role("button", name="Undo").first.click()
+            expect(shots).to_have_count(left)
+            expect(page.locator(".made li")).to_have_count(count - left)

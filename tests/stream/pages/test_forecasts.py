@@ -7,8 +7,11 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from tests.stream.desk.club import TOKENS, club_model, match, serve
-from tests.stream.desk.plays import first_call, lost_ball, records_until
+from backcourt_models.messages import Play
+from backcourt_models.records import MatchEnd
+from backcourt_offline.analysis import analyze
+from tests.stream.api.club import TOKENS, club_model, match, serve
+from tests.stream.api.plays import first_call, lost_ball, records_until
 
 
 def after_the_call(recording, seconds):
@@ -33,17 +36,35 @@ def test_the_bench_shows_a_call_until_the_ball_is_lost_and_then_counts_it(page):
         club.send(after_the_call(lost_ball(), 10))
         expect(page.locator("#call")).to_be_hidden()
         expect(page.locator(".ghosts")).to_have_count(0)
+        # Lost balls count once an attack is over, which shows that a defence is tracked.
+        club.send([MatchEnd(match=call.match, t_ms=call.t_ms + 10_000)])
         page.goto(f"{club.url}/#timeout")
-        row = page.locator("tr", has=page.locator(".lost"))
-        expect(row.locator("th")).to_have_text(call.name)
-        expect(row.locator(".return b")).to_have_text("0/1")
+        rows = page.locator("tr", has=page.locator("[data-mark=lost]"))
+        expect(rows.locator("th", has_text=call.name)).not_to_have_count(0)
 
 
-@pytest.mark.parametrize(("odds", "confidence", "shown"), [(-0.1, 0.475, 0), (0.0, 0.5, 1)])
-def test_the_bench_hides_a_call_that_is_less_likely_than_not(page, odds, confidence, shown):
-    openings = club_model().openings
-    openings = replace(openings, odds=(odds,) * len(openings.odds), lead_odds=0.0)
-    with serve(replace(club_model(), openings=openings)) as club:
+def test_the_bench_stops_ghosting_a_call_when_its_play_has_come(page):
+    call, sent = first_call(), analyze(match(), club_model())
+    play = next(m for m in sent if isinstance(m, Play) and m.end_ms >= call.t_ms)
+    frames = match().frames
+    first, last = np.searchsorted(frames.t_ms, [call.t_ms, play.end_ms + 1000], "right")
+    with serve(club_model()) as club:
+        page.goto(club.url)
+        club.send(records_until(match(), call.t_ms))
+        expect(page.locator(".ghosts")).to_have_count(1)
+        club.send([frames[first:last]])
+        for _ in ("as it comes", "from a snapshot"):
+            expect(page.locator(".attack").first.locator(".tactic")).to_have_text(call.name)
+            expect(page.locator(".ghosts")).to_have_count(0)
+            expect(page.locator("#call")).to_be_hidden()
+            page.reload()
+
+
+@pytest.mark.parametrize(("confidence", "shown"), [(0.475, 0), (0.5, 1)])
+def test_the_bench_hides_a_call_that_is_less_likely_than_not(page, confidence, shown):
+    offence = club_model().offence
+    templates = tuple(replace(each, call_confidence=confidence) for each in offence.templates)
+    with serve(replace(club_model(), offence=replace(offence, templates=templates))) as club:
         club.send(records_until(match(), first_call().t_ms))
         _, [row] = club.ask("vmix", graphic="forecast", floor=confidence)
         assert row["tactic"] == first_call().public_name
@@ -54,7 +75,7 @@ def test_the_bench_hides_a_call_that_is_less_likely_than_not(page, odds, confide
         expect(page.locator(".ghosts")).to_have_count(shown)
 
 
-def test_a_call_is_on_air_under_its_public_name_until_the_shot(page):
+def test_a_call_is_on_air_under_its_public_name_until_its_play_ends(page):
     call = first_call()
     with serve(club_model(), access=TOKENS) as club:
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.stream.desk.club import serve
+from tests.stream.api.club import serve
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +44,65 @@ def test_revisions_replace_retractions_remove_and_snapshots_start_afresh(run):
     assert after(shot, message("snapshot", "all", messages=[earlier])) == [earlier]
 
 
+def test_a_play_is_joined_to_what_came_of_it(run):
+    function = """({Match}, messages) => {
+        const match = new Match("m");
+        messages.forEach((message) => match.apply(message));
+        return match.actions().map(({id, shot, ending}) => [id, shot?.id ?? ending]);
+    }"""
+
+    def after(*messages):
+        return dict(run("store.js", function, list(messages)))
+
+    def shot(play):
+        seen = message("recognition", "r", shot="s", side="offence", play=play)
+        return message("shot", "s", t_ms=7000, team="a"), seen
+
+    play, ball = message("play", "p", team="a", end_ms=5000), message("pass", "x", t_ms=6000)
+    lost = message("possession", "l", t_ms=7000, team="a", ended="turnover")
+    assert after(play, ball) == {"p": None}
+    assert after(play, ball, lost) == {"p": "no shot"}
+    assert after(play, play | {"id": "no ball", "t_ms": 9000}) == {"p": None, "no ball": None}
+    assert after(play, lost | {"tactic": "O1", "play": "p"}) == {"p": "turnover"}
+    assert after(play, *shot("p")) == {"p": "s"}
+    assert after(play, *shot(None)) == {"p": None, "s": "s"}
+    assert after(play, *shot("p"), message("retraction", "x", of="p")) == {"s": "s"}
+
+
+def test_a_card_follows_its_plays_revisions(run):
+    function = """async ({ActionList}, messages) => {
+        const match = new (await import("./store.js")).Match("m");
+        const list = new ActionList(document.createElement("ol"), {match, scopes: []});
+        return messages.map((message) => {
+            match.apply(message);
+            list.draw();
+            return list.element.textContent;
+        });
+    }"""
+    play = message("play", "p", team="a", tactic="O1", name="Wall", flank="left", confidence=0.8)
+    play |= {"end_ms": 5000, "carriers": ["7"], "situation": None, "clock_ms": None}
+    revised = play | {"revision": 1, "name": "Piston", "flank": "right", "carriers": ["7", "9"]}
+    assert run(
+        "bench/actions.js", function, [play, revised, message("retraction", "x", of="p")]
+    ) == [
+        "WallRun by7Left side · confidence 0.80",
+        "PistonRun by79Right side · confidence 0.80",
+        "",
+    ]
+
+
+def test_a_diagram_is_mirrored_for_the_other_flank(run):
+    function = """({playDiagram}, diagram) => ["left", "right"].map((flank) => {
+        const player = playDiagram("handball", diagram, {flank}).querySelector(".carrier");
+        return [player.textContent, player.getAttribute("transform")];
+    })"""
+    wing = {"slot": 0, "carries": True, "path": [[38, 19], [33, 12]]}
+    assert run("diagram.js", function, {"parts": [wing], "ball": [], "shots": []}) == [
+        ["LW", "translate(1.000 2.000)"],
+        ["RW", "translate(19.000 2.000)"],
+    ]
+
+
 def test_players_glide_between_frames_but_not_across_a_cut(run):
     function = """({Motion}, t_ms) => {
         const motion = new Motion();
@@ -73,22 +132,3 @@ def test_handball_lines_keep_their_distance_from_the_goal(run, line, metres):
 def test_the_attackers_left_is_up_on_the_court_and_left_in_the_attack_view(run):
     function = "({Court}) => ['full', 'attack'].map((v) => new Court('handball', v).place(38, 19))"
     assert run("court.js", function) == [[38, 1], [1, 2]]
-
-
-def test_the_last_ten_minutes_are_ten_of_play(run):
-    function = """async ({selection}, messages) => {
-        const match = new (await import("./store.js")).Match("m");
-        messages.forEach((message) => match.apply(message));
-        const {attacks, turnovers} = selection(match, {recent: true, situation: null});
-        return [...attacks.map(({shot}) => shot), ...turnovers].map(({id}) => id);
-    }"""
-    minute = 60_000  # and the break lasts from minute 30 to minute 45
-    messages = [
-        message("shot", "too early", t_ms=22 * minute, clock_ms=22 * minute),
-        message("possession", "lost too early", t_ms=23 * minute, ended="turnover"),
-        message("possession", "lost", t_ms=25 * minute, ended="turnover"),
-        message("shot", "first half", t_ms=27 * minute, clock_ms=27 * minute),
-        message("shot", "second half", t_ms=47 * minute, clock_ms=32 * minute),
-        message("match_state", "s", t_ms=49 * minute, clock_ms=34 * minute, players=[]),
-    ]
-    assert run("bench/tally.js", function, messages) == ["first half", "second half", "lost"]

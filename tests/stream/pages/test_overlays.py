@@ -3,23 +3,16 @@
 import time
 from urllib.parse import quote
 
-import pytest
 from playwright.sync_api import expect
 
 from backcourt_models.records import Correction
-from tests.stream.desk.club import TOKENS, attacks, club_model, match, records, serve
+from tests.stream.api.club import TOKENS, club_model, known_shot, match, records, serve
 
 DELAY_S = 3
 
 
-@pytest.fixture
-def known():
-    """The first shot from a known tactic, and its recognition."""
-    return next(each for each in attacks() if each[1].tactic)
-
-
-def test_the_delay_holds_across_a_reload_and_a_lost_server_clears_the_air(page, known):
-    shot, seen = known
+def test_the_delay_holds_across_a_reload_and_a_lost_server_clears_the_air(page):
+    shot, seen = known_shot()
     page.set_viewport_size({"width": 1920, "height": 1080})
     with serve(club_model(), access=TOKENS) as club:
         settings = f"delay={DELAY_S}&hold=3600&floor=0&home=c8102e&away=c8102e"
@@ -66,8 +59,8 @@ def test_casparcg_plays_updates_steps_and_stops(page):
         expect(page.locator(".graphic")).to_have_count(0)
 
 
-def test_an_operator_previews_and_takes_and_a_correction_pulls_it(page, known):
-    shot, seen = known
+def test_an_operator_previews_and_takes_and_a_correction_pulls_it(page):
+    shot, seen = known_shot()
     preview = page.frame_locator("#preview iframe").locator(".third h1")
     programme = page.locator("#programme iframe").first.content_frame.locator(".third h1")
     with serve(club_model(), access=TOKENS) as club:
@@ -77,7 +70,7 @@ def test_an_operator_previews_and_takes_and_a_correction_pulls_it(page, known):
 
         club.send(records(until_ms=shot.t_ms + 2000))
         page.goto(f"{club.url}/operator/?floor=0#token={quote(TOKENS.write)}")
-        page.locator("#cues > button").click()
+        page.locator("#cues > button").first.click()
         expect(preview).to_have_text(seen.public_name)
         assert on_air() == ""
         page.get_by_role("button", name="Take", exact=True).click()
@@ -93,7 +86,7 @@ def test_without_a_scout_the_counts_claim_no_goals(page):
     with serve(club_model()) as club:
         club.send(records(scout=False))
         page.goto(f"{club.url}/overlay/?graphic=counts&floor=0")
-        expect(page.locator(".counts .tally").first).to_have_text("Shots")
+        expect(page.locator(".counts .tally").first).to_have_text("Times run")
         assert all(
             text.startswith("×") for text in page.locator(".counts .value").all_inner_texts()
         )

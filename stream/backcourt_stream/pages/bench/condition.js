@@ -5,7 +5,7 @@ import { part, write } from "../dom.js";
 const STILL_MS = 3000; // play without a frame for this long means that the tracking has stopped
 const WINDOW_MS = 10_000; // longer than a ball is out of play after a goal
 const POOR_SHARE = 0.5; // of a window's frames: with more missing, a move cannot be recognised
-const FEWEST_PLAYERS = { handball: 10, basketball: 9 }; // fewer than suspensions explain
+const FEWEST_PLAYERS = { handball: 5, basketball: 4.5 }; // a team: fewer than suspensions explain
 
 export class Condition {
   feed = "connecting";
@@ -25,10 +25,12 @@ export class Condition {
     return performance.now() - this.#movedAt > STILL_MS;
   }
 
-  see({ t_ms, players, ball }, sport) {
+  /** What a match has never had, a ball or a second team, is not missing. */
+  see({ t_ms, players, ball }, { sport, hasBall, trackedTeams }) {
     this.#movedAt = performance.now();
     const frames = this.#frames;
-    frames.push({ t_ms, noBall: !ball, few: players.length < FEWEST_PLAYERS[sport] });
+    const fewest = FEWEST_PLAYERS[sport] * (trackedTeams === 1 ? 1 : 2);
+    frames.push({ t_ms, noBall: hasBall && !ball, few: players.length < fewest });
     while (frames[0].t_ms < t_ms - WINDOW_MS) frames.shift();
     const often = (flaw) =>
       t_ms - frames[0].t_ms >= WINDOW_MS / 2 &&
@@ -55,8 +57,8 @@ export class Condition {
       return ["silent", "No positions", "The feed is up, but the tracking is silent."];
     const timeOut = match.clockMs !== null && !match.state.running;
     if (this.#flaw && !timeOut)
-      return ["poor", "Poor tracking", `${this.#flaw} Shots may be missed.`];
-    return ["live", "Live"];
+      return ["poor", "Poor tracking", `${this.#flaw} Plays and shots may be missed.`];
+    return ["live", match.hasBall ? "Live" : "Live, no ball"];
   }
 
   draw(match) {

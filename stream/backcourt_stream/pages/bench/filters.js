@@ -2,7 +2,6 @@
 
 import { choice, html } from "../dom.js";
 import * as words from "../words.js";
-import { grouped } from "./tally.js";
 
 export function spanChoice({ filter, narrow }, recentLabel) {
   const spans = [
@@ -13,9 +12,8 @@ export function spanChoice({ filter, narrow }, recentLabel) {
 }
 
 export function filters(bench, ...more) {
-  const { match, filter, narrow } = bench;
-  const seen = grouped(match.all("shot"), (shot) => shot.situation).map(([situation]) => situation);
-  const situations = [...new Set([null, ...seen.sort(), filter.situation])];
+  const { statistics, filter, narrow } = bench;
+  const situations = [...new Set([null, ...statistics.situations, filter.situation])];
   const options = situations.map((each) => [each, each ? words.situation(each) : "All"]);
   return html(
     "div",

@@ -8,8 +8,9 @@ import { address, get } from "../server.js";
 import { openShell } from "../shell.js";
 import { Match, Store } from "../store.js";
 import * as words from "../words.js";
-import { AttackList } from "./attacks.js";
+import { ActionList } from "./actions.js";
 import { Condition } from "./condition.js";
+import { CorrectionSheet, mayCorrect } from "./corrections.js";
 import { connect } from "./feed.js";
 import { Motion } from "./motion.js";
 import { drawPasses } from "./passes.js";
@@ -18,13 +19,15 @@ import { Review } from "./review.js";
 import { Scene } from "./scene.js";
 import { drawScoreboard, sides } from "./scoreboard.js";
 import { drawShotMap } from "./shotmap.js";
+import { Statistics } from "./statistics.js";
 import { drawTimeout } from "./timeout.js";
 
 const RETRY_MS = 500;
 // The least confidence of a call that is shown. A defence that leans towards a play is open to the
 // others, so it should hear only of one that is more likely to come than not.
 const CALL_FLOOR = 0.5;
-const STUDIES = { timeout: drawTimeout, passes: drawPasses, shots: drawShotMap };
+const ACTIONS = ["play", "shot", "recognition", "possession"]; // what `Match.actions` is made of
+const VIEWS = { timeout: drawTimeout, passes: drawPasses, shots: drawShotMap };
 
 const chosen = new URLSearchParams(location.search).get("match");
 const changed = new Set(); // the types of message that came since the last repaint
@@ -35,6 +38,7 @@ const bench = {
   match: null,
   scopes: [],
   playbook: null,
+  statistics: new Statistics(() => changed.add("statistics")),
   filter: { recent: false, situation: null, side: "offence" },
   narrow(change) {
     Object.assign(bench.filter, change);
@@ -43,7 +47,8 @@ const bench = {
   review: (shot) => review.open(shot),
 };
 const review = new Review(bench);
-const attacks = new AttackList(part("attacks"), bench);
+const corrections = new CorrectionSheet();
+const actions = new ActionList(part("attacks"), bench);
 
 let store, motion, scene, view, playbookOf;
 let paintedAt = 0;
@@ -69,17 +74,19 @@ function takesOver(other, message) {
 function receive(message) {
   // The snapshot of a match that has not begun.
   if (message.messages?.length === 0 && !store.matches.has(message.match)) return;
+  const { frame, hasBall } = bench.match;
   const about = store.apply(message);
   if (about !== bench.match) {
     if (takesOver(about, message)) show(about);
   } else if (message.type === "frame") {
+    if (!frame || about.hasBall !== hasBall) changed.add("all"); // views differ without a ball
     motion.add(message);
-    condition.see(message, about.sport);
+    condition.see(message, about);
   } else changed.add(message.type);
 }
 
 function turn() {
-  view = Object.hasOwn(STUDIES, location.hash.slice(1)) ? location.hash.slice(1) : "live";
+  view = Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "live";
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== `view-${view}`;
   changed.add("all");
 }
@@ -112,10 +119,15 @@ function paintLive(match, due) {
     part("court").replaceChildren(scene.court.element);
   }
   if (due()) scene.relabel();
-  if (due("forecast", "possession")) paintCall(match);
-  if (due("shot", "recognition")) {
-    attacks.draw();
-    write(part("shot-count"), words.count(match.all("shot").length, "shot", "shots"));
+  if (due("forecast", "play", "possession")) paintCall(match);
+  if (due(...ACTIONS)) {
+    actions.draw();
+    const [plays, shots] = ["play", "shot"].map((type) => match.all(type).length);
+    const counts = [
+      plays > 0 && words.count(plays, "play", "plays"),
+      (shots > 0 || match.hasBall) && words.count(shots, "shot", "shots"),
+    ];
+    write(part("run-count"), words.list(counts));
   }
   if (due("network")) {
     const panels = sides(match).map((team) => networkPanel(match, team, match.network(team.id)));
@@ -131,9 +143,15 @@ function paint(now) {
   if (due("shot")) drawScoreboard(match);
   if (due()) followModel();
   if (due("shot", "recognition")) review.draw();
+  if (due("shot")) corrections.refresh();
+  if (due()) part("correct").hidden = !(mayCorrect(bench) && match.state);
   if (view === "live") paintLive(match, due);
-  else if (view === "passes" ? due("network") : due("shot", "recognition", "possession")) {
-    STUDIES[view](part(`view-${view}`), bench);
+  else if (view === "passes" ? due("network") : due("statistics", "shot")) {
+    VIEWS[view](part(`view-${view}`), bench);
+  }
+  if (view === "timeout" || view === "shots") {
+    const side = view === "shots" ? "offence" : bench.filter.side;
+    bench.statistics.follow({ ...bench.filter, side, match: match.id }, due(...ACTIONS), now);
   }
   changed.clear();
 
@@ -162,6 +180,10 @@ turn();
 addEventListener("hashchange", turn);
 requestAnimationFrame(paint);
 bench.scopes = await admitted;
+part("correct").addEventListener("click", () => {
+  const { match, playbook } = bench;
+  corrections.open({ id: match.id, t_ms: match.nowMs, playbook });
+});
 offerMatches(part("picker"), chosen);
 connect({
   match: chosen,

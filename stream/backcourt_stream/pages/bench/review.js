@@ -1,5 +1,6 @@
-// One shot's replay beside its tactic's representative, or beside the closest known moves.
+// One shot's replay beside its tactic in the playbook, or beside the closest known moves.
 
+import { playDiagram } from "../diagram.js";
 import { button, choice, html, outcomeTag, redraw, write } from "../dom.js";
 import { findSimilar } from "../gallery.js";
 import { Loop } from "../loop.js";
@@ -7,8 +8,8 @@ import { Replay } from "../replay.js";
 import { get } from "../server.js";
 import { sheet } from "../sheet.js";
 import * as words from "../words.js";
-import { verdict } from "./attacks.js";
-import { correct, mayCorrect, outcomeChoice } from "./corrections.js";
+import { verdict } from "./actions.js";
+import { correct, mayCorrect, shotControls } from "./corrections.js";
 
 function figure(kind, label, title, details, picture) {
   const caption = [html("h3", {}, label), html("strong", { class: "clip" }, title)];
@@ -56,11 +57,13 @@ export class Review {
   draw() {
     const { match, playbook } = this.bench;
     if (!this.#sheet?.element.open || match.id !== this.shot.match) return;
-    const attack = match.attacks().find(({ shot }) => shot.id === this.shot.id);
+    const parts = match.shots().find(({ shot }) => shot.id === this.shot.id);
     const [tools, comparison, verdicts] = this.parts;
-    if (!attack)
-      return redraw(this.#sheet.body, html("p", { class: "foot" }, "This shot was withdrawn."));
-    const { shot, [this.side]: recognition } = attack;
+    if (!parts) {
+      const note = "This shot was withdrawn. If you removed it, Corrections can bring it back.";
+      return redraw(this.#sheet.body, html("p", { class: "foot" }, note));
+    }
+    const { shot, [this.side]: recognition } = parts;
     const sources = [shot, recognition, playbook];
     if (sources.every((source, i) => source === this.#drawn[i])) return;
     this.#drawn = sources;
@@ -75,7 +78,7 @@ export class Review {
     redraw(
       tools,
       choice("Side", words.SIDES, this.side, (side) => this.draw((this.side = side))),
-      outcomeTag(shot.outcome),
+      outcomeTag(words.result(shot)),
       html(
         "span",
         { class: "muted grow" },
@@ -85,7 +88,8 @@ export class Review {
     );
     redraw(comparison, this.#own(shot, recognition, look));
     if (recognition && playbook) this.#compare(recognition, look, sources);
-    redraw(verdicts, mayCorrect(this.bench) && this.#corrections(shot, recognition));
+    const say = (change) => correct(shot, change);
+    redraw(verdicts, mayCorrect(this.bench) && shotControls(parts, this.side, playbook, say));
   }
 
   #own(shot, recognition, look) {
@@ -103,15 +107,14 @@ export class Review {
       this.loop.add(new Replay(look.sport, clip.move, { ...look, mirror }));
     const entry = this.bench.playbook[look.side].tactics.find(({ ids }) => ids.includes(tactic));
     if (entry) {
-      const { representative, name, members, goal_rate } = entry;
-      const mirror = Boolean(flank && representative.flank) && flank !== representative.flank;
+      const { representative, diagram, name, goal_rate } = entry;
+      const drawnOn = diagram ? "left" : representative.flank;
+      const mirror = Boolean(flank && drawnOn) && flank !== drawnOn;
       const rate = goal_rate && `${goal_rate.goals} goals from ${goal_rate.shots} shots`;
-      const details = words.list([
-        words.count(members, "move", "moves"),
-        rate,
-        mirror && "mirrored",
-      ]);
-      const picture = play(representative, mirror);
+      const details = words.list([words.members(entry), rate, mirror && "mirrored"]);
+      const picture = diagram
+        ? playDiagram(look.sport, diagram, { kit: look.kit, flank })
+        : play(representative, mirror);
       return comparison.append(figure("representative", "In the playbook", name, details, picture));
     }
     const fetched = nearest.map(({ match, t_ms, distance }) =>
@@ -128,19 +131,5 @@ export class Review {
       return figure("near", label, clip.name ?? words.NOISE, details, play(clip));
     });
     comparison.append(html("div", { class: "nearest" }, figures));
-  }
-
-  #corrections(shot, recognition) {
-    const { side } = this;
-    const tactics = this.bench.playbook?.[side].tactics.filter((entry) => !entry.dismissed) ?? [];
-    const options = [...tactics.map(({ id, name }) => [id, name]), [null, words.NOISE]];
-    const set = (tactic) => correct(shot, { side, tactic });
-    return [
-      [html("h3", {}, "Outcome"), outcomeChoice(shot)],
-      tactics.length > 0 && [
-        html("h3", {}, "It was"),
-        choice("Tactic", options, recognition?.tactic, set),
-      ],
-    ];
   }
 }

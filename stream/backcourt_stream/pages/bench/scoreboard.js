@@ -16,11 +16,13 @@ export const sides = (match) =>
 export function drawScoreboard(match) {
   const { state } = match;
   const shots = match.all("shot");
-  const unkept = shots.length >= UNSCOUTED_SHOTS && shots.every(({ outcome }) => !outcome);
+  const unseen = shots.length >= UNSCOUTED_SHOTS || (match.frame !== null && !match.hasBall);
+  const scored = Object.values(state?.score ?? {}).some(Boolean);
+  const unkept = unseen && !scored && !shots.some(words.result);
   for (const { id, name, kit } of sides(match)) {
     const goals = state && Object.hasOwn(state.score, id) ? state.score[id] : null;
     write(part(`${kit}-name`), name);
-    write(part(`${kit}-score`), goals === null || (unkept && !goals) ? "–" : String(goals));
+    write(part(`${kit}-score`), goals === null || unkept ? "–" : String(goals));
   }
   write(part("phase"), state ? words.phase(state) : "");
   part("simulated").hidden = !state?.model?.simulated;

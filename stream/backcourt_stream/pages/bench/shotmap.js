@@ -5,7 +5,6 @@ import { html, redraw, svg, teamTitle } from "../dom.js";
 import * as words from "../words.js";
 import { filters } from "./filters.js";
 import { sides } from "./scoreboard.js";
-import { returns, selection } from "./tally.js";
 
 const RING = "M0 -1a1 1 0 1 0 .001 0z";
 const SHAPES = { blocked: "M0 -1.15L1.1 .85H-1.1z", wide: "M-.85 -.85L.85 .85M-.85 .85L.85 -.85" };
@@ -18,18 +17,18 @@ const shape = (outcome, scale) =>
     transform: `scale(${scale})`,
   });
 
-function spot(bench, court, attack) {
-  const { shot, offence } = attack;
+function spot(bench, court, parts) {
+  const { shot, offence } = parts;
   const { name } = bench.match.player(shot.team, shot.player);
-  const label = words.list([name, words.outcome(shot.outcome), offence?.name]);
+  const label = words.list([name, words.outcome(words.result(shot)), offence?.name]);
   const element = svg(
     "g",
     { class: "spot", role: "button", tabindex: 0, "aria-label": label, "data-key": shot.id },
     svg("title", {}, label),
     svg("circle", { r: 2 * RADIUS * court.unit }),
-    shape(shot.outcome, RADIUS * court.unit),
+    shape(words.result(shot), RADIUS * court.unit),
   );
-  const [across, down] = court.place(...canonicalPlace(attack, court));
+  const [across, down] = court.place(...canonicalPlace(parts, court));
   moveTo(element, [across, Math.min(down, court.size[1])]); // a long throw stands on the edge
   element.addEventListener("click", () => bench.review(shot));
   element.addEventListener("keyup", ({ key }) => key === " " && bench.review(shot));
@@ -40,36 +39,45 @@ function spot(bench, court, attack) {
   return element;
 }
 
-function panel(bench, team, attacks) {
-  const court = new Court(bench.match.sport, "attack");
-  court.element.setAttribute("role", "group");
-  court.layer.append(...attacks.map((attack) => spot(bench, court, attack)));
-  const { goals, known, shots } = returns(attacks);
-  const scored = known ? `${words.count(goals, "goal", "goals")} from ` : "";
-  const tally = scored + words.count(shots, "shot", "shots");
-  const key = [...Object.keys(words.OUTCOMES), null].map((outcome) => {
-    const count = attacks.filter(({ shot }) => shot.outcome === outcome).length;
+/** A shot without an outcome is said to be one, so that nobody takes it for a miss. */
+function summary({ shots, goals, goals_without_shot, unknown_outcomes }) {
+  if (shots === null) return "No shots are tracked";
+  const all = words.count(shots, "shot", "shots");
+  if (!shots || goals === null) return all;
+  const unknown = unknown_outcomes > 0 && `${unknown_outcomes} not known`;
+  const unseen = goals_without_shot ? ` (${goals_without_shot} not tracked)` : "";
+  return words.list([all, words.count(goals, "goal", "goals") + unseen, unknown]);
+}
+
+function legend({ goals, outcomes, other_misses, unknown_outcomes }) {
+  const counts = goals === null ? [] : Object.entries(outcomes);
+  if (other_misses) counts.push(["missed", other_misses]);
+  if (unknown_outcomes) counts.push([null, unknown_outcomes]);
+  return counts.map(([outcome, count]) => {
     const mark = svg("svg", { viewBox: "-1.5 -1.5 3 3", class: "spot" }, shape(outcome, 1));
     const text = outcome ? words.outcome(outcome) : "Not known";
-    return (outcome || count > 0) && html("span", {}, mark, text, html("b", {}, count));
+    return html("span", {}, mark, text, html("b", {}, count));
   });
+}
+
+function panel(bench, team) {
+  const { match, statistics } = bench;
+  const figures = statistics.of(team.id, "offence");
+  const shots = match.shots().filter(({ shot }) => figures?.shots.includes(shot.id));
+  const court = new Court(match.sport, "attack");
+  court.element.setAttribute("role", "group");
+  court.layer.append(...shots.map((parts) => spot(bench, court, parts)));
+  const tally = figures ? summary(figures.totals) : words.sentence(statistics.error ?? "");
   return html(
     "section",
     { class: `panel shotmap ${team.kit}` },
     html("header", {}, teamTitle(team), html("span", { class: "tally" }, tally)),
     court.element,
-    html("p", { class: "legend" }, key),
+    html("p", { class: "legend" }, figures && legend(figures.totals)),
   );
 }
 
 export function drawShotMap(element, bench) {
-  const { attacks } = selection(bench.match, bench.filter);
-  const panels = sides(bench.match).map((team) =>
-    panel(
-      bench,
-      team,
-      attacks.filter(({ shot }) => shot.team === team.id),
-    ),
-  );
+  const panels = sides(bench.match).map((team) => panel(bench, team));
   redraw(element, filters(bench), panels);
 }

@@ -1,4 +1,4 @@
-// The operator's desk: choose a graphic, see it in the preview, and take it.
+// The operator's page: choose a graphic, see it in the preview, and take it.
 
 import { button, html, outcomeTag, part, redraw, write } from "../dom.js";
 import { get, post } from "../server.js";
@@ -49,7 +49,7 @@ function cueRow({ shot, team, name, confidence, age_s }) {
         age_s < 0 && "still in the delay",
       ]),
     ),
-    outcomeTag(shot.outcome),
+    outcomeTag(words.result(shot)),
   ];
   return row({ graphic: "tactic", shot: shot.id }, content, age_s >= 0);
 }
@@ -109,7 +109,8 @@ async function poll() {
   try {
     rundown = await get("api/rundown", setup.values, PATIENCE_MS);
     const { state } = rundown;
-    const score = state?.teams.map(({ id, name }) => `${name} ${state.score[id] ?? 0}`).join(" – ");
+    const side = ({ id, name }) => (rundown.score ? `${name} ${rundown.score[id]}` : name);
+    const score = state?.teams.map(side).join(" – ");
     write(part("about"), state ? words.list([score, words.phase(state)]) : "Waiting for a match");
     part("about").classList.remove("caution");
     setup.offer(rundown.matches);

@@ -2,7 +2,7 @@
 
 import { callWords, Ghosts } from "../call.js";
 import { Court } from "../court.js";
-import { html, outcomeTag, teamTitle } from "../dom.js";
+import { html, marks, outcomeTag, teamTitle } from "../dom.js";
 import { Loop } from "../loop.js";
 import { networkPanel } from "../network.js";
 import { Replay } from "../replay.js";
@@ -68,20 +68,17 @@ export function passesPanel(match, { team, network }) {
 }
 
 export function countsPanel(match, { team, counts }) {
-  const rows = counts.map(({ name, shots, known, goals }) => {
-    const marks = Array.from({ length: shots }, (_, i) =>
-      html("i", { "data-outcome": i < goals ? "goal" : i < known ? "" : null }),
-    );
-    const value = known ? [html("b", {}, goals), `/${known}`] : ["×", html("b", {}, shots)];
+  const rows = counts.map(({ name, times, goals, chances, results }) => {
+    const value = chances ? [html("b", {}, goals), `/${chances}`] : ["×", html("b", {}, times)];
     return html(
       "li",
       {},
       html("strong", { class: "clip" }, name),
-      html("span", { class: "marks" }, marks),
+      marks(results),
       html("span", { class: "value" }, value),
     );
   });
-  const unit = counts.some(({ known }) => known) ? "Goals / shots" : "Shots";
+  const unit = counts.some(({ chances }) => chances) ? "Goals / chances" : "Times run";
   return html(
     "section",
     { class: `panel board counts ${match.team(team.id).kit}` },

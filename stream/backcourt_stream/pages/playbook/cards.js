@@ -1,5 +1,6 @@
-// One card for each tactic: its looping move, its figures, and what a coach can do with it.
+// One card for each tactic: its diagram or looping move, its figures, and what a coach can do with it.
 
+import { playDiagram } from "../diagram.js";
 import { button, html, redraw } from "../dom.js";
 import { findSimilar, gallery } from "../gallery.js";
 import { Loop } from "../loop.js";
@@ -37,7 +38,9 @@ class Card {
     this.element = html(
       "li",
       { "data-id": entry.id },
-      loop.add(new Replay(look.sport, entry.representative.move, look)),
+      entry.diagram
+        ? playDiagram(look.sport, entry.diagram, look)
+        : loop.add(new Replay(look.sport, entry.representative.move, look)),
       this.tag,
       this.name,
       this.facts,
@@ -94,8 +97,8 @@ class Card {
     );
     redraw(
       this.actions,
-      act(words.count(members, "move", "moves"), () => gallery(name, look, page, members)),
-      act("Find similar", () => findSimilar(entry.representative, look)),
+      act(words.members(entry), () => gallery(name, look, page, members)),
+      look.searchable && act("Find similar", () => findSimilar(entry.representative, look)),
       edit && !dismissed && others.length > 0 && this.#merger(others),
       edit && ids.length > 1 && act("Split", () => edit(entry, { split: true }, `Split ${name}`)),
       edit &&
@@ -141,17 +144,18 @@ export class Cards {
   }
 
   /** Cards stay where they are, so that an edit moves nothing under the coach's hands. */
-  draw(book, side) {
-    const tactics = book?.[side].tactics ?? [];
-    const keyOf = ({ id, representative }) =>
-      JSON.stringify([id, representative.match, representative.t_ms]);
+  draw(playbook, side) {
+    const tactics = playbook?.[side].tactics ?? [];
+    const keyOf = ({ id, diagram, representative }) =>
+      JSON.stringify([id, diagram ?? [representative.match, representative.t_ms]]);
     const keys = new Set(tactics.map(keyOf));
     for (const [key, card] of this.#cards) {
       if (!keys.has(key) && this.#cards.delete(key)) card.element.remove();
     }
     for (const entry of tactics) {
       if (!this.#cards.has(keyOf(entry))) {
-        const look = { sport: book.sport, side, kit: side === "offence" ? "home" : "away" };
+        const kit = side === "offence" ? "home" : "away";
+        const look = { sport: playbook.sport, side, kit, searchable: playbook.moves > 0 };
         const card = new Card(entry, look, this.#loop, this.edit);
         this.#cards.set(keyOf(entry), card);
         this.element.append(card.element);

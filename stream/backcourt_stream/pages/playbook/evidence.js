@@ -1,10 +1,12 @@
-// Why the model believes in its tactics: silhouettes, the comparison with chance, the sweep.
+// Why the model believes in its tactics: silhouettes, and the test against chance or the sweep.
 
 import { bar, html, svg } from "../dom.js";
 import * as words from "../words.js";
 
 const SWEEP_ROWS = 8; // a longer sweep is drawn as a profile, with its best setting
+const FAILED_ROWS = 8; // dozens of groups fail, and the largest show what they are like
 
+const member = ({ has_plays }) => (has_plays ? "run" : "move");
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const line = (kind, label, picture, value) =>
   html(
@@ -39,7 +41,8 @@ function chart(kind, title, reading, lines) {
   );
 }
 
-function silhouettes({ tactics }) {
+function silhouettes(chapter, method) {
+  const { tactics } = chapter;
   const low = Math.min(0, ...tactics.flatMap((entry) => entry.silhouettes));
   const lines = tactics.map(({ name, silhouette, silhouettes }) => {
     const outline = silhouettes.map((value, i) => `L${value} ${i} v1`).join("");
@@ -51,8 +54,8 @@ function silhouettes({ tactics }) {
     picture.style.setProperty("--bars", silhouettes.length);
     return line("", name, picture, silhouette.toFixed(2));
   });
-  const reading =
-    "One line for each move. Further right, it is closer to its own tactic than to the next one.";
+  const others = method === "paper" ? "the next one" : "the next one or to ordinary play";
+  const reading = `One line for each ${member(chapter)}. Further right, it is closer to its own tactic than to ${others}.`;
   return chart(
     "silhouettes",
     "Silhouettes",
@@ -61,8 +64,12 @@ function silhouettes({ tactics }) {
   );
 }
 
-function chance({ chance_tests: tests }) {
-  const most = 1.05 * Math.max(...tests.flatMap((test) => [test.spread, test.chance]));
+function chance(chapter) {
+  const largest = [...chapter.chance_tests].sort((a, b) => b.moves - a.moves);
+  const failed = largest.filter(({ passed }) => !passed);
+  const tests = [...largest.filter(({ passed }) => passed), ...failed.slice(0, FAILED_ROWS)];
+  const most = Math.max(1, ...tests.flatMap((test) => [test.spread, test.chance]));
+  const noun = member(chapter);
   const lines = tests.map(({ moves, spread, chance, passed }) => {
     const [own, luck] = [spread, chance].map((length) => percent(length / most));
     const picture = svg(
@@ -74,22 +81,24 @@ function chance({ chance_tests: tests }) {
     );
     return line(
       passed ? "" : "failed",
-      words.count(moves, "move", "moves"),
+      words.count(moves, noun, `${noun}s`),
       picture,
-      passed ? "kept" : "dropped",
+      passed ? "passed" : "failed",
     );
   });
-  const reading =
-    "The dot is how far a group's moves are apart. The stroke is how close coincidence would bring as many. A group must lie well to the left of it.";
+  const hidden = largest.length - tests.length;
+  const rest = hidden > 0 && `${words.count(hidden, "smaller group", "smaller groups")} failed too.`;
+  const reading = `Each line is a group that the search found. The dot is how far a usual ${noun} is from the group's average, and the stroke is how close other play comes. To pass, a group needs a wide gap between them, and must be distinct enough and new. Groups that pass may still be joined, split or left out. Taught plays are not tested.`;
+  const scale = axis("0", most > 1 ? most.toFixed(1) : "ordinary play");
   return chart(
     "chance",
     "Against chance",
     reading,
-    lines.length ? [lines, axis("0", `distance ${most.toFixed(1)}`)] : [],
+    lines.length ? [lines, scale, rest && html("li", { class: "muted" }, rest)] : [],
   );
 }
 
-const score = (trial) => Math.max(0, trial.evidence ?? trial.weighted_silhouette);
+const score = (trial) => Math.max(0, trial.weighted_silhouette);
 
 /** Every trial's score in the order tried, with a stroke at the best. */
 function profile(trials, best, most) {
@@ -125,14 +134,16 @@ function sweep({ sweeps, chosen }) {
       trials.length > SWEEP_ROWS ? [profile(trials, best, most), row(best)] : trials.map(row);
     return [html("li", { class: "algorithm" }, html("h3", {}, algorithm)), rows];
   });
-  const measure =
-    sweeps[0]?.trials[0].evidence == null ? "weighted silhouette" : "lead over chance";
   return chart(
     "sweep",
     "Parameter sweep",
-    `The settings that training tried, scored by their ${measure}.`,
+    "The settings that training tried, scored by their weighted silhouette.",
     lines,
   );
 }
 
-export const evidence = (chapter) => [silhouettes(chapter), chance(chapter), sweep(chapter)];
+/** The paper's method sweeps the settings of clustering, and the default one tests each group. */
+export const evidence = (chapter, method) => [
+  silhouettes(chapter, method),
+  method === "paper" ? sweep(chapter) : chance(chapter),
+];

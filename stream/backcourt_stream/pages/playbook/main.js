@@ -1,5 +1,6 @@
 // The playbook: the model's tactics to watch and name, and the evidence for them.
 
+import { diagramLegend } from "../diagram.js";
 import { choice, part, redraw, write } from "../dom.js";
 import { get, post } from "../server.js";
 import { complain, openShell, tell } from "../shell.js";
@@ -14,27 +15,37 @@ const TABS = [
 ];
 
 const shown = { side: "offence", tab: "tactics" };
-let book = null;
+let playbook = null;
 let turn = Promise.resolve();
+
+function absence(side) {
+  if (!playbook) return "No model is loaded.";
+  if (!playbook.moves && !playbook[side].has_plays)
+    return `The ${side} is learned from the seconds before shots, and these matches have none.`;
+  return `No ${side} in these matches repeats more than chance explains.`;
+}
 
 function draw(change = {}) {
   Object.assign(shown, change);
   const { side, tab } = shown;
-  const tactics = book?.[side].tactics ?? [];
+  const tactics = playbook?.[side].tactics ?? [];
   redraw(
     part("tabs"),
     choice("Side", words.SIDES, side, (side) => draw({ side })),
     choice("View", TABS, tab, (tab) => draw({ tab })),
   );
   part("tactics").hidden = tab !== "tactics";
-  part("evidence").hidden = tab !== "evidence" || !book;
-  const none = book
-    ? `No ${side} in these matches repeats more than chance explains.`
-    : "No model is loaded.";
-  write(part("absence"), tactics.length ? "" : none);
-  cards.draw(book, side);
-  if (!book) return;
-  const learned = `${words.count(book.moves, "move", "moves")} in ${words.count(book.matches, "match", "matches")}`;
+  part("evidence").hidden = tab !== "evidence" || !playbook;
+  write(part("absence"), tactics.length ? "" : absence(side));
+  const diagrams = tactics.flatMap(({ diagram }) => diagram ?? []);
+  part("key").hidden = tab !== "tactics" || !diagrams.length;
+  redraw(part("key"), diagramLegend(diagrams));
+  cards.draw(playbook, side);
+  if (!playbook) return;
+  const source = playbook[side].has_plays
+    ? words.count(playbook.attacks, "attack", "attacks")
+    : words.count(playbook.moves, "move", "moves");
+  const learned = `${source} in ${words.count(playbook.matches, "match", "matches")}`;
   const count = words.count(
     tactics.filter((entry) => !entry.dismissed).length,
     "tactic",
@@ -44,18 +55,18 @@ function draw(change = {}) {
     part("about"),
     words.list([
       `${count} from ${learned}`,
-      book.simulated && "simulated play",
-      `model ${book.model}`,
+      playbook.simulated && "simulated play",
+      `model ${playbook.model}`,
     ]),
   );
-  if (tab === "evidence") redraw(part("evidence"), evidence(book[side]));
+  if (tab === "evidence") redraw(part("evidence"), evidence(playbook[side], playbook.method));
 }
 
 /** Requests take turns, so that an older answer never replaces a newer one. */
 function inTurn(request) {
   const answered = turn.then(request).then((next) => {
-    const changed = next?.model !== book?.model;
-    book = next;
+    const changed = next?.model !== playbook?.model;
+    playbook = next;
     if (changed) draw();
   });
   turn = answered.catch(() => {});
@@ -76,7 +87,7 @@ async function edit({ id }, change, done) {
 
 async function refresh() {
   const failure = await inTurn(
-    async () => (await get("api/playbook", { unless: book?.model })) ?? book,
+    async () => (await get("api/playbook", { unless: playbook?.model })) ?? playbook,
   ).catch((error) => error);
   if (failure) complain(failure);
   if (failure?.status !== 403) setTimeout(refresh, REFRESH_MS);

@@ -1,0 +1,1 @@
+"""Passes: what each is worth, the network that they form, and its strongest groups."""

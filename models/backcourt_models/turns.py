@@ -1,0 +1,136 @@
+"""Divide a match into the teams' turns, of which the match log makes its attacks.
+
+A turn ends with a goal, a turnover or an interruption, or when the other team's begins. The ball
+tells that best. Where it is not tracked, the players' movement does.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from backcourt_models.actions import Action, actions_in, goals_without_shot
+from backcourt_models.match_clock import MatchClock
+from backcourt_models.messages import AttackSpan, Message, Possession
+from backcourt_models.records import Outcome
+
+AttackEnding = Literal[Outcome, "turnover", "interrupted"]
+
+OTHER_TURN_MS = 3000
+"""Where the ball cannot tell, a team that has been out of attack this long has lost its turn."""
+
+
+LATE_ENTRY_MS = 45_000
+"""The longest that a scout takes to log how an attack ended."""
+
+type _Part = Action | AttackSpan | Possession
+
+
+@dataclass
+class Turn:
+    """The parts of one attack, in order of time."""
+
+    team: str
+    period: int | None
+    parts: list[_Part]
+
+    def parts_of[Kind](self, kind: type[Kind]) -> list[Kind]:
+        return [part for part in self.parts if isinstance(part, kind)]
+
+    @property
+    def ended(self) -> AttackEnding | None:
+        for part in reversed(self.parts):
+            if isinstance(part, Possession) or (
+                isinstance(part, Action) and (part.shot or part.ended)
+            ):
+                return None if part.ended in ("shot", "seven-metre won") else part.ended
+        return None
+
+    @property
+    def is_over(self) -> bool:
+        last = self.parts[-1]
+        if isinstance(last, Action):
+            return last.ended in ("goal", "turnover", "interrupted")
+        return isinstance(last, Possession) and last.ended == "interrupted" and not last.tactic
+
+    def extent_ms(self) -> tuple[int, int]:
+        """Return the start and the end. The ball's end counts, since the players lag behind it."""
+        actions = self.parts_of(Action)
+        ball = [(each.start_ms, each.end_ms) for each in self.parts_of(Possession)]
+        ball += [(each.t_ms, each.t_ms) for each in actions if each.shot]
+        players = [(each.t_ms, each.end_ms) for each in self.parts_of(AttackSpan)]
+        players += [(each.play.t_ms, each.play.end_ms) for each in actions if each.play]
+        known = ball + players or [(each.t_ms, each.t_ms) for each in actions]
+        return min(known)[0], max(end_ms for _, end_ms in ball or known)
+
+
+def _timed_parts(
+    messages: Sequence[Message], actions: Sequence[Action]
+) -> Iterator[tuple[int, _Part]]:
+    """Yield all that shows whose turn it was, each with an instant at which it surely was."""
+    possessions = [m for m in messages if isinstance(m, Possession) and m.passes is not None]
+    for spell in possessions:
+        is_last = spell.ended == "interrupted" and not spell.tactic  # no action follows it
+        yield spell.end_ms if is_last else (spell.start_ms + spell.end_ms) // 2, spell
+    ends_ms = [spell.end_ms for spell in possessions]
+    for span in (m for m in messages if isinstance(m, AttackSpan)):
+        # Possessions follow one another, so those that overlap the span are a run of them.
+        first, last = bisect_right(ends_ms, span.t_ms), bisect_right(ends_ms, span.end_ms)
+        overlapping = (
+            spell for spell in possessions[first : last + 1] if spell.start_ms < span.end_ms
+        )
+        shared = [
+            (min(span.end_ms, spell.end_ms) - max(span.t_ms, spell.start_ms), spell)
+            for spell in overlapping
+        ]
+        if own := [(ms, spell.start_ms) for ms, spell in shared if spell.team == span.team]:
+            yield max(span.t_ms, max(own)[1]), span
+        elif 2 * sum(ms for ms, _ in shared) < span.end_ms - span.t_ms:
+            yield span.t_ms, span
+        # Otherwise the players only followed a fast break, while the other team had the ball.
+    for action in actions:
+        yield action.t_ms, action
+
+
+def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -> list[Turn]:
+    """Return the turns in order of time.
+
+    With `by_ball`, both teams' possessions are known, so no turn of the other team goes unseen.
+    """
+    tracked, scouted = list[Action](), list(goals_without_shot(messages))
+    for action in actions_in(messages):
+        is_scouted = action.possession is not None and action.possession.passes is None
+        (scouted if is_scouted else tracked).append(action)
+    turns: list[Turn] = []
+    left_ms = None  # when the running turn's team left the attack, by the players' movement
+    for t_ms, part in sorted(_timed_parts(messages, tracked), key=lambda timed: timed[0]):
+        period, last = clock.period_and_clock(t_ms)[0], turns[-1] if turns else None
+        has_left = not by_ball and left_ms is not None and t_ms - left_ms > OTHER_TURN_MS
+        if (
+            last
+            and (last.team, last.period) == (part.team, period)
+            and not (last.is_over or has_left)
+        ):
+            last.parts.append(part)
+        else:
+            turns.append(Turn(part.team, period, [part]))
+            left_ms = None
+        if isinstance(part, AttackSpan):
+            left_ms = part.end_ms
+    for action in sorted(scouted, key=lambda action: action.t_ms):
+        _place(action, turns, clock)
+    return turns
+
+
+def _place(action: Action, turns: list[Turn], clock: MatchClock) -> None:
+    """Add what only a scout saw to its team's last turn, or else give it a turn of its own.
+
+    Its time may be late enough to fall into the other team's turn, which it must not split.
+    """
+    place = bisect_right(turns, action.t_ms, key=lambda turn: turn.extent_ms()[0])
+    last = next((turn for turn in reversed(turns[:place]) if turn.team == action.team), None)
+    is_recent = last is not None and action.t_ms - last.extent_ms()[1] <= LATE_ENTRY_MS
+    if last and is_recent and last.ended not in ("goal", "turnover"):
+        last.parts.append(action)
+    else:
+        turns.insert(place, Turn(action.team, clock.period_and_clock(action.t_ms)[0], [action]))

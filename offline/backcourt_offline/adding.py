@@ -1,0 +1,200 @@
+"""`add`: reads and analyzes matches side by side, and puts them into the library one by one."""
+
+import os
+import sqlite3
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
+
+from msgspec.structs import replace
+
+from backcourt_models.errors import BackcourtError, InputError
+from backcourt_models.move_archive import ArchiveEntry
+from backcourt_models.recording import Recording
+from backcourt_models.tactics.model import TacticModel
+from backcourt_models.tactics.model_file import encode_model
+from backcourt_offline.review.analyzed_match import analyze_match
+from backcourt_stream.library.fingerprint import Fingerprint
+from backcourt_stream.library.folder import open_store
+from backcourt_stream.library.keeping import Finished, find
+from backcourt_stream.library.library import Library
+from backcourt_stream.library.search import Match
+from backcourt_stream.library.store import Store
+from backcourt_stream.sources.files import match_paths
+from backcourt_stream.sources.matches import ReadOptions, iter_sourced
+from backcourt_stream.sources.options import checked
+from backcourt_stream.sources.tables.cells import spelling_key
+
+if TYPE_CHECKING:  # training takes a second to import
+    from backcourt_offline.training.teams import Aliases
+
+MAX_THREADS = 4
+"""Each holds a match in memory. The readers and the kernels run without the interpreter's lock."""
+
+
+class Added(NamedTuple):
+    """What became of one match."""
+
+    source: str
+    outcome: Literal["added", "updated", "unchanged", "incomplete", "failed"]
+    """`incomplete` means that the library has a fuller recording of it, which stays."""
+    match: Match | None = None
+    error: str | None = None
+
+
+Source = tuple[str, Callable[[], Iterable[Recording]]]
+"""A name for messages, and a function that reads the matches."""
+
+
+def _file_sources(paths: Iterable[Path], **reading: Unpack[ReadOptions]) -> list[Source]:
+    """Return a source for each match's folder, so that one that is bad holds up no other."""
+
+    def read(path: Path, alone: bool) -> Iterator[Recording]:
+        return (recording for _, recording in iter_sourced(path, alone=alone, **reading))
+
+    groups = [match_paths(path.expanduser(), reading.get("encoding", "utf-8")) for path in paths]
+    return [(str(path), partial(read, path, len(its) == 1)) for its in groups for path in its]
+
+
+def add(
+    library: Library,
+    paths: Sequence[Path] | None,
+    model: TacticModel | None = None,
+    aliases: Path | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Iterator[tuple[int, int, Added]]:
+    """Yield what became of each match once it is stored, after its path's number and their count.
+
+    Without paths, the library's own matches are analyzed again from their tracks. Without a
+    model, a match that the library knows keeps its own. Raises InputError if the library fails.
+    """
+    names: Aliases = {}
+    if aliases:
+        from backcourt_offline.training.teams import read_aliases
+
+        names = read_aliases(aliases, reading.get("encoding", "utf-8"))
+    if paths:
+        sources = _file_sources(paths, **checked(reading))
+        if not library.path.exists():
+            with open_store(library.folder):
+                pass
+    else:
+        sources = [(m.id, partial(_kept_recording, library, m.id)) for m in library.matches()]
+    try:
+        with closing(Store(library.path)) as store:
+            if model is not None:
+                store.keep_model(model.hash, encode_model(model))
+                store.use_names(model.names)
+            job = _Job(library, model, cache(store.model), names, again=not paths)
+            for done, (name, prepared) in enumerate(_in_parallel(job.prepare, sources), 1):
+                for each in prepared:
+                    added = each if isinstance(each, Added) else job.keep(name, each)
+                    yield done, len(sources), added
+    except sqlite3.Error as error:
+        raise InputError(f"cannot use {library.path}: {error}") from None
+
+
+def _kept_recording(library: Library, match: str) -> list[Recording]:
+    return [library.recording(match)]
+
+
+@dataclass(frozen=True)
+class _Job:
+    library: Library
+    model: TacticModel | None
+    stored_model: Callable[[str], TacticModel | None]
+    aliases: Aliases
+    again: bool
+
+    def prepare(self, source: Source) -> tuple[str, list[Added | Finished]]:
+        (name, read), prepared = source, list[Added | Finished]()
+        try:
+            for recording in read():
+                try:
+                    prepared.append(self._analyzed(name, _with_aliases(recording, self.aliases)))
+                except Exception as error:  # a file may hold further matches
+                    prepared.append(_failure(name, error))
+        except Exception as error:
+            prepared.append(_failure(name, error))
+        return name, prepared
+
+    def keep(self, name: str, finished: Finished) -> Added:
+        # A copy of it may have been stored while this one was analyzed.
+        settled, known = self._compare(name, finished.recording, finished.fingerprint)
+        return settled or Added(name, "updated" if known else "added", finished.keep(self.library))
+
+    def _analyzed(self, name: str, recording: Recording) -> Added | Finished:
+        fingerprint, model = Fingerprint.of(recording), self.model
+        settled, known = self._compare(name, recording, fingerprint)
+        if settled:
+            return settled
+        if model is None and known and known.model:
+            model = self.stored_model(known.model)
+        archive: list[ArchiveEntry] = []
+        sport = recording.start.sport
+        match = analyze_match(
+            recording, model, lambda cut: archive.append(ArchiveEntry.of(sport, cut))
+        )
+        quality = match.quality, match.throw_offs
+        return Finished(recording, fingerprint, match.log, archive, {"quality": quality})
+
+    def _compare(
+        self, name: str, recording: Recording, fingerprint: Fingerprint
+    ) -> tuple[Added | None, Match | None]:
+        """Return the outcome if there is nothing to store, and the match if it is known."""
+        with self.library.reading() as db:
+            if (known := find(db, recording, fingerprint)) is None:
+                return None, None
+            if fingerprint.lacks(known.fingerprint):
+                return Added(name, "incomplete", known.match), known.match
+            is_same = (
+                fingerprint.content == known.fingerprint.content
+                and (self.model is None or self.model.hash == known.match.model)
+                and not self.again
+                and known.is_intact(db)
+            )
+        return Added(name, "unchanged", known.match) if is_same else None, known.match
+
+
+def _failure(source: str, error: Exception) -> Added:
+    is_explained = isinstance(error, BackcourtError | OSError)
+    return Added(
+        source, "failed", error=str(error) if is_explained else f"internal error: {error!r}"
+    )
+
+
+def _with_aliases(recording: Recording, aliases: Aliases) -> Recording:
+    start = recording.start
+
+    def proper(id: str, name: str | None) -> str | None:
+        keys = [(m, spelling_key(each)) for m in (start.match, None) for each in (id, name or id)]
+        return next((aliases[key] for key in keys if key in aliases), name)
+
+    teams = tuple(replace(team, name=proper(team.id, team.name)) for team in start.teams)
+    roster = tuple(replace(each, name=proper(each.id, each.name)) for each in start.roster)
+    return Recording(
+        replace(start, teams=teams, roster=roster), recording.frames, recording.timeline
+    )
+
+
+def _in_parallel[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job]
+) -> Iterator[Result]:
+    """Yield the results in order. Only a few are made ahead, since each holds a whole match."""
+    threads = min(os.process_cpu_count() or 1, MAX_THREADS)
+    waiting = deque[Future[Result]]()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for job in jobs:
+            waiting.append(pool.submit(work, job))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

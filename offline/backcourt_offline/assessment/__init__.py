@@ -1,0 +1,1 @@
+"""Assess teams and players: their passes, teamwork, duels and physical profiles."""

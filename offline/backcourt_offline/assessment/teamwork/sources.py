@@ -1,0 +1,201 @@
+"""Read tracked matches, event tables or vendors' feeds as one season, with its passes valued."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from backcourt_models.errors import InputError
+from backcourt_models.passing.values import WEIGHTS, pass_value
+from backcourt_models.records import MAX_TRACKS
+from backcourt_offline.assessment.teamwork.event_table import EVENT_TABLE, read_event_table
+from backcourt_offline.assessment.teamwork.results import RESULTS, with_results
+from backcourt_offline.assessment.teamwork.season import COMPLETED, Season, joined
+from backcourt_offline.assessment.teamwork.vendors import read_vendor
+from backcourt_offline.distinct import distinct_matches
+from backcourt_offline.names import choose, listed
+from backcourt_stream.sources.files import SCORING
+from backcourt_stream.sources.matches import ReadOptions
+from backcourt_stream.sources.positions.tables import POSITIONS
+from backcourt_stream.sources.tables.kinds import is_tracking
+from backcourt_stream.sources.tables.table import Header, Layout, find_header, require_header
+
+MAX_TABLE_BYTES = 1 << 30
+"""The limit for one table. A league's season of events is about 60 MB."""
+MAX_WEIGHT = 100
+NEUTRAL_DISTANCE = 0.6
+"""A pass without any place is valued at this distance from the goal, where pressure is 1."""
+FEEDS = (".json", ".json.gz", ".xml")
+TABLES = (".csv", ".tsv", ".gz", ".xlsx", ".parquet")
+RESULT_COLUMNS = "A table of results needs the columns MatchID, OwnScore and OpponentScore."
+TELLING_COLUMNS = {
+    Layout(layout.name, {"any": columns}, ("any",)): layout
+    for layout, columns in (
+        (EVENT_TABLE, ("OriginPlayerID", "DestinationPlayerID", "passer", "receiver", "recipient")),
+        (EVENT_TABLE, ("EventSubType", "EventOrigin_x", "from", "to", "to_x", "end_x")),
+        (RESULTS, (*RESULTS.columns["scored"], *RESULTS.columns["conceded"])),
+    )
+}
+"""Any of these columns shows what a table is meant to be, so an error can name those it lacks."""
+
+
+def read_season(
+    paths: Sequence[Path],
+    *,
+    vendor: str | None = None,
+    weights: Sequence[str] = (),
+    **reading: Unpack[ReadOptions],
+) -> Season:
+    """Read files or folders as one season, and value its passes.
+
+    Each of `weights` is KIND=NUMBER. Raises InputError for whatever is unreadable or ambiguous.
+    """
+    own_weights, encoding = dict(map(_weight, weights)), reading.get("encoding", "utf-8")
+    tables: list[Header] = []
+    feeds: list[Path] = []
+    tracked: list[Path] = []
+    offered: list[Path] = []
+    for path in paths:
+        inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
+        structured = [file for file in inside if file.name.lower().endswith(FEEDS)]
+        candidates = [file for file in inside if file == path or file.suffix.lower() in TABLES]
+        candidates = [file for file in candidates if file not in structured]
+        # Beside tracking, a table with `from` and `to` is a list of its passes, or of aliases.
+        beside_tracking = path.is_dir() and any(_is_tracking(file, encoding) for file in candidates)
+        signs = [
+            sign
+            for sign, layout in TELLING_COLUMNS.items()
+            if layout is RESULTS or not beside_tracking
+        ]
+        found = [header for file in candidates if (header := _table(file, signs, encoding))]
+        tables += found
+        offered += candidates
+        rest = [file for file in inside if file not in _paths(found)]
+        if any(header.layout is EVENT_TABLE for header in found):
+            continue
+        if vendor:
+            feeds += [file for file in rest if file.is_file()]
+        elif beside_tracking or any(map(Path.is_dir, rest)) or not inside:
+            tracked.append(path)
+        elif structured:
+            feeds += structured
+        elif rest and len(paths) > 1 and path in candidates and not _is_tracking(path, encoding):
+            raise InputError(
+                f"{path}: not a table of tracking, events or results. {RESULT_COLUMNS}"
+            )
+        elif rest:
+            tracked.append(path)
+    parts = list(_tracked(tracked, reading)) if tracked else []
+    parts += read_vendor(vendor, feeds) if feeds else ()
+    parts += _event_tables(tables, own_weights, reading.get("sport"))
+    if not any(len(part.events) for part in parts):
+        raise InputError(f"{', '.join(map(str, paths))}: no passes or other events found")
+    season = joined(parts)
+    if results := [header.read(MAX_TABLE_BYTES) for header in tables if header.layout is RESULTS]:
+        season = with_results(season, results)
+    season = replace(season, files=(*season.files, *_paths(tables)))
+    if unread := [p.name for p in offered if p not in season.files and p.name not in SCORING]:
+        note = f"Not read: {listed(unread)}. {RESULT_COLUMNS}"
+        if season.game.is_tracked:  # the passes come from the tracking, so only results can be lost
+            season = replace(season, result_notes=(note,))
+        else:
+            season = replace(season, notes=(*season.notes, note))
+    return valued(season, own_weights)
+
+
+def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
+    """Give each completed pass its value, leaving out those that join no two players."""
+    is_pass, length = pl.col("type") == "pass", season.game.length
+    weights = WEIGHTS[season.game.name] | dict(own_weights)
+    known = {*WEIGHTS[season.game.name], *season.events.filter(is_pass)["kind"].unique()}
+    for kind in own_weights:
+        choose("kind of pass", kind, sorted(known))
+    odd = {
+        "Passes in the input without a passer, left out": is_pass & pl.col("player").is_null(),
+        "Passes in the input from a player to himself, left out": is_pass
+        & pl.col("player").eq(pl.col("receiver")).fill_null(False),
+    }
+    counts = season.events.select(**{words: rows.sum() for words, rows in odd.items()}).row(
+        0, named=True
+    )
+    # They stay as events, since a position score counts what a player did with the ball.
+    events = season.events.with_columns(
+        type=pl.when(pl.any_horizontal(*odd.values())).then(pl.lit("kept ball")).otherwise("type")
+    )
+    made = events.with_row_index().filter(COMPLETED)
+    counts["Passes in the input that lack a place, valued without it"] = len(made) - len(
+        made.drop_nulls(["x", "to_x"])
+    )
+    ends = made.select(
+        origin=(1 - pl.coalesce("x", "to_x") / length).fill_null(NEUTRAL_DISTANCE),
+        destination=(1 - pl.coalesce("to_x", "x") / length).fill_null(NEUTRAL_DISTANCE),
+        weight=pl.col("kind").replace_strict(weights, return_dtype=pl.Float64),
+    )
+    values = pl.Series([pass_value(*row) for row in ends.iter_rows()], dtype=pl.Float64)
+    squads = events.group_by("team").agg(pl.col("player").append(pl.col("receiver")).n_unique())
+    for team, size in squads.filter(pl.col("player") > MAX_TRACKS).rows():
+        raise InputError(f"team {team!r} has {size} players, and the limit is {MAX_TRACKS}")
+    return replace(
+        season,
+        events=events.with_columns(events["value"].clone().scatter(made["index"], values)),
+        notes=(*season.notes, *(f"{words}: {count}." for words, count in counts.items() if count)),
+    )
+
+
+def _weight(typed: str) -> tuple[str, float]:
+    kind, _, number = typed.rpartition("=")
+    try:
+        weight = float(number)
+    except ValueError:
+        weight = math.nan
+    if not kind.strip() or not 0 <= weight <= MAX_WEIGHT:
+        raise InputError(f"--weight {typed!r}: write KIND=NUMBER, from 0 to {MAX_WEIGHT}")
+    return kind.strip().lower(), weight
+
+
+def _paths(headers: Sequence[Header]) -> list[Path]:
+    return [header.path for header in headers]
+
+
+def _is_tracking(path: Path, encoding: str) -> bool:
+    header = find_header(path, POSITIONS, encoding=encoding)
+    return header is not None and is_tracking(header)
+
+
+def _table(path: Path, signs: Sequence[Layout], encoding: str) -> Header | None:
+    """Return the header if the file is a table of events or results.
+
+    Raises InputError if it has some of their columns and lacks others.
+    """
+    if not (sign := find_header(path, *signs, encoding=encoding)):
+        return None
+    return require_header(path, TELLING_COLUMNS[sign.layout], encoding=encoding)
+
+
+def _event_tables(
+    headers: Sequence[Header], weighted: Collection[str], sport: str | None
+) -> Iterator[Season]:
+    """Read the tables. Where a match has a table of all events, skip its table of passes alone."""
+    complete: set[str] = set()
+    for header in sorted(headers, key=lambda header: "type" not in header.places):
+        if header.layout is EVENT_TABLE:
+            part = read_event_table(header.read(MAX_TABLE_BYTES), weighted, sport)
+            matches = set(part.events["match"].unique())
+            if "type" in header.places:
+                complete |= matches
+                yield part
+            elif matches - complete:
+                yield part.of_matches(sorted(matches - complete))
+
+
+def _tracked(paths: Sequence[Path], reading: ReadOptions) -> Iterator[Season]:
+    from backcourt_offline.assessment.teamwork.tracked import (
+        tracked_season,  # numba is slow to import
+    )
+
+    for match, recording in distinct_matches(paths, **reading):
+        files = (match.path, *_paths(match.positions), *match.events, *match.lineups)
+        yield tracked_season(recording, files)

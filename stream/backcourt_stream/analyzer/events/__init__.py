@@ -1,0 +1,1 @@
+"""Find shots, passes and possessions in the tracking."""

@@ -1,0 +1,1 @@
+"""Follow the players and the ball from frame to frame."""

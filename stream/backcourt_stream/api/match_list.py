@@ -1,0 +1,41 @@
+"""The matches on the feed, for a picker that has the messages of only one of them."""
+
+import msgspec
+from msgspec import Struct
+
+from backcourt_models.messages import MatchState
+from backcourt_stream.feed.history import History
+from backcourt_stream.feed.hub import Hub
+
+
+class ListedMatch(Struct):
+    id: str
+    teams: list[str]
+    ended: bool
+
+
+class MatchList:
+    """Remembers each match's teams, since finding them unpacks an ended match."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._teams: dict[tuple[str, str], list[str]] = {}
+
+    def listed(self) -> list[ListedMatch]:
+        """Running matches first."""
+        runs = {(each.match, each.run): each for each in self._hub.state.histories.values()}
+        self._teams = {run: self._teams.get(run) or _teams(each) for run, each in runs.items()}
+        listed = (
+            ListedMatch(each.match, self._teams[run], each.ended_at is not None)
+            for run, each in runs.items()
+        )
+        return sorted(listed, key=lambda each: (each.ended, each.id))
+
+
+def _teams(history: History) -> list[str]:
+    for entry in history.since(-1):
+        if entry.json.startswith('{"type":"match_state"'):
+            teams = msgspec.json.decode(entry.json, type=MatchState).teams
+            if len(teams) > 1:
+                return [team.name for team in teams]
+    return []

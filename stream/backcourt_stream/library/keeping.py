@@ -1,0 +1,171 @@
+"""Puts finished matches into the library, each whole or not at all."""
+
+import itertools
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from backcourt_models.match_log import MatchLog
+from backcourt_models.move_archive import ArchiveEntry
+from backcourt_models.recording import Recording
+from backcourt_models.records import UNIX_MS, Team
+from backcourt_stream.library import results
+from backcourt_stream.library.checksums import DamageError, is_intact
+from backcourt_stream.library.fingerprint import Fingerprint
+from backcourt_stream.library.library import Library
+from backcourt_stream.library.likeness import shapes_of
+from backcourt_stream.library.names import name_key, whole_log, with_match_name
+from backcourt_stream.library.search import Match
+from backcourt_stream.library.store import INSERT_ARCHIVED, archive_row
+from backcourt_stream.library.tracks import chunks_of
+
+
+class Known(NamedTuple):
+    """A match that the library has already."""
+
+    match: Match
+    fingerprint: Fingerprint
+
+    def is_intact(self, db: sqlite3.Connection) -> bool:
+        query = """
+            SELECT data FROM tracks WHERE match = :id UNION ALL
+            SELECT data FROM results WHERE match = :id UNION ALL
+            SELECT data FROM archive WHERE match IN (SELECT playing FROM playings WHERE match = :id)
+        """
+        return all(is_intact(data) for (data,) in db.execute(query, {"id": self.match.id}))
+
+
+def find(db: sqlite3.Connection, recording: Recording, fingerprint: Fingerprint) -> Known | None:
+    """Return the library's match that shows the same play by the same teams at the same time."""
+    teams, t_ms = recording.start.teams, recording.frames.t_ms
+    for match in results.matches(db):
+        if match.start_ms <= t_ms[-1] and t_ms[0] <= match.end_ms and _same(match.teams, teams):
+            with suppress(DamageError):
+                its = results.read(db, match.id, "fingerprint", Fingerprint)
+                if its.shows_same_play(fingerprint):
+                    return Known(match, its)
+    return None
+
+
+def _same(teams: Sequence[Team], others: Sequence[Team]) -> bool:
+    """Whether each team of the shorter list is in the other. Only a scout may name an opponent."""
+    fewer, more = sorted((teams, others), key=len)
+    keys = {name_key(name) for team in more for name in (team.id, team.name)}
+    return all(name_key(team.id) in keys or name_key(team.name) in keys for team in fewer)
+
+
+class Finished:
+    """An analyzed match, ready to be kept. Making one takes the time, and needs no database."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        fingerprint: Fingerprint,
+        log: MatchLog,
+        archive: Sequence[ArchiveEntry],
+        extras: Mapping[results.Kind, object] = {},
+    ) -> None:
+        self.recording, self.fingerprint = recording, fingerprint
+        self._log, self._archive = log, archive
+        self._chunks = list(chunks_of(recording.frames))
+        self._results: dict[results.Kind, object] = {
+            **extras,
+            "timeline": (recording.start, recording.timeline),
+            "fingerprint": fingerprint,
+        }
+
+    def keep(self, library: Library, playing: int | None = None) -> Match:
+        """Store the match in place of any other recording of it, unless that one is fuller.
+
+        `playing` is its row in `matches`, if it was followed live. Raises InputError if the
+        database fails.
+        """
+        while True:  # the rows are made before the write begins, and again if another came between
+            with library.reading() as db:
+                ids = results.ids(db)
+                known = find(db, self.recording, self.fingerprint)
+                match = self._described(results.matches(db), known)
+            is_poorer = known is not None and self.fingerprint.lacks(known.fingerprint)
+            packed, archive = ({}, []) if is_poorer else self._rows(match)
+            with library.writing() as db:
+                if results.ids(db) != ids:
+                    continue
+                if not is_poorer:
+                    return self._write(db, match, playing, packed, archive)
+                if playing is not None:
+                    db.execute("DELETE FROM archive WHERE match = ?", (playing,))
+                    results.link(db, playing, match.id, None)
+                return results.read(db, match.id, "match", Match)
+
+    def _described(self, matches: list[Match], known: Known | None) -> Match:
+        start, t_ms, state = self.recording.start, self.recording.frames.t_ms, self._log.state
+        clubs = {name_key(team.name): team.name for match in matches for team in match.teams}
+        teams = state.teams if state else start.teams
+        teams += tuple(team for team in start.teams if team.id not in {t.id for t in teams})[
+            : 2 - len(teams)
+        ]
+        ids = {match.id for match in matches}
+        names = (start.match + f" ({n})" * (n > 1) for n in itertools.count(1))
+        start_ms = int(t_ms[0])
+        return Match(
+            id=known.match.id if known else next(name for name in names if name not in ids),
+            sport=start.sport,
+            teams=tuple(Team(team.id, clubs.get(name_key(team.name), team.name)) for team in teams),
+            goals=None,
+            date=datetime.fromtimestamp(start_ms / 1000, UTC).date()
+            if start_ms in UNIX_MS
+            else None,
+            start_ms=start_ms,
+            end_ms=int(t_ms[-1]),
+            added_ms=known.match.added_ms if known else time.time_ns() // 10**6,
+            model=state.model.hash if state and state.model else None,
+            simulated=start.simulated,
+            attacks=0,
+        )
+
+    def _rows(self, match: Match) -> tuple[dict[results.Kind, bytes], list[tuple[object, ...]]]:
+        log = self._log
+        if match.id != self.recording.start.match:
+            log = MatchLog(with_match_name(whole_log(log), match.id))
+        pieces = [entry.attack for entry in self._archive if entry.attack]
+        own: dict[results.Kind, object] = {
+            "match": match,
+            "log": whole_log(log),
+            "shapes": shapes_of(log.attacks(), pieces),
+        }
+        archive = [
+            ArchiveEntry(
+                entry.sport,
+                entry.move and replace(entry.move, match=match.id),
+                entry.attack and replace(entry.attack, match=match.id),
+            )
+            for entry in self._archive
+        ]
+        packed = {kind: results.pack(value) for kind, value in (self._results | own).items()}
+        return packed, [archive_row(entry, 0)[1:] for entry in archive]
+
+    def _write(
+        self,
+        db: sqlite3.Connection,
+        match: Match,
+        playing: int | None,
+        packed: Mapping[results.Kind, bytes],
+        archive: list[tuple[object, ...]],
+    ) -> Match:
+        results.forget(db, match.id, ["results", "tracks"])
+        if playing is None:
+            insert = "INSERT INTO matches VALUES (NULL, ?, 0, 'added') RETURNING id"
+            [(playing,)] = db.execute(insert, (match.id,))
+        results.link(db, playing, match.id, match.model)
+        db.executemany(INSERT_ARCHIVED, ((playing, *row) for row in archive))
+        chunks = ((match.id, *chunk) for chunk in self._chunks)
+        db.executemany("INSERT INTO tracks VALUES (?, ?, ?, ?)", chunks)
+        for kind, value in packed.items():
+            results.write(db, match.id, kind, value)
+        results.refresh_attacks(db, match.id)
+        return results.read(db, match.id, "match", Match)

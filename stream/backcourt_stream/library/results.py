@@ -1,0 +1,111 @@
+"""Reads and writes what is kept of each finished match, on a connection that the caller has."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator
+from compression import zstd
+from functools import cache
+from typing import Literal
+
+import msgspec
+from msgspec.structs import force_setattr, replace
+
+from backcourt_models.errors import InputError
+from backcourt_models.match_log import MatchLog
+from backcourt_models.messages import Message
+from backcourt_stream.library.amendments import corrections_of, tactic_names
+from backcourt_stream.library.checksums import DamageError, verified, with_checksums
+from backcourt_stream.library.search import ListedAttack, Match, listed_attacks
+
+Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes", "quality"]
+"""docs/library.md says what each holds."""
+
+logger = logging.getLogger(__name__)
+
+
+def pack(value: object) -> bytes:
+    return with_checksums(zstd.compress(msgspec.msgpack.encode(value), 1))
+
+
+def write(db: sqlite3.Connection, match: str, kind: Kind, packed: bytes) -> None:
+    db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", (kind, match, packed))
+
+
+def read[Value](db: sqlite3.Connection, match: str, kind: Kind, type: type[Value]) -> Value:
+    """Return one result. Raises InputError if there is none, or if it is damaged."""
+    query = "SELECT data FROM results WHERE kind = ? AND match = ?"
+    if (found := db.execute(query, (kind, match)).fetchone()) is None:
+        raise InputError(f"the library has no match {match!r}")
+    try:
+        return msgspec.msgpack.decode(zstd.decompress(verified(found[0])), type=type)
+    except DamageError:
+        raise DamageError(f"match {match!r} is damaged in the library: add it again") from None
+
+
+def ids(db: sqlite3.Connection) -> set[str]:
+    return {id for (id,) in db.execute("SELECT match FROM results WHERE kind = 'match'")}
+
+
+def matches(db: sqlite3.Connection) -> list[Match]:
+    """Return every match, in the order of their ids. A damaged one is left out with a warning."""
+    found = []
+    for id in sorted(ids(db)):
+        try:
+            found.append(read(db, id, "match", Match))
+        except DamageError as error:
+            logger.warning("%s", error)
+    return found
+
+
+def link(db: sqlite3.Connection, playing: int, match: str | None, model: str | None) -> None:
+    """Note which match a row of `matches` has become, if any, and which model that needs."""
+    db.execute("INSERT OR REPLACE INTO playings VALUES (?, ?, ?)", (playing, match, model))
+
+
+def forget(db: sqlite3.Connection, match: str, tables: Iterable[str]) -> None:
+    """Delete a match's archive, and its rows in these tables."""
+    its = "IN (SELECT playing FROM playings WHERE match = ?)"
+    db.execute(f"DELETE FROM archive WHERE match {its}", (match,))
+    db.execute("UPDATE playings SET model = NULL WHERE match = ?", (match,))
+    for table in tables:
+        db.execute(f"DELETE FROM {table} WHERE match = ?", (match,))
+
+
+def match_log(db: sqlite3.Connection, match: str) -> MatchLog:
+    """Return a match's log. Everything that shows or counts a kept match gets it here."""
+    log = MatchLog([*read(db, match, "log", list[Message]), *corrections_of(db, match)])
+    log.source.names = tactic_names(db)
+    return log
+
+
+def attacks(db: sqlite3.Connection, matches: Iterable[Match]) -> Iterator[list[ListedAttack]]:
+    """Yield each match's attacks, with their plays under the playbook's present names."""
+    names = tactic_names(db)
+
+    @cache
+    def named(plays: tuple[str, ...]) -> tuple[str, ...]:
+        kept = (key for key in plays if not (key in names and names[key].dismissed))
+        return tuple(names[key].name if key in names else key for key in kept)
+
+    for match in matches:
+        found = read(db, match.id, "attacks", list[ListedAttack])
+        for attack in found:
+            if attack.plays:  # copying a season's attacks would take longer than reading them
+                force_setattr(attack, "plays", plays := named(attack.plays))
+                force_setattr(attack, "play", plays[-1] if plays else None)
+        yield found
+
+
+def refresh_attacks(db: sqlite3.Connection, id: str) -> None:
+    """List a match's attacks and score again from `match_log`, in the caller's transaction.
+
+    Plays are listed by their clusters' keys, so that no edit of the playbook changes the list.
+    """
+    match, log = read(db, id, "match", Match), match_log(db, id)
+    log.source.names = {
+        key: replace(naming, name=key, dismissed=False) for key, naming in log.source.names.items()
+    }
+    attacks, score = listed_attacks(match, log), log.score
+    goals = None if score is None else tuple(score.get(team.id, 0) for team in match.teams)
+    write(db, id, "attacks", pack(attacks))
+    write(db, id, "match", pack(replace(match, goals=goals, attacks=len(attacks))))

@@ -1,0 +1,329 @@
+"""Writes the library for `serve`: input, archive, dead letters, checkpoint and models."""
+
+import hashlib
+import itertools
+import logging
+import os
+import sqlite3
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from backcourt_models.amendments import Names
+from backcourt_models.errors import InputError, ModelError
+from backcourt_models.messages import ShotCorrection
+from backcourt_models.move_archive import ArchiveEntry, encode_entry
+from backcourt_models.tactics.model import TacticModel
+from backcourt_models.tactics.model_file import decode_model
+from backcourt_stream.library import amendments, queries, results
+from backcourt_stream.library.checksums import DamageError, verified, with_checksums
+from backcourt_stream.library.chunks import Chunk, Entry
+from backcourt_stream.library.dead_letters import MAX_DEAD_LETTERS, DeadLetter
+from backcourt_stream.library.schema import connect
+
+CHUNK_BYTES = 2**19
+"""A match's input is compressed whenever this much has gathered: about a minute of live frames."""
+MODEL_PIECE_BYTES = 2**18
+DIGEST_BYTES = 32
+WAL_PAGES = 16_384
+"""SQLite empties its write-ahead log at this size, if no checkpoint of ours has done so first."""
+CONFIRMED_FILE = "confirmed"
+"""Holds the number of the last record that was synced. SQLite takes a damaged write-ahead log for
+one that a power cut left unfinished, so only a note outside the database can show that loss."""
+DAMAGE_FILE = "damage.txt"
+"""Lists the damage that could not be repaired. `/healthz` fails for as long as it exists."""
+SALVAGE_FILE = "salvage-needed"
+"""A running server leaves this file when it meets damaged pages, for its next start to act on."""
+
+_INSERT_CHUNK = "INSERT INTO input VALUES (?, ?, ?, ?)"
+INSERT_ARCHIVED = "INSERT OR REPLACE INTO archive VALUES (?, ?, ?, ?)"
+
+log = logging.getLogger(__name__)
+
+
+class Store:
+    """The one writer of live input. Any method may raise sqlite3.Error or OSError.
+
+    `append`, `archive`, `dead_letter` and `end_match` only gather writes, which `commit` stores in
+    one transaction. These five belong to one thread. The others may run beside them in another.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.folder = path, path.parent
+        self._db = connect(path)
+        self._db.execute(f"PRAGMA wal_autocheckpoint = {WAL_PAGES}")
+        self._lock = threading.Lock()
+        self.open_matches: dict[str, int] = dict(
+            self._db.execute("SELECT source_id, id FROM matches WHERE state = 'open'")
+        )
+        """The row of each open match, by the id that its records carry."""
+        self.last_number = self._committed = queries.last_number(self._db)
+        self.was_damaged = self.closed = False
+        self.ended = 0
+        """How many matches have ended since it was opened."""
+        self._synced = -1
+        self._entries: defaultdict[int | None, list[Entry]] = defaultdict(list)
+        self._writes: list[tuple[str, tuple[object, ...]]] = []
+        self._uncompressed: Counter[int | None] = Counter()
+        query = "SELECT DISTINCT match FROM input WHERE NOT compressed"
+        self._to_compress: set[int | None] = {match for (match,) in self._db.execute(query)}
+
+    def close(self) -> None:
+        with self._lock:
+            self.closed = True
+            self._db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Lend the connection. Live messages wait meanwhile, so do slow work outside."""
+        with self._lock, self._db:
+            yield self._db
+
+    # Input
+
+    def match_row(self, source_id: str, number: int, *, is_start: bool) -> int:
+        """Return an open match's row, adding one if it has none.
+
+        A match that was abandoned and then goes on without a start stays in the row that has its
+        start, so that each row can be analyzed alone.
+        """
+        if source_id not in self.open_matches:
+            with self.transaction() as db:
+                latest = """
+                    SELECT id, state FROM matches WHERE source_id = ? AND state != 'added'
+                    ORDER BY id DESC
+                """
+                row, state = db.execute(latest, (source_id,)).fetchone() or (0, None)
+                if state == "abandoned" and not is_start:
+                    db.execute("UPDATE matches SET state = 'open' WHERE id = ?", (row,))
+                else:
+                    insert = "INSERT INTO matches VALUES (NULL, ?, ?, 'open') RETURNING id"
+                    [(row,)] = db.execute(insert, (source_id, number))
+            self.open_matches[source_id] = row
+        return self.open_matches[source_id]
+
+    def append(self, entry: Entry, match: int | None) -> None:
+        """Add an entry to a match's input, or with None to the server's own."""
+        self._entries[match].append(entry)
+        self.last_number = entry.number
+
+    def archive(self, entry: ArchiveEntry, match: int) -> None:
+        self._writes.append((INSERT_ARCHIVED, archive_row(entry, match)))
+
+    def dead_letter(self, letter: DeadLetter) -> None:
+        """Keep a skipped record, and let the oldest go when there are too many."""
+        prune = "DELETE FROM dead_letters WHERE rowid <= last_insert_rowid() - ?"
+        self._writes.append(("INSERT INTO dead_letters VALUES (?, ?, ?, ?)", letter))
+        self._writes.append((prune, (MAX_DEAD_LETTERS,)))
+        self.last_number = max(self.last_number, letter.record)
+
+    def end_match(self, source_id: str, *, abandoned: bool = False) -> None:
+        """Close a match's row, and commit."""
+        match, state = self.open_matches.pop(source_id), "abandoned" if abandoned else "ended"
+        self._writes.append(("UPDATE matches SET state = ? WHERE id = ?", (state, match)))
+        # A match that was abandoned, and then went on, has to be kept anew.
+        self._writes.append(("DELETE FROM playings WHERE playing = ?", (match,)))
+        self.commit()
+        self.ended += 1
+        self._to_compress.add(match)
+
+    def commit(self) -> None:
+        """Hand what has gathered to the operating system, where it outlives this process."""
+        if self.closed or not (self._entries or self._writes):
+            return
+        with self.transaction() as db:
+            for match, entries in self._entries.items():
+                db.execute(_INSERT_CHUNK, row := Chunk.of(match, entries).row())
+                self._uncompressed[match] += len(row[-1])
+                if self._uncompressed[match] >= CHUNK_BYTES:
+                    del self._uncompressed[match]
+                    self._to_compress.add(match)
+            for statement, values in self._writes:
+                db.execute(statement, values)
+        self._entries.clear()
+        self._writes.clear()
+        self._committed = self.last_number
+
+    def sync(self) -> None:
+        """Make all that is committed outlive a power cut."""
+        if (number := self._committed) == self._synced:
+            return
+        with self.transaction() as db:
+            db.execute("UPDATE progress SET confirmed = ?", (number,))
+        # SQLite could sync the log itself, but no message could be committed while it waited.
+        with Path(f"{self.path}-wal").open("r+b") as wal:
+            os.fsync(wal.fileno())
+        note = self.folder / CONFIRMED_FILE
+        with note.open("r+b" if note.exists() else "wb") as file:
+            file.write(with_checksums(number.to_bytes(8)))
+        self._synced = number
+
+    def compress(self) -> None:
+        """Replace the many small chunks of new input by compressed ones, where that is due."""
+        while self._to_compress:
+            match = self._to_compress.pop()
+            with self.transaction() as db:
+                query = "SELECT last FROM input WHERE match IS ? AND compressed ORDER BY last DESC"
+                (after,) = db.execute(query, (match,)).fetchone() or (0,)
+            while (last := self._compress_after(match, after)) > after:
+                after = last
+
+    def _compress_after(self, match: int | None, after: int) -> int:
+        """Compress one chunk's worth of entries, and return the last number that was dealt with."""
+        rows, size = [], 0
+        query = "SELECT rowid, last, data FROM input WHERE match IS ? AND last > ? ORDER BY last"
+        with self.transaction() as db, closing(db.execute(query, (match, after))) as found:
+            for row in found:
+                rows.append(row)
+                if (size := size + len(row[-1])) >= CHUNK_BYTES:
+                    break
+        if not rows or (size < CHUNK_BYTES and match in self.open_matches.values()):
+            return after
+        entries, replaced = [], []
+        for rowid, _, data in rows:
+            with suppress(DamageError):  # a damaged chunk stays as it is, to be reported
+                entries += Chunk.read(data).entries()
+                replaced.append((rowid,))
+        if entries:
+            compressed = Chunk.of(match, entries, compress=True).row()
+            with self.transaction() as db:
+                db.executemany("DELETE FROM input WHERE rowid = ?", replaced)
+                db.execute(_INSERT_CHUNK, compressed)
+        return int(rows[-1][1])
+
+    def rearchive(self, entries: Iterable[ArchiveEntry], match: int) -> None:
+        """Store entries that have been derived again from a match's input."""
+        rows = [archive_row(entry, match) for entry in entries]
+        with self.transaction() as db:
+            db.executemany(INSERT_ARCHIVED, rows)
+
+    # What people have said
+
+    def keep_correction(self, correction: ShotCorrection, playing: int | None = None) -> None:
+        """Keep a correction with a playing, which by default is the latest under its match's id."""
+        with self.transaction() as db:
+            playing = playing or amendments.latest_playing(db, correction.match)[0]
+            amendments.add_correction(db, correction, playing, None)
+
+    def refresh_attacks(self, source_id: str) -> None:
+        """List a corrected match's attacks again, if it has ended and is in the library."""
+        with self.transaction() as db, suppress(InputError):  # verification reports damage
+            if match := amendments.latest_playing(db, source_id)[1]:
+                results.refresh_attacks(db, match)
+
+    def use_names(self, names: Names) -> None:
+        with self.transaction() as db:
+            amendments.use_names(db, names)
+
+    # The checkpoint
+
+    def checkpoint(self) -> list[bytes]:
+        """Return the checkpoint's pieces, if there is one. Raises DamageError."""
+        with self.transaction() as db:
+            query = "SELECT data FROM checkpoint ORDER BY piece"
+            return [verified(data) for (data,) in db.execute(query)]
+
+    def save_checkpoint(self, pieces: Iterable[bytes]) -> None:
+        with self.transaction() as db:
+            db.execute("DELETE FROM checkpoint")
+            rows = enumerate(map(with_checksums, pieces))
+            db.executemany("INSERT INTO checkpoint VALUES (?, ?)", rows)
+
+    def empty_wal(self) -> None:
+        """Move the write-ahead log into the database, as far as readers allow without waiting."""
+        with closing(sqlite3.connect(self.path, timeout=0)) as db:
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)")  # the bulk, while commits go on
+            with self._lock:
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    # Models
+
+    def keep_model(self, hash: str, file: bytes) -> None:
+        """Store a model's file. Pieces that are there already are kept, unless they are damaged."""
+        digests = []
+        for start in range(0, len(file), MODEL_PIECE_BYTES):
+            piece = file[start : start + MODEL_PIECE_BYTES]
+            digests.append(hashlib.sha256(piece).digest())
+            row = digests[-1], with_checksums(piece)
+            with self.transaction() as db:
+                db.execute(
+                    "INSERT INTO model_pieces VALUES (?, ?) ON CONFLICT DO "
+                    "UPDATE SET data = excluded.data WHERE data != excluded.data",
+                    row,
+                )
+        with self.transaction() as db:
+            listing = with_checksums(b"".join(digests))
+            db.execute("INSERT OR REPLACE INTO models VALUES (?, NULL, ?)", (hash, listing))
+
+    def model(self, hash: str) -> TacticModel | None:
+        """Return a model, or None if it has been pruned or is damaged."""
+        try:
+            file = self._model_file(hash)
+            return decode_model(file, f"the stored model {hash}") if file else None
+        except (DamageError, ModelError) as error:
+            self.report(f"The stored model {hash} is damaged, and cannot be used: {error}.")
+            return None
+
+    def _model_file(self, hash: str) -> bytes | None:
+        with self.transaction() as db:
+            found = db.execute("SELECT data FROM models WHERE hash = ?", (hash,)).fetchone()
+            if found is None:
+                return None
+            query = "SELECT data FROM model_pieces WHERE digest = ?"
+            rows = [row for digest in _digests(*found) for row in db.execute(query, (digest,))]
+        return b"".join(verified(*row) for row in rows)
+
+    def prune_models(self, in_use: Collection[str], ended_matches: int) -> None:
+        """Delete the models that no open or kept match has used, nor so many that ended last."""
+        with self.transaction() as db:
+            for (hash,) in db.execute("SELECT hash FROM models WHERE retired IS NULL").fetchall():
+                if hash not in in_use:
+                    retire = "UPDATE models SET retired = ? WHERE hash = ?"
+                    db.execute(retire, (self._committed, hash))
+            firsts = queries.recent_matches(db, ended_matches).values()
+            needed_from = min(firsts, default=self._committed)
+            unused_models = """
+                DELETE FROM models
+                WHERE retired < ? AND hash NOT IN (SELECT model FROM playings WHERE model NOT NULL)
+            """
+            if db.execute(unused_models, (needed_from,)).rowcount:
+                with suppress(DamageError):  # then it is unknown which pieces are still needed
+                    listings = db.execute("SELECT data FROM models").fetchall()
+                    needed = {(digest,) for row in listings for digest in _digests(*row)}
+                    unused = set(db.execute("SELECT digest FROM model_pieces")) - needed
+                    db.executemany("DELETE FROM model_pieces WHERE digest = ?", unused)
+
+    # Damage
+
+    def report(self, damage: str) -> None:
+        """Note damage that cannot be repaired, unless it has been noted before."""
+        with self.transaction() as db:
+            if db.execute("INSERT OR IGNORE INTO reported_damage VALUES (?)", (damage,)).rowcount:
+                note_damage(self.folder, damage)
+
+    def request_salvage(self) -> None:
+        (self.folder / SALVAGE_FILE).touch()
+
+    def health(self) -> str | None:
+        """Return what is wrong with the data folder, in words that anyone may read."""
+        if (self.folder / SALVAGE_FILE).exists():
+            return "damaged: restart to repair the database"
+        if (self.folder / DAMAGE_FILE).exists():
+            return f"damaged: see {DAMAGE_FILE} in the data folder"
+        return None
+
+
+def note_damage(folder: Path, damage: str) -> None:
+    log.error("%s: %s", folder, damage)
+    with (folder / DAMAGE_FILE).open("a", encoding="utf-8") as file:
+        print(damage, file=file)
+
+
+def archive_row(entry: ArchiveEntry, match: int) -> tuple[object, ...]:
+    return match, entry.kind, entry.content.t_ms, with_checksums(encode_entry(entry))
+
+
+def _digests(listing: bytes) -> Iterator[bytes]:
+    return map(bytes, itertools.batched(verified(listing), DIGEST_BYTES, strict=True))

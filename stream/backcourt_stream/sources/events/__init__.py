@@ -1,0 +1,1 @@
+"""Scouts' events and line-ups, in the vendors' formats and as plain tables."""

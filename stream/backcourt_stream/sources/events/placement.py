@@ -1,0 +1,147 @@
+"""Give times on the positions' clock to a log that has only the match clock."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import batched, pairwise
+
+import numpy as np
+from msgspec.structs import replace
+
+from backcourt_models.arrays import Doubles
+from backcourt_models.errors import InputError
+from backcourt_models.messages import Shot
+from backcourt_models.recording import Recording
+from backcourt_models.records import Period, ScoutEvent
+from backcourt_stream.analyzer import MatchAnalyzer
+from backcourt_stream.analyzer.scout.reconciler import MAX_SHOTS
+from backcourt_stream.sources.events.alignment import ENOUGH, align
+from backcourt_stream.sources.events.match_clock import EXTRA_TIME_MS, played_before
+
+STANDS_MS = {"timeout": 60_000, "clock_stop": 15_000}
+"""How long the clock usually stands at an entry of these kinds."""
+BREAK_MS = 600_000
+"""The usual break between two periods."""
+UNLOGGED = 0.05
+"""For how long the clock may stand without an entry, as a share of the time that it runs."""
+MARGIN_MS = 2000
+"""A period is widened by this much at both ends, since a scout reads the clock a little late."""
+COMPLETE = 0.15
+"""A log is complete if the shots that it lacks are at most this share of its entries."""
+CLEAR_MS = 8000
+"""How far a period is kept from a throw that is taken for a warm-up's."""
+
+
+def place(
+    recording: Recording, events: Sequence[ScoutEvent], whistles: dict[tuple[int, bool], int]
+) -> tuple[list[ScoutEvent], list[Period]]:
+    """Return the events and the periods on the positions' clock.
+
+    Every event has a period and a clock, and `whistles` has the clock at each period's start
+    (True) and end that was logged. A shot event takes the time of the shot that it is aligned with.
+    The other entries are put between those. Raises InputError if the two sources do not fit.
+    """
+    entries: list[tuple[int, int, int, ScoutEvent | None]] = []
+    for number, (start_ms, end_ms) in _bounds(events, whistles).items():
+        entries += [(number, start_ms, -1, None), (number, end_ms, len(events), None)]
+    entries += [(e.period or 1, e.clock_ms or 0, order, e) for order, e in enumerate(events)]
+    entries.sort(key=lambda entry: entry[:3])
+
+    stands = [STANDS_MS.get(e.kind, 0) if e else BREAK_MS * (n > 0) for _, _, n, e in entries]
+    stood_ms = np.cumsum([0.0, *stands[:-1]])
+    thrown = {row: e for row, (*_, e) in enumerate(entries) if e and e.kind == "shot"}
+    rows, shots = list(thrown), _detected_shots(recording)
+    if max(len(rows), len(shots)) > MAX_SHOTS:
+        raise InputError(f"events on the match clock are aligned with at most {MAX_SHOTS} shots")
+    pairs, fit = align(list(thrown.values()), stood_ms[rows], shots)
+    if fit < ENOUGH:
+        raise InputError(
+            f"the events have only the match clock, and their {len(rows)} shots do not fit the "
+            f"{len(shots)} that the positions show: they are of another match, or the ball is "
+            "not tracked. Give them times in a column t_ms, or leave them out"
+        )
+    anchors = {rows[event]: shots[shot].t_ms for event, shot in pairs}
+    times = _interpolated(np.array([entry[1] for entry in entries], float), stood_ms, anchors)
+
+    placed = [replace(e, t_ms=t) for t, (*_, e) in zip(times, entries, strict=True) if e]
+    edges = [row for row, (*_, event) in enumerate(entries) if event is None]
+    unlogged = [shot.t_ms for shot in shots if shot.t_ms not in anchors.values()]
+    periods: list[Period] = []
+    for first, last in batched(edges, 2, strict=True):
+        start_ms, end_ms = _narrowed(times[first : last + 1], unlogged)
+        start_ms = max([start_ms, *(period.t_ms for period in periods)])
+        start = Period(
+            match=recording.start.match, t_ms=start_ms, number=entries[first][0], phase="start"
+        )
+        periods += [start, replace(start, t_ms=max(start_ms, end_ms), phase="end")]
+    return placed, periods
+
+
+def _narrowed(times: list[int], unlogged: list[int]) -> tuple[int, int]:
+    """Return a period's start and end, given the estimated times of these and of its entries.
+
+    If the scout has nearly all shots of the period, those that he lacks before his first entry or
+    after his last are a warm-up's, and the estimates must stop short of them.
+    """
+    start_ms, first_ms, last_ms, end_ms = times[0], times[1], times[-2], times[-1]
+    if sum(first_ms < t_ms < last_ms for t_ms in unlogged) <= COMPLETE * (len(times) - 2):
+        start_ms = max([start_ms, *(t + CLEAR_MS for t in unlogged if t < first_ms - 2 * CLEAR_MS)])
+        end_ms = min([end_ms, *(t - CLEAR_MS for t in unlogged if t > last_ms + 2 * CLEAR_MS)])
+    return start_ms - MARGIN_MS, end_ms + MARGIN_MS
+
+
+def _detected_shots(recording: Recording) -> list[Shot]:
+    """Every throw at a goal. One endless period keeps those of the warm-up and the break."""
+    start = replace(recording.start, has_periods=True)
+    opening = Period(match=start.match, t_ms=int(recording.frames.t_ms[0]), number=1, phase="start")
+    recording = Recording(start, recording.frames, (opening,))
+    analyzer = MatchAnalyzer(start)
+    messages = (message for record in recording.records() for message in analyzer.push(record))
+    shots = {message.t_ms: message for message in messages if isinstance(message, Shot)}
+    return [shots[t_ms] for t_ms in sorted(shots)]
+
+
+def _bounds(
+    events: Sequence[ScoutEvent], whistles: dict[tuple[int, bool], int]
+) -> dict[int, tuple[int, int]]:
+    """The clock at each period's start and end. Short halves last a multiple of five minutes."""
+    clocks = defaultdict(list)
+    for event in events:
+        clocks[event.period or 1].append(event.clock_ms or 0)
+    starts = {number: played_before(number) for number in clocks}
+    lengths = {number: played_before(number + 1) - starts[number] for number in clocks}
+    if clocks.keys() >= {1, 2}:
+        if min(clocks[2]) < starts[2]:
+            starts[2] = max(min(clocks[2]) // EXTRA_TIME_MS * EXTRA_TIME_MS, max(clocks[1]))
+            lengths[1] = lengths[2] = starts[2]
+        else:
+            longest_ms = max(max(clocks[half]) - starts[half] for half in (1, 2))
+            lengths[1] = lengths[2] = min(longest_ms + -longest_ms % EXTRA_TIME_MS, lengths[1])
+    return {
+        number: (
+            min(whistles.get((number, True), starts[number]), *times),
+            max(whistles.get((number, False), starts[number] + lengths[number]), *times),
+        )
+        for number, times in clocks.items()
+    }
+
+
+def _interpolated(clock_ms: Doubles, stood_ms: Doubles, anchors: dict[int, int]) -> list[int]:
+    """Return a time for every entry, given those of some.
+
+    Between two of those, the time for which the clock stood is shared among the logged stops. A
+    little goes to the running time too, since it may have stood unlogged.
+    """
+    run_ms = np.cumsum(np.diff(clock_ms, prepend=clock_ms[0]).clip(0))
+    # Halves of 10 minutes that both start at 0:00 leave a jump in the clock, which is no play.
+    run_ms -= np.cumsum(np.diff(run_ms, prepend=0) * (np.diff(stood_ms, prepend=0) == BREAK_MS))
+    rows, usual_ms = sorted(anchors), run_ms + stood_ms
+    times = usual_ms + (anchors[rows[0]] - usual_ms[rows[0]])
+    times[rows[-1] :] = usual_ms[rows[-1] :] + (anchors[rows[-1]] - usual_ms[rows[-1]])
+    for first, last in pairwise(rows):
+        span = slice(first, last + 1)
+        ran, stood = run_ms[span] - run_ms[first], stood_ms[span] - stood_ms[first]
+        weights = stood + UNLOGGED * ran + np.arange(len(ran))
+        extra_ms = anchors[last] - anchors[first] - ran[-1]
+        estimates = anchors[first] + ran + extra_ms * weights / weights[-1]
+        times[span] = estimates.clip(anchors[first], anchors[last])
+    return list(map(round, np.maximum.accumulate(times).tolist()))

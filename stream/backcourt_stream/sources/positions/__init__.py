@@ -1,0 +1,1 @@
+"""From rows of positions to frames on the court."""

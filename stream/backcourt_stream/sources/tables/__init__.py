@@ -1,0 +1,1 @@
+"""Tables as people and vendors save them: their bytes, their header and what their cells mean."""
