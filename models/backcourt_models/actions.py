@@ -66,6 +66,10 @@ class Action(Struct, frozen=True, kw_only=True):
     """The one that it ended without a shot."""
     event: ScoutEvent | None = None
     """Only for a goal that the tracking does not show. `t_ms` is then when the scout logged it."""
+    after_timeout: bool | None = None
+    """Whether it is the team's first action after its own time-out."""
+    keeper: str | None = None
+    """The keeper who faced the shot."""
 
     @property
     def outcome(self) -> str | None:

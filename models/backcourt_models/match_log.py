@@ -6,7 +6,7 @@ changes, and then people's corrections and names, for the feed, the pages and ev
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -33,6 +33,9 @@ from backcourt_models.messages import (
     TacticNames,
 )
 from backcourt_models.turns import AttackEnding, turns_in
+
+Wave = Literal["first", "second", "set"]
+"""A fast break, a quick attack on a defence that has not formed yet, or a set attack."""
 
 
 class Coverage(Struct, frozen=True):
@@ -76,6 +79,16 @@ class Attack(Struct, frozen=True, kw_only=True):
     actions: tuple[Action, ...]
     """In order of time."""
     coverage: Coverage
+    after_timeout: bool | None = None
+    """Whether the team took its time-out in this attack, or since its last one."""
+    wave: Wave | None = None
+    empty_goal: bool | None = None
+    """Whether the attackers had taken their keeper off."""
+    suspended_for: int | None = None
+    suspended_against: int | None = None
+    """How many of the attackers, and of the defenders, were serving a suspension."""
+    keeper: str | None = None
+    """The defending keeper."""
 
     @property
     def plays(self) -> list[Play]:
