@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import sqlite3
+import struct
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -26,8 +27,8 @@ from backcourt_stream.library.store import CONFIRMED_FILE, SALVAGE_FILE, note_da
 
 CHECK_AT_START_S = 1.0
 """The pages of a library that takes longer than this are checked while the server runs."""
-FIRST_PAGE_FILE = "first-page"
-"""A spare copy of the page with the header and the schema, without which no table can be found."""
+SCHEMA_PAGES_FILE = "schema-pages"
+"""A spare copy of the pages with the header and the schema, without which no table can be found."""
 PAGE_BYTES = 4096
 
 _UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError)
@@ -36,6 +37,9 @@ _FILE_FORMAT = slice(18, 20)
 _FILE_FORMATS = b"\2\2", b"\1\1"
 """With a write-ahead log, and without one as in a backup."""
 _PAGE_COUNT = slice(28, 32)
+_TREE_HEADER = struct.Struct(">100xB2xH3xI")
+"""After the file's header: the page's type, its number of cells, and the page of its last child."""
+_INTERIOR_PAGE = 5
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +75,7 @@ def repair_if_damaged(folder: Path) -> bool:
             f"Records {last + 1} to {confirmed} were confirmed, but the database has lost them. "
             f"Its files are kept in {copy.name}.",
         )
-    _save_first_page(path)
+    _save_schema_pages(path)
     return copy is not None
 
 
@@ -135,7 +139,7 @@ def _keep_copy(path: Path) -> Path:
 
 def _salvage(path: Path) -> None:
     if (version := _readable_version(path)) is None:
-        _restore_first_page(path)
+        _restore_schema_pages(path)
         version = _readable_version(path) or len(MIGRATIONS)
     with building(path) as draft, reading(path) as damaged, closing(sqlite3.connect(draft)) as new:
         damaged.execute("PRAGMA writable_schema = ON")
@@ -164,17 +168,36 @@ def _readable_version(path: Path) -> int | None:
     return None
 
 
-def _save_first_page(path: Path) -> None:
+def _save_schema_pages(path: Path) -> None:
     connect(path).close()  # which migrates the schema, and moves it from the log into the file
     with path.open("rb") as file:
-        page = bytearray(file.read(PAGE_BYTES))
-    page[_PAGE_COUNT] = bytes(4)  # SQLite then goes by the file's size, whatever it is by then
-    path.with_name(FIRST_PAGE_FILE).write_bytes(with_checksums(bytes(page)))
+        pages = bytearray()
+        for offset in _schema_offsets(file.read(PAGE_BYTES)):
+            file.seek(offset)
+            pages += file.read(PAGE_BYTES)
+    pages[_PAGE_COUNT] = bytes(4)  # SQLite then goes by the file's size, whatever it is by then
+    path.with_name(SCHEMA_PAGES_FILE).write_bytes(with_checksums(bytes(pages)))
 
 
-def _restore_first_page(path: Path) -> None:
+def _restore_schema_pages(path: Path) -> None:
     with suppress(FileNotFoundError, DamageError), path.open("r+b") as file:
-        file.write(verified(path.with_name(FIRST_PAGE_FILE).read_bytes()))
+        pages = verified(path.with_name(SCHEMA_PAGES_FILE).read_bytes())
+        for index, offset in enumerate(_schema_offsets(pages)):
+            file.seek(offset)
+            file.write(pages[index * PAGE_BYTES :][:PAGE_BYTES])
+
+
+def _schema_offsets(first_page: bytes) -> list[int]:
+    """Return where the schema's pages begin. Once it outgrows the first, that lists the others.
+
+    Each cell begins with a child's page number. These two levels hold thousands of tables.
+    """
+    kind, cells, last_child = _TREE_HEADER.unpack_from(first_page)
+    if kind != _INTERIOR_PAGE:
+        return [0]
+    starts = struct.unpack_from(f">{cells}H", first_page, _TREE_HEADER.size)
+    children = [int.from_bytes(first_page[start : start + 4]) for start in starts]
+    return [(number - 1) * PAGE_BYTES for number in (1, *children, last_child)]
 
 
 def _copy_table(damaged: sqlite3.Connection, new: sqlite3.Connection, table: str) -> bool:

@@ -5,6 +5,7 @@ import random
 import shutil
 from functools import partial
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -15,7 +16,7 @@ from backcourt_models.tactics.model_file import decode_model, encode_model
 from backcourt_offline.analysis import cut_match
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training.archives import read_archive
-from backcourt_stream.library import queries, salvage
+from backcourt_stream.library import queries, salvage, schema
 from backcourt_stream.library import store as store_module
 from backcourt_stream.library.checksums import verified, with_checksums
 from backcourt_stream.library.chunks import Chunk
@@ -171,6 +172,22 @@ def test_no_bit_of_the_databases_pages_loses_anything_unreported(game, tmp_path)
             assert (data / "damaged-1" / DATABASE).read_bytes() == damaged, bit
         assert outcome.health == "ok" or bit >= 8 * 4096, "the first page can always be made again"
         shutil.rmtree(data)
+
+
+def test_every_page_of_a_large_schema_can_be_made_again(tmp_path):
+    tables = "".join(f"CREATE TABLE extra_{n} (value_{n} TEXT UNIQUE);" for n in range(100))
+    with patch.object(schema, "MIGRATIONS", [*schema.MIGRATIONS, tables]):
+        with open_store(tmp_path):
+            sql(tmp_path, "INSERT INTO extra_99 VALUES ('kept')")
+        for text in (b"source_id TEXT", b"value_50 TEXT", b"value_99 TEXT"):
+            page = (tmp_path / DATABASE).read_bytes().rindex(text) // 4096
+            with (tmp_path / DATABASE).open("r+b") as file:
+                file.seek(4096 * page)
+                file.write(bytes(4096))
+            with open_store(tmp_path) as store:
+                assert store.was_damaged
+            assert sql(tmp_path, "SELECT * FROM extra_99") == [("kept",)]
+    assert not (tmp_path / "damage.txt").exists()
 
 
 def test_a_restored_backup_goes_on_and_can_be_repaired_too(game, data, tmp_path):
