@@ -83,16 +83,16 @@ def train(
         chosen = filters if str(filters) else None  # all of it includes the matches still running
         job = job._replace(sources=[library.folder], team=filters.team, filters=chosen)
     with progress_on_stderr() as progress:
-        model, written, lost, contest = run(job, progress, **reading)
+        model, written, lost, challenge = run(job, progress, **reading)
 
     notes = [f"These matches do not show {name!r} often enough to keep it." for name in lost]
     origin = ", trained on simulated play" if model.simulated else ""
-    why = f": {contest.reason}" if contest else ""
+    why = f": {challenge.reason}" if challenge else ""
     if written:
         notes.append(f"Wrote {out} (model {model.hash}{origin}){why}.")
     else:
         notes.append(f"Kept model {model.hash} and did not write {out}{why}. --force overrides.")
-    outcome = {"written": written, "lost_names": lost, "contest": msgspec.to_builtins(contest)}
+    outcome = {"written": written, "lost_names": lost, "contest": msgspec.to_builtins(challenge)}
     report = training_report(model) if written else Document()
     report.text(*notes)
     _show(report, summary(model) | outcome if json else None)

@@ -14,7 +14,7 @@ from backcourt_models.sport import HANDBALL
 from backcourt_models.tactics.model_file import load_model, save_model
 from backcourt_models.tactics.naming import rename, set_public_name
 from backcourt_offline.training import train
-from backcourt_offline.training.contest import above_chance
+from backcourt_offline.training.challenger import above_chance
 from backcourt_offline.training.job import Job, run
 from tests.archive import write_archive
 from tests.moves import synthetic_moves

@@ -16,7 +16,7 @@ from backcourt_offline.analysis import analyze_to_end, cut_match
 from backcourt_offline.evaluation.labelled import Tables, label
 from backcourt_offline.evaluation.trial import Trial
 from backcourt_offline.training import default, train
-from backcourt_offline.training.inheritance import inherit, lost_names
+from backcourt_offline.training.label_matching import lost_names, match_labels
 from backcourt_offline.training.summary import training_report
 from backcourt_offline.training.teams import read_aliases
 from tests.moves import synthetic_moves
@@ -84,7 +84,7 @@ def test_retraining_renews_a_public_name_that_nobody_chose(model):
     first, second, *rest = model.offence.tactics
     stale = [structs.replace(tactic, public_name="New") for tactic in (first, second)]
     old = naming.set_public_name(model, second.id, "Chosen")
-    heirs = inherit(model.with_tactics("offence", [*stale, *rest]), old).offence.tactics
+    heirs = match_labels(model.with_tactics("offence", [*stale, *rest]), old).offence.tactics
     assert [tactic.public_name for tactic in heirs[:2]] == ["New", "Chosen"]
 
 

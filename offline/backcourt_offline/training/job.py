@@ -20,9 +20,9 @@ from backcourt_offline.review.selection import FromLibrary
 from backcourt_offline.review.timeline import parse_offsets
 from backcourt_offline.training import sportscode
 from backcourt_offline.training.archives import is_archive, is_kafka, read_active_model
-from backcourt_offline.training.contest import Contest, retrain
+from backcourt_offline.training.challenger import Challenge, retrain
 from backcourt_offline.training.examples import Examples, read_examples
-from backcourt_offline.training.inheritance import check_previous, inherit, lost_names
+from backcourt_offline.training.label_matching import check_previous, lost_names, match_labels
 from backcourt_offline.training.matches import kept_cuts, read_cuts
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.teams import cuts_of, read_aliases
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 
 class Job(NamedTuple):
-    """What is asked for."""
+    """The options of one run of `train`."""
 
     sources: Sequence[Path]
     out: Path
@@ -58,13 +58,13 @@ class Job(NamedTuple):
 
 
 class Trained(NamedTuple):
-    """What came of it."""
+    """The outcome of one run of `train`."""
 
     model: TacticModel
-    """The current one, if the new one lost the contest."""
+    """This is the current model if the new one scored worse."""
     written: bool
     lost_names: list[str]
-    contest: Contest | None
+    challenge: Challenge | None
 
 
 def _current(job: Job, sport: Sport, *, archived: bool) -> TacticModel | None:
@@ -135,11 +135,11 @@ def _with_later_edits(
 ) -> TacticModel:
     """Take the names from the model that is in use now, except for plays that were just taught."""
     taught = {name_key(example.name) for example in (examples.places if examples else ())}
-    heir = inherit(model, latest)
-    for own, inherited in zip(model.offence.tactics, heir.offence.tactics, strict=True):
+    matched = match_labels(model, latest)
+    for own, inherited in zip(model.offence.tactics, matched.offence.tactics, strict=True):
         if name_key(own.name) in taught or (is_named(own) and inherited.inherited_key is None):
-            heir = rename(heir, inherited.id, own.name)
-    return heir
+            matched = rename(matched, inherited.id, own.name)
+    return matched
 
 
 def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained:
@@ -184,10 +184,10 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
     )
     in_place = job.previous is not None and job.previous.resolve() == job.out.resolve()
     if current is not None and (archived or in_place) and not (job.force or examples):
-        model, contest = retrain(cuts, current, fit)
+        model, challenge = retrain(cuts, current, fit)
     else:
-        model, contest = fit(cuts), None
-    if written := contest is None or contest.replaces:
+        model, challenge = fit(cuts), None
+    if written := challenge is None or challenge.replaces:
         # A coach may have edited the playbook meanwhile, and may do so again while this runs.
         while (latest := _current(job, sport, archived=archived)) and not (
             seen and latest.hash == seen.hash
@@ -197,4 +197,4 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
             model = _with_later_edits(model, latest, examples)
             current = seen = latest
         save_model(model, job.out)
-    return Trained(model, written, [] if current is None else lost_names(model, current), contest)
+    return Trained(model, written, [] if current is None else lost_names(model, current), challenge)

@@ -27,7 +27,7 @@ from backcourt_offline.analysis import Cut
 from backcourt_offline.training.default import Found, find_tactics
 from backcourt_offline.training.description import describe, headline
 from backcourt_offline.training.examples import Examples
-from backcourt_offline.training.inheritance import check_previous, inherit, inherited_examples
+from backcourt_offline.training.label_matching import check_previous, earlier_examples, match_labels
 from backcourt_offline.training.paper import paper_method
 from backcourt_offline.training.play_description import describe_play, headline_of_play
 from backcourt_offline.training.runs import AttackIndex
@@ -85,7 +85,7 @@ def train(
     if previous is not None:
         check_previous(previous, sport)
         if method != "paper":
-            earlier, their_attacks = inherited_examples(previous, taught, team)
+            earlier, their_attacks = earlier_examples(previous, taught, team)
             taught, cuts = taught + earlier, [*cuts, *their_attacks]
     if team is not None:
         team, cuts = cuts_of(team, cuts)
@@ -115,7 +115,7 @@ def train(
         model = _with_names(model, names, taught)
         if previous is not None:
             model = _with_names(
-                inherit(model, previous), names, examples.places if examples else ()
+                match_labels(model, previous), names, examples.places if examples else ()
             )
     return model
 

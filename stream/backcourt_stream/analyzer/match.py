@@ -40,7 +40,7 @@ from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.state import State, decode_state, encode_state
 from backcourt_stream.analyzer.tracking.ring_buffers import CATCH, NEVER
 from backcourt_stream.analyzer.tracking.tracker import NO_TEMPLATES, Finding, Tracker
-from backcourt_stream.analyzer.views import match_state, picture
+from backcourt_stream.analyzer.views import latest_frame, match_state
 
 ARCHIVE_EVERY_MS = 30_000
 """How often final moves are looked for when nothing else happens."""
@@ -167,9 +167,9 @@ class MatchAnalyzer:
         )
         return messages + self._match_state()
 
-    def picture(self) -> Frame | None:
+    def latest_frame(self) -> Frame | None:
         """The latest instant, for drawing; None before the first."""
-        return picture(self._state)
+        return latest_frame(self._state)
 
     def completed(self, correction: Correction) -> Correction:
         """Fill in a correction's shot, if it lacks that. Raises RecordError for an unknown one."""

@@ -40,7 +40,7 @@ def match_state(state: State, model: TacticModel | None) -> MatchState:
     )
 
 
-def picture(state: State) -> Frame | None:
+def latest_frame(state: State) -> Frame | None:
     """The newest frame, or None before the first."""
     tracker, match, sport = state.tracker, state.start.match, state.sport
     buffers, decoded = tracker.buffers, tracker.read("decoded")

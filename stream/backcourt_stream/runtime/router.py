@@ -161,8 +161,8 @@ class Router:
         envelopes = []
         for id, match in moved.items():
             try:
-                if picture := match.analyzer.picture():
-                    envelopes.append(Envelope.of(picture, match.run.name))
+                if frame := match.analyzer.latest_frame():
+                    envelopes.append(Envelope.of(frame, match.run.name))
             except Exception as error:
                 self._fault(f"of {id!r}", error)
         return envelopes

@@ -220,11 +220,11 @@ def test_teams_that_were_not_declared():
 def test_the_picture_is_the_newest_frame():
     recording = Drill(ATTACK | {"bench": (15, -1.5)}).hold("CB", 2).recording()
     analyzer = MatchAnalyzer(recording.start)
-    assert analyzer.picture() is None
+    assert analyzer.latest_frame() is None
     analyzer.push(recording.frames)
-    picture = analyzer.picture()
-    assert (picture.t_ms, picture.holder, len(picture.players)) == (1950, "CB", 14)
-    assert picture.ball == pytest.approx((27.7, 10.1), abs=0.1)
+    frame = analyzer.latest_frame()
+    assert (frame.t_ms, frame.holder, len(frame.players)) == (1950, "CB", 14)
+    assert frame.ball == pytest.approx((27.7, 10.1), abs=0.1)
 
 
 def test_a_real_attack(real_data):

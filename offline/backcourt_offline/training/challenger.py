@@ -1,4 +1,9 @@
-"""Decide whether a retrained model may take the place of the one in use."""
+"""Champion and challenger: may a retrained model take the place of the one in use?
+
+Both models are scored on attacks that neither was trained on. There are no labels, so a model's
+score is the number of tactics that it recognises there, less the number that it recognises in
+decoys, which look like play and hold no tactic.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,32 +20,32 @@ from backcourt_models.tactics.model import SIDES, TacticModel
 from backcourt_models.tactics.recogniser import replay
 from backcourt_models.tactics.silhouette import NOISE
 from backcourt_offline.analysis import Cut
-from backcourt_offline.training.inheritance import lost_names
+from backcourt_offline.training.label_matching import lost_names
 
 HELD_OUT_SHARE = 0.25
-"""Of the attacks that the current model has not seen, the share that neither is trained on."""
+"""This share of the attacks that are new to the current model is kept for scoring both."""
 FEWEST_HELD_OUT = 10
 MOST_HELD_OUT = 1000
-"""Enough to know a share to within 2%."""
+"""This many attacks give a share to within 2%, so more would only take longer."""
 DECOYS = 3
-"""Coincidences made for each held-out move."""
+"""The number of decoys that are made for each held-out move."""
 PIECES = 4
-"""Unrelated moves in each."""
+"""A decoy is spliced from this many unrelated moves."""
 
 
-class Contest(Struct, frozen=True, kw_only=True):
+class Challenge(Struct, frozen=True, kw_only=True):
     """The current model against a retrained one, on attacks that neither has seen."""
 
     replaces: bool
     reason: str
     held_out: int = 0
     current: float | None = None
-    """Offences and defences recognised, less as many as are recognised among coincidences."""
+    """The current model's score, from `above_chance`. `retrained` is the challenger's."""
     retrained: float | None = None
 
 
 def _decoy(donors: Sequence[Move]) -> Move:
-    """A move that is each donor in turn, and finishes as the last one does."""
+    """Splice a move from a piece of each donor, so that it finishes as the last one does."""
     last = donors[-1]
     piece = np.arange(MOVE_FRAMES) * len(donors) // MOVE_FRAMES
 
@@ -61,7 +66,7 @@ def _decoy(donors: Sequence[Move]) -> Move:
 
 
 def _backwards(attack: AttackTracks) -> AttackTracks:
-    """An attack in which everyone goes where he did, and no play is run."""
+    """Reverse an attack in time. The players cover the same places, but run no play."""
     return structs.replace(attack, tracks=decimetres(attack.places[::-1]).tobytes(), shots_ms=())
 
 
@@ -100,11 +105,11 @@ def above_chance(model: TacticModel, cuts: Sequence[Cut]) -> float:
 
 def retrain(
     cuts: Sequence[Cut], current: TacticModel, fit: Callable[[Sequence[Cut]], TacticModel]
-) -> tuple[TacticModel, Contest]:
+) -> tuple[TacticModel, Challenge]:
     """Return the model to use from now on: the current one, unless a new one is no worse.
 
-    `fit` trains, inheriting the current model's names. A model that is fitted without the held-out
-    attacks and their shots competes. If it wins, the one that is returned is fitted to all.
+    `fit` trains a model that keeps the current one's names. The challenger is fitted without the
+    held-out attacks and their shots. If it wins, the model that is returned is fitted to all.
     """
     seen = {(each.match, each.t_ms) for each in current.attacks + current.moves}
     attacks = {(cut.match, cut.t_ms): cut for cut in cuts if isinstance(cut, AttackTracks)}
@@ -117,16 +122,16 @@ def retrain(
     if count < FEWEST_HELD_OUT:
         needed = int(FEWEST_HELD_OUT / HELD_OUT_SHARE)
         reason = f"only {len(new)} attacks are new to it, and a comparison takes {needed}"
-        return current, Contest(replaces=False, reason=reason)
+        return current, Challenge(replaces=False, reason=reason)
 
     drawn = {new[i] for i in np.random.default_rng(0).permutation(len(new))[:count]}
     drawn |= {
         (match, shot_ms) for match, t_ms in drawn for shot_ms in attacks[match, t_ms].shots_ms
     }
     held_out = {(cut.match, cut.t_ms): cut for cut in cuts if (cut.match, cut.t_ms) in drawn}
-    rival = fit([cut for cut in cuts if (cut.match, cut.t_ms) not in drawn])
+    challenger = fit([cut for cut in cuts if (cut.match, cut.t_ms) not in drawn])
     unseen = [held_out[key] for key in sorted(held_out)]
-    before, after = (round(above_chance(model, unseen), 1) for model in (current, rival))
+    before, after = (round(above_chance(model, unseen), 1) for model in (current, challenger))
     reason = (
         f"in {count} held-out attacks the new model recognises {after:g} offences and defences "
         f"above chance, and the current one {before:g}"
@@ -135,6 +140,6 @@ def retrain(
     if lost := lost_names(chosen, current):
         chosen, reason = current, f"the new model has no {', '.join(map(repr, lost))}"
     replaces = chosen is not current
-    return chosen, Contest(
+    return chosen, Challenge(
         replaces=replaces, reason=reason, held_out=count, current=before, retrained=after
     )

@@ -1,4 +1,8 @@
-"""Carrying ids and names through retraining, by asking the old model about the new clusters."""
+"""Matches a retrained model's tactics with the old one's, so that they keep their ids and names.
+
+Each model classifies the members of the other's clusters. Tactics that take many of each other's
+members are paired one to one.
+"""
 
 from collections.abc import Sequence
 
@@ -26,7 +30,7 @@ It is under a half so that a tactic which is split in two keeps its name in both
 MARGIN_MS = 2000
 """Another model's template of a play may begin or end this far outside a run."""
 VOTERS = 60
-"""Moves of a cluster that are asked about: enough to know that share to within an eighth."""
+"""At most this many members of a cluster are classified, which gives a share to within 1/8."""
 
 
 def check_previous(previous: TacticModel, sport: Sport) -> None:
@@ -35,7 +39,7 @@ def check_previous(previous: TacticModel, sport: Sport) -> None:
         raise ModelError(f"the previous model is for {previous.sport_name}, not {sport.name}")
 
 
-def inherit(model: TacticModel, previous: TacticModel) -> TacticModel:
+def match_labels(model: TacticModel, previous: TacticModel) -> TacticModel:
     """Give the tactics that `previous` knew their ids and names, and the others unused ids."""
     catalogues = {}
     for side in SIDES:
@@ -49,31 +53,33 @@ def inherit(model: TacticModel, previous: TacticModel) -> TacticModel:
                 same[label] = forward[label] = (1 + same[label]) * namesakes
         # Where two old tactics become one, the coach's work outranks an automatic name.
         worth = same + 2 * (same > 0) * np.array([is_named(tactic) for tactic in old.tactics])
-        heirs = dict(np.transpose(linear_sum_assignment(worth, maximize=True)).tolist())
+        paired = dict(np.transpose(linear_sum_assignment(worth, maximize=True)).tolist())
         issued, tactics = old.ids_issued, []
         for label, tactic in enumerate(new.tactics):
-            if label in heirs and same[label, heirs[label]]:
-                heir = _named_as(tactic, previous, side, heirs[label])
-                key = previous.keys[side][heirs[label]]
-                was = old.tactics[heirs[label]]
-                tactics.append(replace(heir, id=was.id, inherited_key=key, own_names=was.own_names))
+            if label in paired and same[label, paired[label]]:
+                renamed = _named_as(tactic, previous, side, paired[label])
+                key = previous.keys[side][paired[label]]
+                was = old.tactics[paired[label]]
+                tactics.append(
+                    replace(renamed, id=was.id, inherited_key=key, own_names=was.own_names)
+                )
                 continue
             issued += 1
             tactic_id, name = automatic_names(side, issued)
             tactic = replace(tactic, id=tactic_id, name=name, inherited_key=None)
             if forward[label].max(initial=0) >= AGREEMENT:
-                forebear = int(forward[label].argmax())
-                if is_named(old.tactics[forebear]):
-                    tactic = _named_as(tactic, previous, side, forebear)
+                nearest = int(forward[label].argmax())
+                if is_named(old.tactics[nearest]):
+                    tactic = _named_as(tactic, previous, side, nearest)
             tactics.append(tactic)
         catalogues[side] = replace(new, tactics=tuple(tactics), ids_issued=issued)
     return replace(model, offence=catalogues["offence"], defence=catalogues["defence"])
 
 
-def inherited_examples(
+def earlier_examples(
     previous: TacticModel, new: Sequence[Example], team: str | None
 ) -> tuple[list[Example], list[AttackTracks]]:
-    """What a model was taught, and the attacks that show it, unless new examples cover that."""
+    """Return the old model's examples that no `new` one overlaps, and the attacks they are in."""
     examples, attacks = [], []
     for old in previous.examples:
 
@@ -104,7 +110,7 @@ def lost_names(model: TacticModel, previous: TacticModel) -> list[str]:
 
 
 def _named_as(tactic: Tactic, previous: TacticModel, side: Side, label: int) -> Tactic:
-    """Take over what people have said. An automatic public name spoke of the old moves only."""
+    """Copy an old tactic's names. An automatic public name described the old moves, so it goes."""
     catalogue = previous.catalogue(side)
     old, members = (
         catalogue.tactics[label],
@@ -119,7 +125,7 @@ def _named_as(tactic: Tactic, previous: TacticModel, side: Side, label: int) -> 
 
 
 def _votes(owner: TacticModel, judge: TacticModel, side: Side) -> Doubles:
-    """For each of the owner's clusters, the share of its moves in each of the judge's."""
+    """Return the share of each of `owner`'s clusters that `judge` puts in each of its own."""
     catalogue = owner.catalogue(side)
     shares = np.zeros((len(catalogue.tactics), len(judge.catalogue(side).tactics)))
     moves, labels = np.array(catalogue.moves), np.array(catalogue.labels)
@@ -133,7 +139,7 @@ def _votes(owner: TacticModel, judge: TacticModel, side: Side) -> Doubles:
 
 
 def _vote(owner: TacticModel, judge: TacticModel, side: Side, index: int) -> int:
-    """The judge's label for one of the moves or runs that the owner clustered."""
+    """Return the label that `judge` gives one of the moves or runs that `owner` clustered."""
     places = None
     if owner.has_plays(side):
         run = owner.runs[index]
