@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from backcourt_models.arrays import Floats
 from backcourt_models.messages import Side
 from backcourt_models.move import Move
 from backcourt_models.sport import Sport
+from backcourt_models.zones import MIDDLE_DEGREES, angle_of, shot_kind
 
 ROLES = (
     "left wing",
@@ -54,8 +55,7 @@ def headline(members: Sequence[Move], sport: Sport, side: Side) -> str:
     """
     some = members[:: -(-len(members) // WITNESSES)]
     touches = list(map(_touches, some))
-    zones = Counter(zone(move.attack[move.shooter, -1], sport) for move in some)
-    finish = zones.most_common(1)[0][0]
+    finish = commonest_kind((move.attack[move.shooter, -1] for move in some), sport)
     if np.mean([_driven(*each, sport) for each in zip(some, touches, strict=True)]) >= NEARLY_ALL:
         finish = DRIVEN.get(finish, finish)
     if side == "defence":
@@ -129,29 +129,17 @@ def player_at(place: Floats, sport: Sport) -> str:
     return f"a player {'inside' if metres < 5.5 else 'outside'} {bearing(place, sport)}"
 
 
-def _angle(place: Floats, sport: Sport) -> float:
-    """Degrees from the court's long axis as seen from the target, the attackers' left positive."""
-    return math.degrees(math.atan2(place[1] - sport.target[1], sport.target[0] - place[0]))
-
-
 def bearing(place: Floats, sport: Sport) -> str:
-    angle = _angle(place, sport)
+    angle = angle_of(place[0], place[1], sport)
     flank = "left" if angle > 0 else "right"
-    if abs(angle) < 15:
+    if abs(angle) < MIDDLE_DEGREES:
         return "in the middle"
     return f"on the {flank}" if abs(angle) < 55 else f"wide on the {flank}"
 
 
-def zone(place: Floats, sport: Sport) -> str:
-    """The kind of shot, by the court's lines: 6 m and 9 m, or the paint and the arc."""
-    metres, wide = math.dist(place, sport.target), abs(_angle(place, sport))
-    if sport.keeper:
-        if metres > 8 and wide < 55:
-            return "back-court shot"
-        return "wing shot" if wide > 45 else "shot from the line"
-    if metres > (6.6 if wide > 65 else 7.1):
-        return "corner three" if wide > 65 else "three-pointer"
-    return "mid-range jumper" if metres > 3.5 else "close shot"
+def commonest_kind(places: Iterable[Floats], sport: Sport) -> str:
+    """The kind of shot that is thrown most often, given where the shots were thrown."""
+    return Counter(shot_kind(x, y, sport) for x, y in places).most_common(1)[0][0]
 
 
 def _answer(move: Move, sport: Sport) -> str:

@@ -1,7 +1,6 @@
 """A play in words: who carries it, how they run, and how it usually continues."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, groupby
 
@@ -14,7 +13,7 @@ from backcourt_models.sport import Sport
 from backcourt_models.tactics.continuation import PlayRun
 from backcourt_models.tactics.parts import carriers, paths_of, slots_of
 from backcourt_models.tactics.template import Template
-from backcourt_offline.training.description import ROLES, bearing, player_at, zone
+from backcourt_offline.training.description import ROLES, bearing, commonest_kind, player_at
 
 HOLDING_M = 2.0
 """The average ball is with the part that it stays this close to."""
@@ -77,7 +76,7 @@ def _continuation(runs: Sequence[PlayRun], moves: Sequence[PackedMove], sport: S
     if not shots:
         return f"no shot came of it in {len(runs)} run{'s' * (len(runs) > 1)}"
     at_once = sum(passes == 0 for passes, _ in shots)
-    kind = Counter(zone(metres(move.ball)[0, -1], sport) for _, move in shots).most_common(1)[0][0]
+    kind = commonest_kind((metres(move.ball)[0, -1] for _, move in shots), sport)
     when = "at once" if 2 * at_once > len(shots) else "after further passes"
     how_often = f"{len(shots)} of {len(runs)} runs"
     return f"a shot follows in {how_often}, usually {when} and most often a {kind}"
