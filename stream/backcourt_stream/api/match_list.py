@@ -12,6 +12,8 @@ class ListedMatch(Struct):
     id: str
     teams: list[str]
     ended: bool
+    live: bool
+    """Whether a screen that follows the live match may stay with it."""
 
 
 class MatchList:
@@ -22,14 +24,15 @@ class MatchList:
         self._teams: dict[tuple[str, str], list[str]] = {}
 
     def listed(self) -> list[ListedMatch]:
-        """Running matches first."""
+        """Return the running matches, and then the ended ones, the latest first."""
         runs = {(each.match, each.run): each for each in self._hub.state.histories.values()}
         self._teams = {run: self._teams.get(run) or _teams(each) for run, each in runs.items()}
         listed = (
-            ListedMatch(each.match, self._teams[run], each.ended_at is not None)
-            for run, each in runs.items()
+            ListedMatch(each.match, self._teams[run], ended, live=not ended)
+            for run, each in reversed(runs.items())
+            for ended in [each.ended_at is not None]
         )
-        return sorted(listed, key=lambda each: (each.ended, each.id))
+        return sorted(listed, key=lambda each: (each.ended, "" if each.ended else each.id))
 
 
 def _teams(history: History) -> list[str]:

@@ -74,8 +74,8 @@ class Hub:
             self.metrics.recognitions.labels(message.side, result).inc()
         elif isinstance(message, MatchState) and message.phase == "ended":
             history.end(written_at)
-            ended = sorted((h.ended_at, h.match) for h in histories.values() if h.ended_at)
-            for _, match in ended[:-MAX_ENDED_MATCHES]:
+            ended = {h.match: h.ended_at for h in histories.values() if h.ended_at is not None}
+            for match in sorted(ended, key=ended.__getitem__)[:-MAX_ENDED_MATCHES]:
                 self._forget(match)
         return True
 

@@ -7,6 +7,7 @@ it again gives exactly the same messages.
 from collections import defaultdict
 from collections.abc import Sequence
 from compression import zstd
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import msgspec
@@ -24,6 +25,8 @@ class Entry(NamedTuple):
     number: int
     data: bytes
     is_control: bool = False
+    taken_ms: int = 0
+    """The Unix time at which the server took it, or 0 if that was never stored."""
 
 
 class Chunk(Struct, array_like=True):
@@ -64,6 +67,8 @@ class _FrameRecords(Struct, array_like=True):
     millimetres: list[bytes]
     remainders: list[bytes]
     """How many float32 steps each coordinate is from its millimetre. In most exports, none."""
+    taken_ms: list[bytes] = []
+    """Empty for records that no server took, as in a finished match's tracks."""
 
 
 _decode_chunk = msgspec.msgpack.Decoder(Chunk).decode
@@ -76,12 +81,12 @@ def _compress(entries: Sequence[Entry]) -> bytes:
     for entry in entries:
         if wire.is_binary(entry.data):
             heading, t_ms, xy = wire.split_binary(entry.data)
-            by_heading[heading].append((entry.number, len(t_ms) // 8, t_ms, xy))
+            by_heading[heading].append((entry.number, entry.taken_ms, len(t_ms) // 8, t_ms, xy))
         else:
             others.append(entry)
     groups = []
     for heading, records in by_heading.items():
-        numbers, counts, times, places = zip(*records, strict=True)
+        numbers, taken_ms, counts, times, places = zip(*records, strict=True)
         coordinates = np.frombuffer(b"".join(places), "<f4").reshape(sum(counts), -1).T
         with np.errstate(invalid="ignore"):  # what is NaN or too large ends up in the remainder
             millimetres = np.rint(np.nan_to_num(coordinates) * np.float64(1000)).astype("<i4")
@@ -94,6 +99,7 @@ def _compress(entries: Sequence[Entry]) -> bytes:
                 _planes(np.frombuffer(b"".join(times), "<i8"), differences=1),
                 _planes(millimetres, differences=2),  # accelerations are the smallest
                 _planes(remainders),
+                _planes(np.array(taken_ms, "<i8"), differences=1) if any(taken_ms) else [],
             )
         )
     return zstd.compress(msgspec.msgpack.encode((others, groups)), 1)
@@ -106,10 +112,13 @@ def _decompress(content: bytes) -> list[Entry]:
         bits = _metres(_integers(group.millimetres, differences=2)).view("<i4")
         xy = (bits + _integers(group.remainders)).reshape(-1, len(t_ms)).T.copy()
         numbers = _integers(group.numbers, differences=1).tolist()
+        taken_ms = (
+            _integers(group.taken_ms, differences=1).tolist() if group.taken_ms else repeat(0)
+        )
         ends = _integers(group.frame_counts).cumsum().tolist()
-        for number, start, end in zip(numbers, [0, *ends], ends, strict=False):
+        for number, taken, start, end in zip(numbers, taken_ms, [0, *ends], ends, strict=False):
             parts = t_ms[start:end].tobytes(), xy[start:end].tobytes()
-            entries.append(Entry(number, wire.join_binary(group.heading, *parts)))
+            entries.append(Entry(number, wire.join_binary(group.heading, *parts), taken_ms=taken))
     return sorted(entries)
 
 

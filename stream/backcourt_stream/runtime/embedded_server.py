@@ -59,6 +59,7 @@ class EmbeddedServer:
         self._file = file
         self._router = Router(None, metrics)
         self._number = self._saved_number = self._published = 0
+        self._taken_ms = 0  # its messages get this time, now and when the input is read again
         self._analysis = asyncio.Lock()  # nothing is analyzed while a checkpoint is taken
         self._disk = asyncio.Lock()
         self._batch: set[str] = set()  # the matches that have had a record in this batch
@@ -81,7 +82,7 @@ class EmbeddedServer:
         """Analyze and store a record, and return the reason if it was skipped."""
         arrived = time.time()
         async with self._analysis:
-            self._number += 1
+            self._count_entry()
             routed = self._router.route(data, str(self._number))
             if self._store:
                 with self._storing():
@@ -159,6 +160,13 @@ class EmbeddedServer:
 
     # Storing
 
+    def _count_entry(self) -> None:
+        self._number += 1
+        self._taken_ms = int(1000 * time.time())
+
+    def _entry(self, data: bytes, *, is_control: bool = False) -> Entry:
+        return Entry(self._number, data, is_control, self._taken_ms)
+
     @contextmanager
     def _storing(self) -> Iterator[None]:
         """One failed write fails all later ones, so that no checkpoint passes over what it lost."""
@@ -186,7 +194,7 @@ class EmbeddedServer:
         if isinstance(routed.record, Correction):
             for correction in _corrections_in(routed):
                 # It belongs to no playing's input, since it also holds for the match's replays.
-                store.append(Entry(self._number, data), None)
+                store.append(self._entry(data), None)
                 store.keep_correction(correction)
         elif routed.record is not None:
             self._store_record(store, routed.record, data)
@@ -203,7 +211,7 @@ class EmbeddedServer:
     def _store_record(self, store: Store, record: Record, data: bytes) -> None:
         """Keep a record with its match. One for a closed match has changed nothing."""
         id, is_start = record.match, isinstance(record, MatchStart)
-        entry, is_open = Entry(self._number, wire.compact(record, data)), id in self._router
+        entry, is_open = self._entry(wire.compact(record, data)), id in self._router
         if is_open or id in store.open_matches:
             store.append(entry, match := store.match_row(id, entry.number, is_start=is_start))
             self._archive(store, match)
@@ -244,8 +252,8 @@ class EmbeddedServer:
         self, control: ControlRecord | Taken, model: TacticModel | None = None
     ) -> None:
         async with self._analysis:
-            self._number += 1
-            entry = Entry(self._number, msgspec.json.encode(control), is_control=True)
+            self._count_entry()
+            entry = self._entry(msgspec.json.encode(control), is_control=True)
             were_open, envelopes = len(self._router), self._apply_control(control, model)
             if store := self._store:
                 with self._storing():
@@ -277,7 +285,8 @@ class EmbeddedServer:
                 self._hub.show(envelope)
             else:
                 self._published += 1
-                if self._hub.publish(envelope, 0, self._published, time.time()) and arrived:
+                is_news = self._hub.publish(envelope, 0, self._published, self._taken_ms / 1000)
+                if is_news and arrived:
                     self._hub.metrics.latency.observe(time.time() - arrived)
 
     # Recovery
@@ -301,7 +310,7 @@ class EmbeddedServer:
             else:
                 matches = [None, *queries.recent_matches(db, MAX_ENDED_MATCHES)]
             for entry, match in queries.read_input(db, matches, pass_over, after=self._number):
-                self._number = entry.number
+                self._number, self._taken_ms = entry.number, entry.taken_ms
                 if entry.is_control:
                     control = _read_control(entry.data)
                     model = model_of(control.hash) if isinstance(control, UseModel) else None

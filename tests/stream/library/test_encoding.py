@@ -49,7 +49,8 @@ def test_compression_keeps_every_bit_of_any_frames(seed):
         t_ms = np.sort(rng.integers(-(2**53), 2**53, frames))
         heading, *_ = wire.split_binary(wire.encode(Frames("m", tuple(tracks), t_ms, millimetres)))
         data = wire.join_binary(heading, t_ms.tobytes(), xy.tobytes())
-        entries.append(Entry(entries[-1].number + int(rng.integers(1, 999)), data))
+        number = entries[-1].number + int(rng.integers(1, 999))
+        entries.append(Entry(number, data, taken_ms=int(rng.integers(2**42))))
     entries.append(Entry(2**40, b'{"type": "abandon"}', is_control=True))
     assert Chunk.read(Chunk.of(7, entries, compress=True).row()[-1]).entries() == entries
 
