@@ -23,35 +23,38 @@ from backcourt.cli import (
     train,
     video,
 )
+from backcourt.cli.help import Command, Commands
 from backcourt_models.errors import BackcourtError
 
 YOUNG_OBJECTS = 20_000
-"""Between garbage collections. At Python's 700, they take a quarter of the time of our imports."""
+"""New objects between two garbage collections. At Python's 700, imports take a third longer."""
+
+JOBS = {
+    "Try it out": (demo, simulate),
+    "Read a recorded match": (inspect, analyze),
+    "Keep the club's matches": (library, video),
+    "Learn the plays": (train, evaluate),
+    "Follow a match live": (live, ingest),
+    "Report and export": (review,),
+    "Assess players and teams": (passes, teamwork, duels, profiles),
+}
+"""The modules of commands, under the headings that `--help` gives them."""
 
 app = typer.Typer(
+    cls=Commands,
     help="Real-time tactics analysis for team handball.",
+    epilog="`backcourt COMMAND --help` lists a command's options. The environment can set them "
+    "too: BACKCOURT_TOPIC_PREFIX stands for --topic-prefix.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
-for module in (
-    demo,
-    simulate,
-    inspect,
-    analyze,
-    train,
-    evaluate,
-    live,
-    ingest,
-    passes,
-    teamwork,
-    duels,
-    profiles,
-    library,
-    video,
-    review,
-):
-    app.add_typer(module.commands)
+for job, modules in JOBS.items():
+    for module in modules:
+        for command in module.commands.registered_commands:
+            command.cls, command.rich_help_panel = Command, job
+        app.add_typer(module.commands)
 
 
 def _print_version(asked: bool) -> None:

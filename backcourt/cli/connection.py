@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from backcourt.cli.options import lending, option
+from backcourt.cli.options import option, shared_options
 
 if TYPE_CHECKING:
     from backcourt_stream.api.access import Access
@@ -56,7 +56,7 @@ def _access(
     return Access(host, bench=bench_token, write=write_token, broadcast=broadcast_token)
 
 
-reaches_kafka = lending("settings", _kafka_settings)
+reaches_kafka = shared_options("Kafka", "settings", _kafka_settings)
 """For a command with the parameter `settings: KafkaSettings`."""
-listens = lending("access", _access)
+listens = shared_options("Access", "access", _access)
 """For a command with the parameter `access: Access`."""

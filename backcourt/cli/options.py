@@ -21,8 +21,8 @@ DAYS = ["%Y-%m-%d", "%d.%m.%Y"]
 
 def option(name: str, meaning: str, **settings: Any) -> Any:
     """Declare `--name`, which the environment can also set as BACKCOURT_NAME."""
-    variable = "BACKCOURT_" + name.upper().replace("-", "_")
-    return typer.Option(f"--{name}", help=meaning, envvar=variable, **settings)
+    variable = "BACKCOURT_" + name.partition("/")[0].upper().replace("-", "_")
+    return typer.Option(f"--{name}", help=meaning, envvar=variable, show_envvar=False, **settings)
 
 
 Match = Annotated[
@@ -42,9 +42,6 @@ Data = Annotated[
 Model = Annotated[Path | None, option("model", "A model file. Without one, every move is noise.")]
 Json = Annotated[bool, option("json", "Print data, and only data.")]
 Port = Annotated[int, option("port", "The port to serve on; 0 picks a free one.", min=0, max=65535)]
-Encoding = Annotated[
-    str, option("encoding", "Of CSV files, such as windows-1252; FILE=NAME for one file only.")
-]
 
 Reading = dict[str, Any]
 """Keyword arguments for `read_matches`."""
@@ -65,7 +62,9 @@ def _reading_options(
     ] = "up",
     units: Annotated[Literal["m", "ft", "cm", "mm"], option("units", "The unit of x and y.")] = "m",
     swap_axes: Annotated[bool, option("swap-axes", "The file's y runs along the court.")] = False,
-    encoding: Encoding = "utf-8",
+    encoding: Annotated[
+        str, option("encoding", "Of CSV files, such as windows-1252; FILE=NAME for one file only.")
+    ] = "utf-8",
 ) -> Reading:
     return {name: value for name, value in locals().items() if (name, value) != ("sport", None)}
 
@@ -75,11 +74,19 @@ def _parameters(function: Callable[..., object]) -> dict[str, inspect.Parameter]
     return dict(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters)
 
 
-def lending(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
-    """Give a command the options of `build`, and what it makes of them as the parameter `name`."""
-    shared = _parameters(build)
+def shared_options(
+    heading: str, name: str, build: Callable[..., object]
+) -> Callable[[Command], Command]:
+    """Make a decorator that adds the parameters of `build` to a command's options.
 
-    def lend(command: Command) -> Command:
+    The command gets what `build` returns as its parameter `name`. `--help` lists the options under
+    `heading`.
+    """
+    shared = _parameters(build)
+    for parameter in shared.values():
+        parameter.annotation.__metadata__[0].rich_help_panel = heading
+
+    def add_options(command: Command) -> Command:
         @functools.wraps(command)
         def gathered(**arguments: object) -> None:
             built = build(**{key: arguments.pop(key) for key in shared})
@@ -93,10 +100,10 @@ def lending(name: str, build: Callable[..., object]) -> Callable[[Command], Comm
         gathered.__annotations__ = {p.name: p.annotation for p in parameters}
         return gathered
 
-    return lend
+    return add_options
 
 
-reads_matches = lending("reading", _reading_options)
+reads_matches = shared_options("Reading files", "reading", _reading_options)
 """For a command with the parameter `reading: Reading`."""
 
 
@@ -131,7 +138,7 @@ def _filter_options(
     return Filters(**given)
 
 
-takes_filters = lending("filters", _filter_options)
+takes_filters = shared_options("Choosing from the library", "filters", _filter_options)
 """For a command with the parameter `filters: Filters`."""
 
 

@@ -18,8 +18,7 @@ def simulate(
     minutes: Annotated[float, option("minutes", "Playing time of a match.")] = 60,
     random_plays: Annotated[int, option("random-plays", "Each club's own drawn plays.")] = 0,
     named_plays: Annotated[
-        bool,
-        typer.Option(help="Give each club some named plays.", envvar="BACKCOURT_NAMED_PLAYS"),
+        bool, option("named-plays/--no-named-plays", "Give each club some named plays.")
     ] = True,
     free_play: Annotated[float, option("free-play", "The share of improvised openings.")] = 0.4,
     playbook_seed: Annotated[int, option("playbook-seed", "Draws the playbooks.")] = 0,
