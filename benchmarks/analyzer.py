@@ -26,8 +26,8 @@ def detected(frames: Frames) -> list[Found]:
     index, found, kinds = 0, [], {CATCH: "catch", SHOT: "shot"}
     tracker.use_templates(table := lay_out([]))
     while index < len(frames):
-        index, findings, _ = tracker.advance(table, frames.t_ms, frames.xy, slots, index, -NEVER)
-        found += findings
+        index, detections, _ = tracker.advance(table, frames.t_ms, frames.xy, slots, index, -NEVER)
+        found += detections
     found = [each for each in found if each.kind in kinds]
     return [Found(kinds[f.kind], f.frame, tracker.tracks[f.slot].player) for f in found]
 
@@ -44,7 +44,7 @@ def analyzer(rig: Rig) -> Iterator[Figure]:
     frames = rig.play[: rig.sized(COMPARED_FRAMES)]
     found, ours = cpu_timed(lambda: detected(frames), 5)
     expected, theirs = cpu_timed(lambda: detected_in_numpy(frames))
-    assert found == expected, f"the findings differ: {sorted(set(found) ^ set(expected))[:6]}"
+    assert found == expected, f"the detections differ: {sorted(set(found) ^ set(expected))[:6]}"
     ours, theirs = ours / len(frames), theirs / len(frames)
     yield compared("Detecting catches and shots, a frame", ours, "NumPy", theirs, 50)
 

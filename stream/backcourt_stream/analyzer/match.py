@@ -26,7 +26,7 @@ from backcourt_models.sport import sport_named
 from backcourt_models.tactics.model import TacticModel
 from backcourt_stream.analyzer.events.misses import judge_misses
 from backcourt_stream.analyzer.events.possessions import Possessions
-from backcourt_stream.analyzer.findings import (
+from backcourt_stream.analyzer.reporting import (
     Archive,
     archive_attacks,
     in_order,
@@ -39,7 +39,7 @@ from backcourt_stream.analyzer.scout.recovery import recover_overdue
 from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.state import State, decode_state, encode_state
 from backcourt_stream.analyzer.tracking.ring_buffers import CATCH, NEVER
-from backcourt_stream.analyzer.tracking.tracker import NO_TEMPLATES, Finding, Tracker
+from backcourt_stream.analyzer.tracking.tracker import NO_TEMPLATES, Detection, Tracker
 from backcourt_stream.analyzer.views import latest_frame, match_state
 
 ARCHIVE_EVERY_MS = 30_000
@@ -212,11 +212,11 @@ class MatchAnalyzer:
             raise RecordError("frames need one place for each time and track")
         index = 0
         while index < len(t_ms):
-            index, findings, now_ms = tracker.advance(
+            index, detections, now_ms = tracker.advance(
                 self._table, t_ms, xy, self._slots, index, state.wake_ms
             )
-            if findings:
-                messages += self._report(findings)
+            if detections:
+                messages += self._report(detections)
             if now_ms >= state.wake_ms:
                 messages += self._reconcile()
         return messages
@@ -261,9 +261,9 @@ class MatchAnalyzer:
 
     # What follows from them
 
-    def _report(self, findings: list[Finding]) -> list[Message]:
+    def _report(self, detections: list[Detection]) -> list[Message]:
         state, messages = self._state, list[Message]()
-        for found in in_order(findings):
+        for found in in_order(detections):
             messages += messages_of(found, state, self._model, self._archive)
             if found.kind != CATCH and state.book.touched:
                 messages += self._reconcile()

@@ -21,14 +21,14 @@ from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.tactics.calls import Calls
 from backcourt_stream.analyzer.tracking.ring_buffers import (
     CURSOR,
-    FINDING,
-    MAX_FINDINGS,
+    DETECTION,
+    MAX_DETECTIONS,
     NEVER,
     NOBODY,
     TRACK,
     RingBuffers,
 )
-from backcourt_stream.analyzer.tracking.tracker import Finding, Tracker
+from backcourt_stream.analyzer.tracking.tracker import Detection, Tracker
 
 VERSION = b"backcourt-checkpoint 2\n"
 VERSION_1 = b"backcourt-checkpoint 1\n"
@@ -47,8 +47,8 @@ class State:
     play_time: PlayTime = field(default_factory=PlayTime)
     scouted_endings: ScoutedEndings = field(default_factory=ScoutedEndings)
     lineup: dict[str, Position] = field(default_factory=dict)
-    held_back: list[Finding] = field(default_factory=list)
-    """Recent findings outside play, in case it turns out that play had already started."""
+    held_back: list[Detection] = field(default_factory=list)
+    """Recent detections outside play, in case it turns out that play had already started."""
     wake_ms: int = 0
     """The next time at which something is due, whatever the frames bring."""
     ended: bool = False
@@ -125,7 +125,7 @@ def _migrated(packed: bytes) -> bytes:
     buffers["cursor"] = _array_bytes(cursor)
     # A track's fields were only renamed, and `astype` copies them by position.
     buffers["tracks"] = _array_bytes(_array(Any, buffers["tracks"]).astype(TRACK))
-    buffers["findings"] = _array_bytes(np.zeros(MAX_FINDINGS, FINDING))
+    buffers["detections"] = _array_bytes(np.zeros(MAX_DETECTIONS, DETECTION))
     state["tracker"]["buffers"] = list(buffers.values())
     state["possessions"] = possessions = state.pop("passing")
     possessions["recent"] = sorted(possessions["last_ended"].values(), key=itemgetter("t_ms"))

@@ -7,7 +7,7 @@ from backcourt_models.records import Track
 from backcourt_models.sport import HANDBALL
 from backcourt_stream.analyzer.events.possessions import Possessions
 from backcourt_stream.analyzer.tracking.ring_buffers import CATCH
-from backcourt_stream.analyzer.tracking.tracker import Finding
+from backcourt_stream.analyzer.tracking.tracker import Detection
 
 TRACKS = [Track("A", player) for player in ("left", "centre", "right", "reserve")]
 
@@ -17,7 +17,7 @@ def network_after(*passes):
     passing, messages = Possessions("m"), []
     for second, thrower, slot, bench in passes:
         t_ms = second * 1000
-        catch = Finding(CATCH, 0, t_ms, slot, 8, 0, 1, 0, thrower, t_ms - 400, 8, 5)
+        catch = Detection(CATCH, 0, t_ms, slot, 8, 0, 1, 0, thrower, t_ms - 400, 8, 5)
         messages += passing.catch(catch, TRACKS, HANDBALL, np.arange(4) != bench)
     messages += passing.interrupt(t_ms)
     return [message for message in messages if isinstance(message, Network)][-1]

@@ -5,13 +5,13 @@ from backcourt_models.passing.values import WEIGHTS, pass_kind, pass_value
 from backcourt_models.records import Track
 from backcourt_models.sport import Sport
 from backcourt_stream.analyzer.tracking.ring_buffers import NOBODY
-from backcourt_stream.analyzer.tracking.tracker import Finding
+from backcourt_stream.analyzer.tracking.tracker import Detection
 
 LONGEST_PASS_MS = 3000
 """A ball that was free for longer was picked up, not passed."""
 
 
-def pass_of(catch: Finding, match: str, tracks: list[Track], sport: Sport) -> Pass | None:
+def pass_of(catch: Detection, match: str, tracks: list[Track], sport: Sport) -> Pass | None:
     """Return the pass that a catch completes, or None if no team-mate has just thrown the ball."""
     if catch.thrower == NOBODY or catch.t_ms - catch.start_ms > LONGEST_PASS_MS:
         return None

@@ -13,7 +13,7 @@ from backcourt_models.sport import Sport
 from backcourt_stream.analyzer.events.live_network import LiveNetwork
 from backcourt_stream.analyzer.events.passes import pass_of
 from backcourt_stream.analyzer.tracking.ring_buffers import CONTROL_FRAMES, NOBODY
-from backcourt_stream.analyzer.tracking.tracker import Finding
+from backcourt_stream.analyzer.tracking.tracker import Detection
 
 CONTROL_MS = CONTROL_FRAMES * FRAME_MS
 SAME_MOMENT_MS = 3000
@@ -56,7 +56,7 @@ class Possessions:
     networks: dict[str, LiveNetwork] = field(default_factory=dict)
 
     def catch(
-        self, catch: Finding, tracks: list[Track], sport: Sport, playing: Flags
+        self, catch: Detection, tracks: list[Track], sport: Sport, playing: Flags
     ) -> list[Message]:
         """Take note that a player has the ball. `playing` says, by slot, who is on court."""
         team, spell = tracks[catch.slot].team, self.takeover or self.spell

@@ -18,7 +18,7 @@ from backcourt_stream.analyzer.scout.matching import FARTHEST_MS, JITTER_MS, USU
 from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tactics.recognition import recognise
 from backcourt_stream.analyzer.tracking.ring_buffers import NEVER, NOBODY, SHOT
-from backcourt_stream.analyzer.tracking.tracker import Finding, Window
+from backcourt_stream.analyzer.tracking.tracker import Detection, Window
 
 ON_TIME_MS = 3 * JITTER_MS
 """How far from the expected time a steady scout's shot may lie."""
@@ -59,7 +59,7 @@ LONGEST_GAP_FRAMES = 20
 class _Release(NamedTuple):
     """A moment at which a player may have shot."""
 
-    found: Finding
+    found: Detection
     seen_thrown: bool
     """Whether the ball was seen to start for the target. If not, it was blocked or unseen."""
 
@@ -99,7 +99,7 @@ def _shows_ball(window: Window) -> bool:
     return len(seen) > 2 and bool(unbroken and np.diff(seen).max() <= LONGEST_GAP_FRAMES)
 
 
-def _search(state: State, window: Window, event: ScoutEvent, *, final: bool) -> Finding | None:
+def _search(state: State, window: Window, event: ScoutEvent, *, final: bool) -> Detection | None:
     """The likeliest release for an event, or None if the tracking shows none."""
     lag_ms = state.book.steady_lag_ms
     expected_ms = event.t_ms - (USUAL_LAG_MS if lag_ms is None else lag_ms)
@@ -174,7 +174,7 @@ def _release(
     if not (arrived or (away[last] <= RANGE and (lost or blocked))):
         return None
     x, y = window.xy[row, slot].tolist()
-    found = Finding(SHOT, int(window.frame[row]), int(window.t_ms[row]), slot, x, y, side, speed)
+    found = Detection(SHOT, int(window.frame[row]), int(window.t_ms[row]), slot, x, y, side, speed)
     return _Release(found, seen_thrown=thrown)
 
 

@@ -28,7 +28,7 @@ from backcourt_stream.analyzer.tracking.ring_buffers import (
     RingBuffers,
     Row,
     Table,
-    new_finding,
+    new_detection,
     step,
 )
 
@@ -121,9 +121,9 @@ def _end(buffers: RingBuffers, attacking: AttackState, table: TemplateTable) -> 
 
 @step
 def _report_piece(buffers: RingBuffers, attack: Row, kind: int) -> None:
-    finding = new_finding(buffers, kind, attack.tick - TICK_FRAMES)
-    finding.slot, finding.side, finding.start_ms = attack.team, attack.side, attack.start_ms
-    finding.first, attack.piece = attack.piece, attack.tick
+    detection = new_detection(buffers, kind, attack.tick - TICK_FRAMES)
+    detection.slot, detection.side, detection.start_ms = attack.team, attack.side, attack.start_ms
+    detection.first, attack.piece = attack.piece, attack.tick
 
 
 @step
@@ -133,11 +133,11 @@ def _report_plays(buffers: RingBuffers, attacking: AttackState, news: int, sampl
     for bit, kind, index in ((PLAYED, ring_buffers.PLAY, PLAY), (CALLED, ring_buffers.CALL, CALL)):
         if news & bit:
             path, tick = following.paths[index], following.progress[0].tick
-            finding = new_finding(buffers, kind, sampled - TICK_FRAMES * (tick - path.end))
-            finding.slot, finding.side = attack.team, attack.side
-            finding.first = sampled - TICK_FRAMES * (tick - path.start)
-            finding.variant, finding.step = path.variant, path.step
-            finding.evidence, finding.has_ball = path.evidence, has_ball(following)
+            detection = new_detection(buffers, kind, sampled - TICK_FRAMES * (tick - path.end))
+            detection.slot, detection.side = attack.team, attack.side
+            detection.first = sampled - TICK_FRAMES * (tick - path.start)
+            detection.variant, detection.step = path.variant, path.step
+            detection.evidence, detection.has_ball = path.evidence, has_ball(following)
 
 
 @step

@@ -14,7 +14,7 @@ from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tactics.attacks import takes_part
 from backcourt_stream.analyzer.tactics.scene import scene_of
 from backcourt_stream.analyzer.tracking.ring_buffers import HELD, MASK, NOBODY, RingBuffers
-from backcourt_stream.analyzer.tracking.tracker import Finding
+from backcourt_stream.analyzer.tracking.tracker import Detection
 
 FEWEST_ATTACKERS = 2
 """One player makes no attack, and neither do none, as when a team that is tracked alone defends."""
@@ -23,7 +23,7 @@ RETREAT_FRAMES = 100
 
 
 class Excerpt(NamedTuple):
-    """The ticks of a finding, from its `first` frame to its own."""
+    """The ticks of a detection, from its `first` frame to its own."""
 
     places: Floats
     """As `AttackTracks.places`."""
@@ -36,7 +36,7 @@ class Excerpt(NamedTuple):
         return sum(slot != NOBODY for slot in self.slots) >= FEWEST_ATTACKERS
 
 
-def excerpt_of(found: Finding, state: State) -> Excerpt:
+def excerpt_of(found: Detection, state: State) -> Excerpt:
     """Cut the stretch of a play, a call or an attack, as far as its frames are still kept."""
     tracker, sport = state.tracker, state.sport
     ticks = (
@@ -51,7 +51,9 @@ def excerpt_of(found: Finding, state: State) -> Excerpt:
     )
 
 
-def circumstances(found: Finding, frame: int, state: State) -> tuple[Situation | None, str | None]:
+def circumstances(
+    found: Detection, frame: int, state: State
+) -> tuple[Situation | None, str | None]:
     """The numbers on court and the formation in a frame of an attack, where they can be seen."""
     tracker, team = state.tracker, state.tracker.teams[found.slot]
     playing = tracker.buffers.playing[frame & MASK]
@@ -63,7 +65,7 @@ def circumstances(found: Finding, frame: int, state: State) -> tuple[Situation |
     return numbers_of(scene), formation_of(scene, state.sport)
 
 
-def attack_of(found: Finding, state: State) -> AttackTracks | None:
+def attack_of(found: Detection, state: State) -> AttackTracks | None:
     """The piece of an attack that the kernels have handed over. None if nobody attacks in it."""
     tracker, excerpt = state.tracker, excerpt_of(found, state)
     if not excerpt.is_attack:

@@ -12,10 +12,10 @@ from backcourt_models.tactics.samples import samples_of
 from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tactics.excerpt import circumstances, excerpt_of
 from backcourt_stream.analyzer.tracking.ring_buffers import NOBODY
-from backcourt_stream.analyzer.tracking.tracker import Finding
+from backcourt_stream.analyzer.tracking.tracker import Detection
 
 
-def play_of(found: Finding, state: State, model: TacticModel) -> Play | None:
+def play_of(found: Detection, state: State, model: TacticModel) -> Play | None:
     """The run that has just ended, under its cluster's own id and names. None if nobody ran it."""
     label, mirrored = divmod(found.variant, 2)
     template, tactic = model.offence.templates[label], model.offence.tactics[label]
@@ -45,7 +45,7 @@ def play_of(found: Finding, state: State, model: TacticModel) -> Play | None:
     )
 
 
-def forecast_of(found: Finding, state: State, model: TacticModel) -> Forecast | None:
+def forecast_of(found: Detection, state: State, model: TacticModel) -> Forecast | None:
     """The call that has just been made. None if its tactic is dismissed, or nobody runs it."""
     label, mirrored = divmod(found.variant, 2)
     template, sport = model.offence.templates[label], state.sport
@@ -84,7 +84,7 @@ def forecast_of(found: Finding, state: State, model: TacticModel) -> Forecast | 
     )
 
 
-def _cast(found: Finding, state: State, model: TacticModel) -> dict[int, str]:
+def _cast(found: Detection, state: State, model: TacticModel) -> dict[int, str]:
     """The player who takes each part. A part is left out if the team is a player short."""
     label, mirrored = divmod(found.variant, 2)
     excerpt = excerpt_of(found, state)

@@ -14,14 +14,14 @@ from backcourt_stream.analyzer.scout.attempt import Attempt
 from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tactics.canonical import canonical_move, flaw_of
 from backcourt_stream.analyzer.tactics.scene import scene_of
-from backcourt_stream.analyzer.tracking.tracker import Finding
+from backcourt_stream.analyzer.tracking.tracker import Detection
 
 MISTAKABLE = 2.0
 """Metres from the shooter within which a team-mate may be the one who really threw."""
 
 
 def recognise(
-    found: Finding, state: State, model: TacticModel | None, *, seven_metre: bool = False
+    found: Detection, state: State, model: TacticModel | None, *, seven_metre: bool = False
 ) -> Attempt:
     """Cut the move before a shot and ask the model what it was."""
     start, tracker, sport = state.start, state.tracker, state.sport

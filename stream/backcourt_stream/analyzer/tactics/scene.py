@@ -9,7 +9,7 @@ from backcourt_models.arrays import Doubles, Floats, Ints, kernel
 from backcourt_models.move import MOVE_FRAMES
 from backcourt_models.sport import Sport
 from backcourt_stream.analyzer.tracking.ring_buffers import HELD, MASK, NOBODY, Table
-from backcourt_stream.analyzer.tracking.tracker import Finding, Tracker
+from backcourt_stream.analyzer.tracking.tracker import Detection, Tracker
 
 SCENE_FRAMES = 240
 """12 s. A defence's formation and a fast break show over more time than the move itself."""
@@ -54,7 +54,7 @@ class Scene(NamedTuple):
     """The tracker's slot per frame, or a negative number."""
 
 
-def scene_of(shot: Finding, tracker: Tracker, sport: Sport) -> Scene:
+def scene_of(shot: Detection, tracker: Tracker, sport: Sport) -> Scene:
     """Cut the scene from the tracker's past: less of it after a break, or if too long ago."""
     buffers, last = tracker.buffers, shot.frame
     first = max(last + 1 - SCENE_FRAMES, tracker.first_of(last), tracker.oldest)

@@ -11,7 +11,7 @@ from backcourt_stream.analyzer.tracking.ring_buffers import (
     PLAY_STARTS,
     PLAY_STOPS,
     RingBuffers,
-    new_finding,
+    new_detection,
     step,
 )
 
@@ -63,6 +63,8 @@ def follow_match_play(buffers: RingBuffers, frame: int) -> None:
     if cursor.play_evidence == (0.0 if cursor.in_play else 1.0):
         cursor.in_play = not cursor.in_play
         cursor.has_played = True
-        finding = new_finding(buffers, PLAY_STARTS if cursor.in_play else PLAY_STOPS, frame)
-        finding.start_ms = finding.t_ms - FRAME_MS * max(frame - cursor.lined_up, LEAD_IN_FRAMES)
+        detection = new_detection(buffers, PLAY_STARTS if cursor.in_play else PLAY_STOPS, frame)
+        detection.start_ms = detection.t_ms - FRAME_MS * max(
+            frame - cursor.lined_up, LEAD_IN_FRAMES
+        )
     cursor.untracked_team = (1 if count_0 else 0) if cursor.in_play and not fewer else NOBODY

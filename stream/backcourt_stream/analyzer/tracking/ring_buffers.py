@@ -92,7 +92,7 @@ CURSOR = np.dtype(
         ("held", "i8"),
         ("taken", "i8"),  # the frame in which his team took it, or NOBODY once it has kept it
         ("shot", "i8"),  # the frame that decided the latest shot
-        ("found", "i8"),  # findings not yet collected
+        ("found", "i8"),  # detections not yet collected
         ("late_frames", "i8"),
         ("impossible_samples", "i8"),
         ("ball_frames", "i8"),
@@ -101,13 +101,13 @@ CURSOR = np.dtype(
 )
 
 CATCH, SHOT, GAP, CALL, PLAY, PIECE, ATTACK, PLAY_STARTS, PLAY_STOPS, KEPT = range(10)
-"""The kinds of finding. GAP is a gap in the input. CALL and PLAY are about a tactic. A PIECE is a
+"""The kinds of detection. GAP is a gap in the input. CALL and PLAY are about a tactic. A PIECE is a
 part of a long attack, and an ATTACK is its last part. PLAY_STARTS and PLAY_STOPS enclose the time
 in which the match is played. KEPT says that a team that took the ball still has it."""
 CONTROL_FRAMES = 60
 """A team has won the ball once it has kept it for 3 s, or has shot. Anything shorter is a touch: a
 save, a deflection, or a struggle for a loose ball."""
-FINDING = np.dtype(
+DETECTION = np.dtype(
     [
         ("kind", "i8"),
         ("frame", "i8"),
@@ -132,8 +132,8 @@ FINDING = np.dtype(
 )
 BATCH = 32
 """Catches that may wait to be collected."""
-MAX_FINDINGS = BATCH + 128
-"""Room for a batch, and for more findings than any one input frame can add to it."""
+MAX_DETECTIONS = BATCH + 128
+"""Room for a batch, and for more detections than any one input frame can add to it."""
 
 
 class RingBuffers(NamedTuple):
@@ -155,16 +155,16 @@ class RingBuffers(NamedTuple):
     """Per state, the cost of the cheapest path that ends in it."""
     came_from: NDArray[np.int16]
     """Shape (RING, states): the state before, on that path."""
-    findings: Table
+    detections: Table
 
 
 @step
-def new_finding(buffers: RingBuffers, kind: int, frame: int) -> Row:
-    """Add a finding about a frame, for the caller to fill in."""
+def new_detection(buffers: RingBuffers, kind: int, frame: int) -> Row:
+    """Add a detection about a frame, for the caller to fill in."""
     cursor = buffers.cursor[0]
-    finding = buffers.findings[min(cursor.found, len(buffers.findings) - 1)]
+    detection = buffers.detections[min(cursor.found, len(buffers.detections) - 1)]
     cursor.found += 1
     frame = max(frame, cursor.first)
-    finding.kind, finding.frame, finding.slot, finding.thrower = kind, frame, NOBODY, NOBODY
-    finding.t_ms, finding.newest_ms = buffers.frames[frame & MASK].t_ms, cursor.raw_ms
-    return finding
+    detection.kind, detection.frame, detection.slot, detection.thrower = kind, frame, NOBODY, NOBODY
+    detection.t_ms, detection.newest_ms = buffers.frames[frame & MASK].t_ms, cursor.raw_ms
+    return detection

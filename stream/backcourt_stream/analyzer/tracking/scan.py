@@ -35,7 +35,7 @@ from backcourt_stream.analyzer.tracking.ring_buffers import (
     SHOT,
     RingBuffers,
     Row,
-    new_finding,
+    new_detection,
     step,
 )
 
@@ -57,11 +57,11 @@ def _place_of(buffers: RingBuffers, frame: int, slot: int) -> tuple[float, float
 
 @step
 def _report(buffers: RingBuffers, kind: int, frame: int, slot: int) -> Row:
-    finding = new_finding(buffers, kind, frame)
-    finding.slot = slot
-    finding.x, finding.y = _place_of(buffers, frame, slot)
-    finding.side = attacked_side(buffers.cursor[0], buffers.tracks[slot].kind)
-    return finding
+    detection = new_detection(buffers, kind, frame)
+    detection.slot = slot
+    detection.x, detection.y = _place_of(buffers, frame, slot)
+    detection.side = attacked_side(buffers.cursor[0], buffers.tracks[slot].kind)
+    return detection
 
 
 @step
@@ -177,7 +177,7 @@ def _end_stretch(buffers: RingBuffers, attacking: AttackState, table: TemplateTa
         if cursor.hoop_radius > 0 and cursor.held < last - 2 and heads_for_hoop(buffers, last):
             _report_basket(buffers, last)
         follow_attack(buffers, attacking, table, np.bool_(True))
-        new_finding(buffers, GAP, last)
+        new_detection(buffers, GAP, last)
         cursor.first = cursor.filled
     cursor.filled = cursor.decoded = cursor.settled = cursor.first
     cursor.ball = cursor.holder = NOBODY
@@ -199,9 +199,9 @@ def scan(
     index: int,
     wake_ms: int,
 ) -> tuple[int, int, int]:
-    """Take input frames from `index` on; return the next index, the findings' count and the time.
+    """Take input frames from `index` on; return the next index, the detections' count and the time.
 
-    It stops after the frame that brings the decoded time to `wake_ms`, or that gives any finding
+    It stops after the frame that brings the decoded time to `wake_ms`, or that gives any detection
     but a catch. The caller therefore sees the same buffers however the input was split. Catches
     may wait, as they carry all that the caller needs. No frames at all mean that the match is over.
     """
@@ -234,6 +234,6 @@ def scan(
                 follow_attack(buffers, attacking, table, np.bool_(False))
         if cursor.now_ms >= wake_ms:
             break
-        while catches < cursor.found and buffers.findings[catches].kind == CATCH:
+        while catches < cursor.found and buffers.detections[catches].kind == CATCH:
             catches += 1
     return index, cursor.found, cursor.now_ms

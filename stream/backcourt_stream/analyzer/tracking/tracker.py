@@ -1,4 +1,4 @@
-"""Run the kernels from Python: give each track a slot, pass frames in, and collect findings."""
+"""Run the kernels from Python: give each track a slot, pass frames in, and collect detections."""
 
 import zlib
 from dataclasses import dataclass, field
@@ -28,8 +28,8 @@ NO_TEMPLATES = lay_out([])
 """Without a model the kernels get the same types, so that a model's arrival compiles nothing."""
 
 
-class Finding(NamedTuple):
-    """Something that the kernels have found. `ring_buffers.FINDING` explains the fields."""
+class Detection(NamedTuple):
+    """Something that the kernels have found. `ring_buffers.DETECTION` explains the fields."""
 
     kind: int
     frame: int
@@ -105,7 +105,7 @@ class Tracker:
                 playing=np.zeros((RING, 0), np.bool_),
                 cost=np.zeros(HELD),
                 came_from=np.zeros((RING, HELD), np.int16),
-                findings=np.zeros(ring_buffers.MAX_FINDINGS, ring_buffers.FINDING),
+                detections=np.zeros(ring_buffers.MAX_DETECTIONS, ring_buffers.DETECTION),
             )
         )
 
@@ -176,18 +176,18 @@ class Tracker:
 
     def advance(
         self, table: TemplateTable, t_ms: Ints, xy: Floats, slots: Ints, index: int, wake_ms: int
-    ) -> tuple[int, list[Finding], int]:
+    ) -> tuple[int, list[Detection], int]:
         """Take frames from `index` on, until something must be acted on or `wake_ms` is reached.
 
-        Returns the next index, the findings, and the time up to which the match is decoded.
+        Returns the next index, the detections, and the time up to which the match is decoded.
         """
         index, found, now_ms = scan(
             self.buffers, self.attacking, table, t_ms, xy, slots, index, wake_ms
         )
-        rows = self.buffers.findings[:found].tolist() if found else ()
-        return index, list(map(Finding._make, rows)), now_ms
+        rows = self.buffers.detections[:found].tolist() if found else ()
+        return index, list(map(Detection._make, rows)), now_ms
 
-    def finish(self, table: TemplateTable) -> list[Finding]:
+    def finish(self, table: TemplateTable) -> list[Detection]:
         """Decide what is still open."""
         nothing = np.zeros(0, np.int64)
         return self.advance(table, nothing, np.zeros((0, 0, 2), np.float32), nothing, 0, 0)[1]

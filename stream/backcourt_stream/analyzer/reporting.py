@@ -27,37 +27,37 @@ from backcourt_stream.analyzer.tracking.ring_buffers import (
     PLAY_STARTS,
     PLAY_STOPS,
 )
-from backcourt_stream.analyzer.tracking.tracker import Finding
+from backcourt_stream.analyzer.tracking.tracker import Detection
 
 Archive = Callable[[Move | AttackTracks], None]
 
 SHORTEST_ATTACK_MS = 3000
 """Players who are in a half for less than this are only passing through."""
 HELD_BACK_MS = 90_000
-"""Findings outside play are kept for this long, in case it turns out that play had started."""
+"""Detections outside play are kept for this long, in case it turns out that play had started."""
 STOPPING = 0.9
 """The evidence for play falls below this only when the teams part and leave the court."""
 UNDER_WAY_MS = 10_000
 """An attack that is still in play so long after its start counts, however late it ends."""
 
 
-def in_order(findings: list[Finding]) -> list[Finding]:
+def in_order(detections: list[Detection]) -> list[Detection]:
     """Put plays before a shot, so that the shot knows of the play that it has cut short.
 
     The catches at the start keep their place, because how many of them have waited depends on how
     the frames were split into records.
     """
-    waited = list(takewhile(lambda found: found.kind == CATCH, findings))
-    rest = sorted(findings[len(waited) :], key=lambda found: found.kind not in (PLAY, CALL))
+    waited = list(takewhile(lambda found: found.kind == CATCH, detections))
+    rest = sorted(detections[len(waited) :], key=lambda found: found.kind not in (PLAY, CALL))
     if rest and rest[-1].kind == GAP:  # a call would be retracted as soon as it was made
         rest = [found for found in rest if found.kind != CALL]
     return waited + rest
 
 
 def messages_of(
-    found: Finding, state: State, model: TacticModel | None, archive: Archive | None
+    found: Detection, state: State, model: TacticModel | None, archive: Archive | None
 ) -> list[Message]:
-    """Return the messages that follow from one finding. A shot is entered, but not yet sent."""
+    """Return the messages that follow from one detection. A shot is entered, but not yet sent."""
     if found.kind == PLAY_STARTS:
         return _play_starts(found, state, model)
     if found.kind in (CALL, PLAY):
@@ -95,7 +95,7 @@ def archive_attacks(state: State, archive: Archive | None) -> None:
             archive(oldest)
 
 
-def _play_starts(found: Finding, state: State, model: TacticModel | None) -> list[Message]:
+def _play_starts(found: Detection, state: State, model: TacticModel | None) -> list[Message]:
     """Catch up with the throw-off. If this is the first, retract the warm-up."""
     is_first, messages = state.may_be_warm_up, list[Message]()
     state.play_time.start(found.start_ms)
@@ -113,7 +113,7 @@ def _play_starts(found: Finding, state: State, model: TacticModel | None) -> lis
     return messages
 
 
-def _retract_warm_up(found: Finding, state: State) -> list[Message]:
+def _retract_warm_up(found: Detection, state: State) -> list[Message]:
     play_time, messages = state.play_time, state.possessions.forget_before(found.start_ms)
     for name, t_ms in play_time.early_messages.items():
         if not play_time.covers(t_ms):
@@ -128,7 +128,7 @@ def _retract_warm_up(found: Finding, state: State) -> list[Message]:
     return messages
 
 
-def _tactic(found: Finding, state: State, model: TacticModel | None) -> list[Message]:
+def _tactic(found: Detection, state: State, model: TacticModel | None) -> list[Message]:
     """Send a play, or change the forecast."""
     calls, counts = state.calls, found.variant != NOBODY and state.in_play(found.t_ms)
     if found.kind == CALL:
@@ -141,7 +141,7 @@ def _tactic(found: Finding, state: State, model: TacticModel | None) -> list[Mes
     return messages
 
 
-def _attack(found: Finding, state: State, archive: Archive | None) -> list[Message]:
+def _attack(found: Detection, state: State, archive: Archive | None) -> list[Message]:
     """Archive a piece of an attack, and send the whole attack if that was its last."""
     start_ms, tracker = found.start_ms, state.tracker
     # The last attack before a break ends only when the players next move to the other half.
@@ -172,7 +172,7 @@ def _attack(found: Finding, state: State, archive: Archive | None) -> list[Messa
     return [whole, *state.possessions.lose(piece.team)] if ran_back else [whole]
 
 
-def _ball_event(found: Finding, state: State, model: TacticModel | None) -> list[Message]:
+def _ball_event(found: Detection, state: State, model: TacticModel | None) -> list[Message]:
     """Follow the possession through a catch, a shot or a gap in the frames."""
     possessions, tracker = state.possessions, state.tracker
     if not state.in_play(found.t_ms):
