@@ -46,7 +46,7 @@ async def relaying(
     hub = Hub(FeedMetrics(registry))
     with listen(access, port) as listener:
         async with connected(topics, as_service=True) as cluster:
-            hub.state.epoch = cluster.layout.output_id
+            hub.state.epoch = cluster.layout.ids[topics.output]
             backend = KafkaBackend(cluster)
             archive = partial(archive_at, partial(cluster.read_all, topics.moves))
             api = api_routes(hub, backend, access, archive) + review_routes(None)

@@ -157,13 +157,16 @@ class PartitionProcessor:
             self._shared.metrics.forwarded.inc()
             origin = FORWARDED_HEADER, msgspec.json.encode((self.partition, record.offset))
             match = routed.record.match
-            home = partition_of(match, self._cluster.layout.input_partitions)
+            home = partition_of(match, self._cluster.layout.partitions[self._topics.input])
             await self._cluster.send(
                 self._topics.input, match.encode(), data, origin, partition=home
             )
 
     def _owns(self, match: str) -> bool:
-        return partition_of(match, self._cluster.layout.input_partitions) == self.partition
+        return (
+            partition_of(match, self._cluster.layout.partitions[self._topics.input])
+            == self.partition
+        )
 
     def _is_new(self, origin: Address) -> bool:
         """Return whether a forwarded record is new. A processor that restarts forwards it again."""
@@ -242,7 +245,7 @@ class PartitionProcessor:
 
         topic, key = self._topics.checkpoints, b"%d" % self.partition
         # In a shared partition, a busy processor's checkpoints would push an idle one's out.
-        own = self.partition % self._cluster.layout.checkpoint_partitions
+        own = self.partition % self._cluster.layout.partitions[topic]
         pieces = pieces_of(await asyncio.to_thread(encode))
         addresses = [await self._cluster.store(topic, key, piece, own) for piece in pieces]
         await self._cluster.settled()

@@ -3,7 +3,8 @@
 import logging
 import re
 import ssl
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,8 @@ CONNECT_TIMEOUT_MS = 10_000
 """Long enough for a broker that was started at the same moment."""
 RECONNECT_MS = 1000
 """kafka-python would back off for up to 30 s, and miss a broker that has come back."""
+FAILOVER_S = 60
+"""Several times as long as a cluster goes on naming a dead broker, which by default is 9 s."""
 
 NEVER_EXPIRE = {"retention.ms": "-1", "cleanup.policy": "delete"}
 """The other policy, compaction, would keep only the last record of each key."""
@@ -94,10 +97,9 @@ DEFAULT_SETTINGS = KafkaSettings()
 class Layout(NamedTuple):
     """The topics as the broker has them, which may differ from how we would create them."""
 
-    input_partitions: int
-    checkpoint_partitions: int
-    output_id: str
-    """Changes if the output topic is deleted and made again, which voids the clients' offsets."""
+    partitions: dict[str, int]
+    ids: dict[str, str]
+    """A topic's changes if it is deleted and made again, which voids all offsets in it."""
 
 
 @dataclass(frozen=True)
@@ -181,8 +183,11 @@ class Topics:
             hint = "; check the TLS and SASL settings too" if secured else ""
             raise self.failure(f"{error}{hint}") from None
 
-    def create(self) -> Layout:
-        """Create the topics that are missing, raising TransportError if Kafka does not answer."""
+    def create(self, *names: str) -> Layout:
+        """Create those of these topics that are missing, by default of all.
+
+        Raises TransportError if Kafka does not answer, or does not allow it.
+        """
         brief = {"retention.ms": str(FRAME_RETENTION_MS), "segment.ms": str(FRAME_RETENTION_MS)}
         wanted: dict[str, tuple[int, dict[str, str]]] = {
             self.input: (PARTITIONS, {}),
@@ -194,20 +199,36 @@ class Topics:
             self.models: (2, KEEP_ALL),
             self.checkpoints: (PARTITIONS, KEEP_LATEST),
         }
-        with self.reporting(), closing(KafkaAdminClient(**self.blocking_client())) as admin:
-            for name in wanted.keys() - admin.list_topics():
+        names = names or tuple(wanted)
+
+        def create_missing(admin: Any) -> list[Any]:
+            missing = sorted(set(names).difference(admin.list_topics()))
+            for name in missing:
                 partitions, configs = wanted[name]
                 try:
                     admin.create_topics({name: {"num_partitions": partitions, "configs": configs}})
                 except kafka.errors.TopicAlreadyExistsError:
                     continue  # another process was quicker
-            admin.wait_for_topics(list(wanted))
-            found = {each["name"]: each for each in admin.describe_topics(list(wanted))}
-        output_id = re.sub(r"\W", "", str(found[self.output].get("topic_id")))
-        counts = {name: len(topic["partitions"]) for name, topic in found.items()}
-        if counts[self.models] < 2:
+                except kafka.errors.TopicAuthorizationFailedError:
+                    raise self.failure(
+                        f"this user may neither see nor create the topic {name}. "
+                        "Create it, and allow this user Describe on it"
+                    ) from None
+            admin.wait_for_topics(missing)  # the others need not have a leader at this moment
+            found: list[Any] = admin.describe_topics(list(names))
+            for topic in found:
+                if topic["error_code"]:  # this broker has not heard of it yet
+                    raise kafka.errors.for_code(topic["error_code"])(topic["name"])
+            return found
+
+        found = self._administer(create_missing)
+        layout = Layout(
+            {each["name"]: len(each["partitions"]) for each in found},
+            {each["name"]: re.sub(r"\W", "", str(each.get("topic_id")))[:8] for each in found},
+        )
+        if layout.partitions.get(self.models) == 1:
             raise self.failure(f"the topic {self.models} needs 2 partitions, and has 1")
-        return Layout(counts[self.input], counts[self.checkpoints], output_id[:8])
+        return layout
 
     def ensure_retention(self) -> None:
         """See that the archive, the models and the checkpoints cannot expire.
@@ -215,7 +236,8 @@ class Topics:
         A topic that was made beforehand has the broker's default retention, usually seven days.
         Raises TransportError if its settings cannot be confirmed and cannot be changed.
         """
-        with self.reporting(), closing(KafkaAdminClient(**self.blocking_client())) as admin:
+
+        def ensure(admin: Any) -> None:
             for name, needed, settings in (
                 (self.moves, KEEP_ALL, KEEP_ALL),
                 (self.models, KEEP_ALL, KEEP_ALL),
@@ -234,3 +256,18 @@ class Topics:
                         f"set ({answer}). Set {listed} on it, and allow this user DescribeConfigs"
                     )
                 log.warning("set %s on the topic %s, so that it keeps its records", listed, name)
+
+        self._administer(ensure)
+
+    def _administer[Result](self, job: Callable[[Any], Result]) -> Result:
+        """Do a job with an admin client, and again if it meets a broker that has just died."""
+        deadline = time.monotonic() + FAILOVER_S
+        while True:
+            with self.reporting(), closing(KafkaAdminClient(**self.blocking_client())) as admin:
+                try:
+                    return job(admin)
+                except kafka.errors.KafkaError as error:
+                    if not error.retriable or time.monotonic() > deadline:
+                        raise
+                    log.warning("waiting for Kafka: %s", error)
+            time.sleep(RECONNECT_MS / 1000)

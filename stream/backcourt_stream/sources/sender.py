@@ -107,7 +107,7 @@ class _KafkaSender:
 
 @asynccontextmanager
 async def _to_kafka(topics: Topics) -> AsyncIterator[Sender]:
-    await asyncio.to_thread(topics.create)
+    await asyncio.to_thread(topics.create, topics.input)
     with topics.reporting():
         producer = await asyncio.to_thread(KafkaProducer, **topics.blocking_client())
         try:
