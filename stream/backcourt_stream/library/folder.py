@@ -44,7 +44,9 @@ def _lock(folder: Path) -> sqlite3.Connection:
         lock.close()
         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
             raise
-        raise InputError(f"another `serve` is using {folder}: give another --data") from None
+        raise InputError(
+            f"another `serve` or `feed` is using {folder}: give another --data"
+        ) from None
     return lock
 
 

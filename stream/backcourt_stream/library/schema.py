@@ -92,6 +92,13 @@ MIGRATIONS = [
         UNIQUE (match, start_ms)
     ) STRICT;
     """,
+    """
+    -- Where Kafka has the input of a playing that a `feed` has followed, whose state is relayed.
+    CREATE TABLE relayed (
+        playing INTEGER NOT NULL UNIQUE, partition INTEGER NOT NULL, first INTEGER NOT NULL,
+        first_ms INTEGER NOT NULL, stop INTEGER, run TEXT, model TEXT
+    ) STRICT;
+    """,
 ]
 
 MATCH_TABLES = [

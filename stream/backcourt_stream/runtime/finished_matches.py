@@ -1,4 +1,4 @@
-"""Puts each match that `serve` has followed into the library once it is over."""
+"""Puts each match that a server has followed into the library once it is over."""
 
 import asyncio
 import logging
@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -15,7 +15,7 @@ import numpy as np
 from backcourt_models.errors import RecordError
 from backcourt_models.match_log import MatchLog
 from backcourt_models.messages import Message, Snapshot
-from backcourt_models.move_archive import decode_entry
+from backcourt_models.move_archive import ArchiveEntry, decode_entry
 from backcourt_models.recording import Entry, Recording
 from backcourt_models.records import Frames, Lineup, MatchStart, Period, Record, ScoutEvent, Track
 from backcourt_models.tactics.model import TacticModel
@@ -34,7 +34,7 @@ from backcourt_stream.sources.clock import SourceClock
 
 LOOK_S = 0.1
 """How often it is checked whether a match has ended."""
-RECORDS_A_TURN = 32
+RECORDS_A_TURN, FRAMES_A_TURN = 32, 100
 """After so many the thread lets go of the interpreter, so that live matches do not wait for it."""
 
 _read_message = msgspec.json.Decoder(Message | Snapshot).decode
@@ -90,16 +90,31 @@ class FinishedMatches:
                 for (data,) in db.execute("SELECT data FROM archive WHERE match = ?", (playing,)):
                     with suppress(DamageError):
                         archive.append(decode_entry(verified(data), "the archive"))
-            if recording is None:
-                with self._library.writing() as db:
-                    results.link(db, playing, None, None)
-                return
-            match_log = MatchLog(_sent(history) if history else _analyzed(recording, model))
-            if match_log.state and not recording.start.teams:
-                start = msgspec.structs.replace(recording.start, teams=match_log.state.teams)
-                recording = Recording(start, recording.frames, recording.timeline)
-            finished = Finished(recording, Fingerprint.of(recording), match_log, archive)
-            finished.keep(self._library, playing)
+            keep_playing(self._library, playing, recording, history, model, archive)
+
+
+def keep_playing(
+    library: Library,
+    playing: int,
+    recording: Recording | None,
+    history: History | None,
+    model: TacticModel | None,
+    archive: Sequence[ArchiveEntry] | None = None,
+) -> None:
+    """Keep a playing that has ended. The analyzer makes up for a missing history or archive."""
+    if recording is None:
+        with library.writing() as db:
+            results.link(db, playing, None, None)
+        return
+    analyzed, cut = list[Message](), list[ArchiveEntry]()
+    if history is None or archive is None:
+        analyzed, cut = _analyzed(recording, None if history else model)
+    match_log = MatchLog(_sent(history) if history else analyzed)
+    if match_log.state and not recording.start.teams:
+        start = msgspec.structs.replace(recording.start, teams=match_log.state.teams)
+        recording = Recording(start, recording.frames, recording.timeline)
+    archive = cut if archive is None else archive
+    Finished(recording, Fingerprint.of(recording), match_log, archive).keep(library, playing)
 
 
 def _sent(history: History) -> list[Message]:
@@ -109,11 +124,19 @@ def _sent(history: History) -> list[Message]:
     return history.amender.as_analyzed(messages) if history.amender else messages
 
 
-def _analyzed(recording: Recording, model: TacticModel | None) -> Iterator[Message]:
-    analyzer = MatchAnalyzer(recording.start, model)
-    for record in recording.records():
+def _analyzed(
+    recording: Recording, model: TacticModel | None
+) -> tuple[list[Message], list[ArchiveEntry]]:
+    """Return a recording's messages, and its archive, which does not depend on the model."""
+    start, messages, archive = recording.start, list[Message](), list[ArchiveEntry]()
+    analyzer = MatchAnalyzer(
+        start, model, archive=lambda cut: archive.append(ArchiveEntry.of(start.sport, cut))
+    )
+    for record in recording.records(FRAMES_A_TURN):
         with suppress(RecordError):  # it was skipped live too
-            yield from analyzer.push(record)
+            messages += analyzer.push(record)
+        time.sleep(0)
+    return messages, archive
 
 
 def recording_of(records: Iterable[bytes]) -> Recording | None:
