@@ -1772,6 +1772,20 @@ components:
           - type: 'null'
           default: null
           description: The goalkeeper who faced a shot, where the scout names one.
+        zone:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Where a shot was thrown, such as `line`, `left wing` or `centre
+            back`.
+        fast_break:
+          type: boolean
+          default: false
+        empty_goal:
+          type: boolean
+          default: false
+          description: Whether a shot was thrown at a goal without a keeper.
         v:
           const: 1
       required:
@@ -1864,6 +1878,18 @@ components:
           default: false
           description: Whether an analyst has added it, or has corrected its outcome
             or a tactic.
+        aim:
+          anyOf:
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: number
+            - type: number
+          - type: 'null'
+          default: null
+          description: Where the ball's course meets the goal line, once a scout has
+            logged the shot.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -1886,6 +1912,7 @@ components:
       - missed
       - event
       - corrected
+      - aim
     ShotCorrection:
       title: ShotCorrection
       description: An analyst's correction. The feed does not pass it on, but revises

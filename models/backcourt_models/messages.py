@@ -83,6 +83,8 @@ class Shot(_Message, frozen=True, kw_only=True, tag="shot"):
     """The id of the scout's event for this shot."""
     corrected: bool = False
     """Whether an analyst has added it, or has corrected its outcome or a tactic."""
+    aim: tuple[float, float] | None = None
+    """Where the ball's course meets the goal line, once a scout has logged the shot."""
 
 
 class Possession(_Message, frozen=True, kw_only=True, tag="possession"):

@@ -119,6 +119,11 @@ class ScoutEvent(_Record, frozen=True, kw_only=True, tag="event"):
     period: int | None = None
     keeper: str | None = None
     """The goalkeeper who faced a shot, where the scout names one."""
+    zone: str | None = None
+    """Where a shot was thrown, such as `line`, `left wing` or `centre back`."""
+    fast_break: bool = False
+    empty_goal: bool = False
+    """Whether a shot was thrown at a goal without a keeper."""
 
 
 class Correction(_Record, frozen=True, kw_only=True, tag="correction"):

@@ -118,6 +118,9 @@ def test_attacks_that_run_the_other_way(match):
         if isinstance(message, Shot | Forecast):
             assert (40 - message.x, 20 - message.y) == pytest.approx((other.x, other.y), abs=0.011)
             message = structs.replace(message, x=other.x, y=other.y)
+        if isinstance(message, Shot) and message.aim:
+            np.testing.assert_allclose(np.subtract((40, 20), message.aim), other.aim, atol=0.011)
+            message = structs.replace(message, aim=other.aim)
         if isinstance(message, Forecast):
             assert [each.player for each in message.runs] == [each.player for each in other.runs]
             paths = [np.array([m.ball, *(each.path for each in m.runs)]) for m in (message, other)]

@@ -46,7 +46,7 @@ class Attempt:
     recovered: bool = False
     """Whether it was found by searching for a scout's event."""
     miss: Outcome | None = None
-    """How it missed by its flight, if a scout has said no more than that it did."""
+    """How it missed by its flight. It counts only if a scout has said no more than that it did."""
     flight_judged: bool = False
     """Whether the flight has been looked at. `miss` stays None if it was not seen."""
     shown: Shot | None = None

@@ -11,14 +11,14 @@ from backcourt_models.errors import InputError
 from backcourt_models.records import UNIX_MS, EventKind, Outcome, ScoutEvent
 from backcourt_stream.sources.events.lineups import TeamSheet, position_named
 from backcourt_stream.sources.events.match_clock import clock_shifts
-from backcourt_stream.sources.events.scout_log import ScoutLog, flag, unix_ms
+from backcourt_stream.sources.events.scout_log import FLAGS, ScoutLog, flag, unix_ms
 from backcourt_stream.sources.positions.squads import Mention
 from backcourt_stream.sources.tables.cells import Table, spelling_key
 from backcourt_stream.sources.tables.table import Layout
 
 FIELDS = (
     "eventTime eventType eventId class status timestamp success failureReason clock periodId "
-    "entityId personId goalKeeperId bib position teamName fixtureId"
+    "entityId personId goalKeeperId bib position teamName fixtureId location attackType emptyNet"
 )
 DATACORE = Layout(
     "Sportradar DataCore events",
@@ -143,7 +143,19 @@ def _event(name: str, t_ms: int, row: Row) -> ScoutEvent:
         missed=not flag(row, "success") and _key(row, "failureReason") not in MISSES,
         seven_metre=_key(row, "subType").startswith("sevenmet"),
         keeper=row.get("goalKeeperId"),
+        zone=_zone(_key(row, "subType"), _key(row, "location").replace("center", "centre")),
+        fast_break=_key(row, "attackType") == "fastbreak",
+        empty_goal=FLAGS.get(_key(row, "emptyNet"), False),
     )
+
+
+def _zone(kind: str, side: str) -> str | None:
+    """DataCore's left and right are the attackers', as ours are."""
+    if kind == "wing" and side in ("left", "right"):
+        return f"{side} wing"
+    if kind.startswith("ninemet") and side in ("left", "centre", "right"):
+        return f"{side} back"
+    return "line" if kind.startswith("sixmet") else None
 
 
 def _whistle(log: ScoutLog, row: Row, period: int | None) -> None:
