@@ -14,6 +14,7 @@ from backcourt_offline.simulator.settings import Settings
 from backcourt_offline.simulator.squad import Squad
 from backcourt_offline.simulator.stage import Stage
 from backcourt_offline.simulator.stoppages import Restart, Stoppages
+from backcourt_offline.simulator.tendencies import is_stopped
 
 PHASES = {"opening": 70.0, "free throw": 20.0, "turnover": 7.0, "seven-metre": 2.4, "time-out": 1.7}
 """How a spell of circulation ends. Free throws and time-outs lead to another spell."""
@@ -85,20 +86,26 @@ class Game:
         stage, rng, referee, tight = self._stage, self._rng, self._referee, self._settings.tight
         phases, passes = (TIGHT_PHASES, TIGHT_SPELL_PASSES) if tight else (PHASES, SPELL_PASSES)
         set_plays = SetPlays(stage, referee, self._attackers, self._settings)
-        stoppages = self._stoppages()
+        stoppages, after_time_out = self._stoppages(), False
         while referee.remaining_s > LAST_ATTACK_S:
             attack.circulate(rng.randint(*passes))
             phase, play, flank = draw(rng, phases, phases), None, None
+            if self._settings.time_outs is not None:
+                phase = self._planned(phase)
             if phase == "opening":
-                phase, play, flank = set_plays.attempt(attack)
+                phase, play, flank = set_plays.attempt(attack, after_time_out=after_time_out)
+                after_time_out = False
             match phase:
                 case "shot":
+                    formation = attack.defence.formation
                     outcome = referee.shot(
                         self._attackers,
                         self._defenders,
                         play=play,
                         flank=flank,
-                        formation=attack.defence.formation,
+                        formation=formation,
+                        stopped=self._settings.tendencies
+                        and is_stopped(rng, self._attackers.plays, play, formation),
                     )
                     return self._loose(outcome, attack)
                 case "turnover":
@@ -110,12 +117,21 @@ class Game:
                     attack = stoppages.free_throw(attack)
                 case "time-out":
                     stoppages.time_out(attack)
+                    after_time_out = True
                 case _:
                     attack.spread_out(2.5, 4)
         while referee.remaining_s > 0:
             attack.circulate(1)
         referee.end_possession(self._attackers, "interrupted")
         return None
+
+    def _planned(self, phase: str) -> str:
+        """Take a time-out when one is due, and at no other time."""
+        due_s = self._attackers.time_outs_s
+        if due_s and due_s[0] <= self._referee.clock_s:
+            del due_s[0]
+            return "time-out"
+        return "opening" if phase == "time-out" else phase
 
     def _defence(self) -> Defence:
         squad = self._defenders

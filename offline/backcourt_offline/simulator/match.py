@@ -105,6 +105,9 @@ def simulate_match(seed: int, settings: Settings = Settings()) -> SimulatedMatch
 
 def _play(stage: Stage, log: Log, home: Squad, away: Squad, settings: Settings) -> None:
     referee = Referee(stage, log, settings.minutes * 30)
+    for squad in home, away:
+        shares = sorted(stage.rng.uniform(0.1, 0.95) for _ in range(settings.time_outs or 0))
+        squad.time_outs_s = [60 * settings.minutes * share for share in shares]
     for squads, interval_s in ((home, away), WARM_UP_S), ((away, home), BREAK_S):
         warm_up(stage, squads, interval_s)
         Game(stage, referee, squads, settings).play_half()

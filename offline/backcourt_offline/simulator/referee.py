@@ -33,6 +33,10 @@ class Referee:
     def remaining_s(self) -> float:
         return self._whistle - self._stage.now
 
+    @property
+    def clock_s(self) -> float:
+        return self._period * self._half_s - max(self.remaining_s, 0)
+
     def start_period(self) -> None:
         self._period += 1
         self._started = self._stage.now
@@ -102,7 +106,7 @@ class Referee:
             len(self._log.incidents) + 1,
             self._log.ms(self._stage.now),
             kind,
-            int(self._period * self._half_s - max(self.remaining_s, 0) + 1e-6),
+            int(self.clock_s + 1e-6),
             self._period,
             squad.id if squad else None,
             squad.players[player].id if squad and player is not None else None,
@@ -123,11 +127,17 @@ class Referee:
         formation: str | None = None,
         rebound: bool = False,
         empty_goal: bool = False,
+        stopped: bool = False,
     ) -> Outcome:
-        """The holder shoots, which ends the possession and leaves the ball loose."""
+        """The holder shoots, which ends the possession and leaves the ball loose.
+
+        A shot that is `stopped` is no goal.
+        """
         stage, end = self._stage, attackers.end
         blocker = None if situation else find_blocker(stage, end, [*defenders.outfield.values()])
         outcome = draw_outcome(stage.rng, blockable=blocker is not None, keeper=not empty_goal)
+        if stopped and outcome == "goal":
+            outcome = "saved"
         seven_metre = situation == "seven-metre"
         kind = "seven_m_missed" if seven_metre and outcome != "goal" else SHOT_TYPES[outcome]
         incident = self.note(kind, attackers, stage.holder, outcome, seven_metre)

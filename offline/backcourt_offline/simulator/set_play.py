@@ -12,6 +12,7 @@ from backcourt_offline.simulator.referee import Referee
 from backcourt_offline.simulator.settings import Settings
 from backcourt_offline.simulator.squad import Squad
 from backcourt_offline.simulator.stage import Stage
+from backcourt_offline.simulator.tendencies import first_and_second, is_called
 from backcourt_offline.simulator.variation import draw_stretch, vary
 
 Sequel = Literal["shot", "turnover", "seven-metre", "free throw", "circulation"]
@@ -54,14 +55,14 @@ class SetPlays:
         self._settings = settings
         self._last: Play | None = None
 
-    def attempt(self, attack: Offence) -> Attempt:
+    def attempt(self, attack: Offence, *, after_time_out: bool) -> Attempt:
         """Play up to the moment of the shot, or of whatever happens in its stead.
 
         Free play is broken off and carried on just as a rehearsed play is, so nothing but
         repetition tells the two apart.
         """
         rng, tight = self._rng, self._settings.tight
-        play = self._choose()
+        play = self._choose(after_time_out)
         flank: Flank = "left" if rng.random() < 0.5 else "right"
         option = not tight and bool(play.option) and rng.random() < OPTION
         play = play.with_option() if option else play
@@ -86,15 +87,21 @@ class SetPlays:
             attack.play_on(rng.randint(1, 3), shoot=sequel == "shot")
         return Attempt(sequel, play.name, flank if play.name else None)
 
-    def _choose(self) -> Play:
+    def _choose(self, after_time_out: bool) -> Play:
         squad, rng = self._squad, self._rng
         known = {play: w for play, w in squad.plays.items() if play.roles <= squad.roles.keys()}
+        # A team takes its keeper off in order to use the second pivot.
+        weights = {play: w * (12 if "P2" in play.roles else 1) for play, w in known.items()}
+        if after_time_out and self._settings.tendencies:
+            for play in first_and_second(squad.plays)[1:]:
+                share = weights.get(play, 0) / (sum(weights.values()) or 1)
+                if is_called(rng, share * (1 - self._settings.free_play)):
+                    self._last = play
+                    return play
         if not known or rng.random() < self._settings.free_play:
             return self._free_play()
         if self._last is None or rng.random() >= REPEAT:
-            # A team takes its keeper off in order to use the second pivot.
-            weights = [w * (12 if "P2" in play.roles else 1) for play, w in known.items()]
-            self._last = rng.choices(list(known), weights)[0]
+            self._last = rng.choices(list(known), list(weights.values()))[0]
         return self._last
 
     def _free_play(self) -> Play:

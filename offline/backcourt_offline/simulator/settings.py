@@ -12,6 +12,7 @@ LIMITS = {
     "scout_lag_s": (-35, 35),
     "second_half_lag_s": (-35, 35),
     "noise": (0, 5),
+    "time_outs": (0, 3),
 }
 
 
@@ -39,6 +40,10 @@ class Settings:
     """How many clubs the pairing is drawn from. With 2, the same two meet in every match."""
     tight: bool = False
     """Whether plays are run almost as written, with no option or break, and end in their shot."""
+    time_outs: int | None = None
+    """How many time-outs each team takes. None leaves it to chance, which gives one or two."""
+    tendencies: bool = False
+    """Whether each club has the two tendencies of `tendencies.py`, for findings to discover."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in LIMITS.items():

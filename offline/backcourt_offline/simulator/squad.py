@@ -44,6 +44,8 @@ class Squad:
             )
             for index in range(len(SQUAD))
         }
+        self.time_outs_s: list[float] = []
+        """The match clock at which its coach wants each of his remaining time-outs."""
         self._first = first
         self._chosen: dict[str, int] = {role: first + i for i, role in enumerate(POSITIONS)}
         self._suspended = ""
