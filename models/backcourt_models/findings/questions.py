@@ -1,0 +1,263 @@
+"""What a coach asks about a team, with the cases that answer each question.
+
+A question takes at most one choice from an attack, its opening, wherever the choices within an
+attack depend on each other. Counting a play that was simply tried again would overstate the
+evidence.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from backcourt_models.actions import FREE_PLAY, OWN_KIND, Action
+from backcourt_models.match_log import Attack
+from backcourt_models.sport import Sport
+from backcourt_models.statistics import count, grouped
+from backcourt_models.zones import zone_of
+
+LATE_MS = 600_000
+"""The last ten minutes of a match are late."""
+
+LIKELY, POSSIBLE, UNLIKELY = 1.0, 0.1, 0.02
+"""The prior odds of one candidate, which share out the chance of a false finding.
+
+A time-out is called in order to set up a play, and a defence is chosen in order to stop one. Both
+have few cases, so they get most. Pairs of plays are many, and finishers need no help to be found.
+"""
+
+
+type Unit = Literal["attacks", "times", "shots", "chances"]
+
+
+class Case(NamedTuple):
+    """One try: under the condition `given`, `then` happened. None is never reported on."""
+
+    given: str | None
+    then: str | None
+    attack: Attack
+    action: Action
+
+
+class Question(NamedTuple):
+    """Is any `then` more common under any `given` than in the other cases?"""
+
+    kind: str
+    claim: str
+    """The finding in words, with fields for `team`, `given`, `then` and `about`."""
+    unit: Unit
+    """What a case is called. Of shots, `then` may be a player, and chances are told in goals."""
+    cases: Sequence[Case]
+    prior: float
+    others: str = "otherwise"
+    about: str = ""
+    by_match: bool = True
+    """Whether cases are compared only within their match, since plans and line-ups change."""
+
+
+type _Pair = tuple[Attack, Action]
+
+GOAL, NO_GOAL = "goal", "no goal"
+
+
+def questions(
+    attacks: Sequence[Attack], team: str, usual: Sequence[Attack], sport: Sport
+) -> Iterator[Question]:
+    """Yield the questions about a team, the kinds that a coach wants first at the front."""
+    own = [attack for attack in attacks if attack.team == team]
+    opposing = [attack for attack in attacks if attack.opponent == team]
+    yield from _after_time_outs(own)
+    yield from _stopped_by(own)
+    yield from _unlike_usual(own, [attack for attack in usual if attack.team == team])
+    yield from _by_circumstance(own, sport)
+    yield from _returns(own, opposing)
+    yield from _sequences(own)
+    yield from _finishes(own, sport)
+
+
+def _after_time_outs(own: Sequence[Attack]) -> Iterator[Question]:
+    def given(_: Attack, action: Action) -> str | None:
+        return "time-out" if action.after_timeout else None
+
+    known = [attack for attack in own if attack.after_timeout is not None]
+    plays = _cases(_openings(known), given, _play)
+    yield Question("time-out", "After a time-out, {team} look for {then}", "attacks", plays, LIKELY)
+
+
+def _stopped_by(own: Sequence[Attack]) -> Iterator[Question]:
+    chances = [(a, action) for a, action in _chances(own) if action.tactic and _defence(a, action)]
+    for play, pairs in grouped(chances, lambda pair: pair[1].name).items():
+        cases = _cases(pairs, _defence, _failed)
+        claim = "The {given} defence stops {team}’s {about}"
+        others = "against other defences"
+        yield Question("stopped by", claim, "chances", cases, LIKELY, others, play, by_match=False)
+
+
+def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Question]:
+    today = {attack.match for attack in own}
+    both = [*own, *(attack for attack in usual if attack.match not in today)]
+
+    def given(attack: Attack, _: Action) -> str | None:
+        return "today" if attack.match in today else None
+
+    def asked(claim: str, unit: Unit, cases: list[Case], prior: float, about: str = "") -> Question:
+        others = "in their earlier matches"
+        return Question("unusual", claim, unit, cases, prior, others, about, by_match=False)
+
+    if len(both) == len(own):
+        return
+    plays = _cases(_openings(both), given, _play)
+    yield asked("{team} run {then} more than usual", "attacks", plays, LIKELY)
+    shots = _cases([pair for pair in _actions(both) if pair[1].shot], given, _shooter)
+    yield asked("{then} shoots more than usual for {team}", "shots", shots, POSSIBLE)
+    chances = [pair for pair in _chances(both) if pair[1].tactic]
+    for play, pairs in grouped(chances, lambda pair: pair[1].name).items():
+        for claim, then in ("works better", _scored), ("yields less", _failed):
+            cases = _cases(pairs, given, then)
+            yield asked(
+                f"{{team}}’s {{about}} {claim} than usual", "chances", cases, POSSIBLE, play
+            )
+
+
+def _by_circumstance(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:
+    def late(attack: Attack, _: Action) -> str | None:
+        is_late = (attack.clock_ms or 0) >= sport.periods * sport.period_ms - LATE_MS
+        is_behind = (attack.goals_for or 0) < (attack.goals_against or 0)
+        return "When behind late" if is_late and is_behind else None
+
+    openings = _openings(own)
+    shots = [(attack, action) for attack, action in _set_actions(own) if action.shot]
+    for kind, given in ("late", late), ("numbers", _numbers):
+        plays, shooters = _cases(openings, given, _play), _cases(shots, given, _shooter)
+        yield Question(kind, "{given}, {team} look for {then}", "attacks", plays, POSSIBLE)
+        yield Question(kind, "{given}, {then} shoots for {team}", "shots", shooters, UNLIKELY)
+    plays = _cases([pair for pair in openings if _defence(*pair)], _defence, _play)
+    claim = "Against {given}, {team} look for {then}"
+    yield Question("answer", claim, "attacks", plays, UNLIKELY, "against other defences")
+
+
+def _returns(own: Sequence[Attack], opposing: Sequence[Attack]) -> Iterator[Question]:
+    def asked(kind: str, claim: str, cases: list[Case], others: str) -> Question:
+        return Question(kind, claim, "chances", cases, POSSIBLE, others, by_match=False)
+
+    chances, rest = _chances(own), "in their other set attacks"
+    named = [pair for pair in chances if _is_examined(pair[1])]
+    yield asked("return", "{given} works for {team}", _cases(named, _play, _scored), rest)
+    yield asked("return", "{given} yields little for {team}", _cases(named, _play, _failed), rest)
+    met, others = [pair for pair in chances if _defence(*pair)], "against other defences"
+    yield asked("return", "{team} struggle against {given}", _cases(met, _defence, _failed), others)
+    faced = _cases([pair for pair in _chances(opposing) if _defence(*pair)], _defence, _scored)
+    yield asked("defence", "{team} concede more in {given}", faced, "in their other defences")
+
+
+def _sequences(own: Sequence[Attack]) -> Iterator[Question]:
+    runs = [[(a, action) for action in a.actions if action.tactic] for a in own]
+    steps = [(before.name, after) for some in runs for (_, before), after in pairwise(some)]
+    for play in dict.fromkeys(action.name for _, (_, action) in steps):
+        # That a play is tried again at once surprises nobody, so repeats are left out.
+        cases = [
+            Case(before, play if action.name == play else None, attack, action)
+            for before, (attack, action) in steps
+            if before != play
+        ]
+        claim = "When {given} brings no goal, {team} go on with {then}"
+        yield Question("sequence", claim, "times", cases, UNLIKELY, "after other plays")
+
+    following, again = [], []
+    for earlier, attack in pairwise(own):
+        if earlier.play and earlier.match == attack.match:
+            for _, opening in _openings([attack]):
+                following.append(Case(earlier.play, _play(attack, opening), attack, opening))
+                scored = GOAL if earlier.ended == "goal" else None
+                same = "again" if opening.name == earlier.play else None
+                again.append(Case(scored, same, attack, opening))
+    claim = "In the attack after {given}, {team} look for {then}"
+    yield Question("sequence", claim, "attacks", following, UNLIKELY, "after other plays")
+    claim, others = "{team} open again with a play that has just scored", "after one that has not"
+    yield Question("sequence", claim, "attacks", again, POSSIBLE, others)
+
+
+def _finishes(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:
+    def zone(_: Attack, action: Action) -> str | None:
+        assert action.shot
+        x, y = action.shot.x, action.shot.y
+        is_turned = x < sport.length / 2  # a set attack ends at the nearer goal
+        return zone_of(*((sport.length - x, sport.width - y) if is_turned else (x, y)), sport)
+
+    shots = [pair for pair in _set_actions(own) if pair[1].shot and _is_examined(pair[1])]
+    others = "in their other set attacks"
+    claim = "{then} finishes {team}’s {given}"
+    yield Question("finisher", claim, "shots", _cases(shots, _play, _shooter), UNLIKELY, others)
+    claim = "{team}’s {given} ends at the {then}"
+    yield Question("place", claim, "shots", _cases(shots, _play, zone), UNLIKELY, others)
+
+
+type _Reading = Callable[[Attack, Action], str | None]
+
+
+def _cases(pairs: Sequence[_Pair], given: _Reading, then: _Reading) -> list[Case]:
+    return [Case(given(*pair), then(*pair), *pair) for pair in pairs]
+
+
+def _actions(attacks: Sequence[Attack]) -> list[_Pair]:
+    return [(attack, action) for attack in attacks for action in attack.actions]
+
+
+def _set_actions(attacks: Sequence[Attack]) -> list[_Pair]:
+    """The actions against a set defence: no fast break, and no seven-metre throw."""
+    return [pair for pair in _actions(attacks) if pair[1].situation not in OWN_KIND]
+
+
+def _chances(attacks: Sequence[Attack]) -> list[_Pair]:
+    """The shots and turnovers against a set defence, in the matches whose outcomes are known."""
+    matches = grouped(attacks, lambda attack: attack.match).values()
+    return [
+        (attack, action)
+        for match in matches
+        if count(match).per_chance
+        for attack, action in _set_actions(match)
+        if action.result in ("goal", "miss", "lost") and not action.event
+    ]
+
+
+def _openings(attacks: Sequence[Attack]) -> list[_Pair]:
+    """Each attack's first action or, if the team took a time-out in it, the first after that."""
+    choices = (
+        [pair for pair in _set_actions([attack]) if _is_examined(pair[1])] for attack in attacks
+    )
+    return [next((p for p in some if p[1].after_timeout), some[0]) for some in choices if some]
+
+
+def _is_examined(action: Action) -> bool:
+    return action.tactic is not None or action.name == FREE_PLAY
+
+
+def _play(_: Attack, action: Action) -> str | None:
+    return action.name if action.tactic else None
+
+
+def _shooter(_: Attack, action: Action) -> str | None:
+    return action.shot.player or None if action.shot else None
+
+
+def _scored(_: Attack, action: Action) -> str | None:
+    return GOAL if action.result == "goal" else None
+
+
+def _failed(_: Attack, action: Action) -> str | None:
+    return None if action.result == "goal" else NO_GOAL
+
+
+def _defence(attack: Attack, _: Action) -> str | None:
+    """The attack's formation is judged over its whole length, and so alike for every ending."""
+    return attack.formation
+
+
+def _numbers(attack: Attack, action: Action) -> str | None:
+    attackers, _, defenders = (action.situation or attack.situation or "").partition("v")
+    # A team that is a player short often fills the gap by taking its keeper off.
+    short = (attack.suspended_for or 0) - (attack.suspended_against or 0)
+    if short > 0 or (defenders and attackers < defenders):
+        return "When short-handed"
+    if attackers == "7":
+        return "With seven court players"
+    return "With a player more" if short < 0 or (defenders and attackers > defenders) else None
