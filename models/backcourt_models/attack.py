@@ -105,13 +105,13 @@ def attack_of(move: Move, build_up: Floats | None = None) -> AttackTracks:
     )
 
 
-def move_at(attack: AttackTracks, t_ms: int, sport: Sport) -> Move:
+def move_at(attack: AttackTracks, t_ms: int, sport: Sport, frame_ms: float = FRAME_MS) -> Move:
     """The 110 frames of an attack that end at a time, filled in with straight lines.
 
     The last player to have had the ball stands for the shooter. A ball that was not tracked is NaN.
     """
     places, players = attack.places, sport.players
-    times = (t_ms - attack.t_ms - FRAME_MS * np.arange(MOVE_FRAMES)[::-1]) / TICK_MS
+    times = (t_ms - attack.t_ms - frame_ms * np.arange(MOVE_FRAMES)[::-1]) / TICK_MS
     ticks = times.round().clip(0, len(places) - 1).astype(int)
     tracks = np.full((places.shape[1], MOVE_FRAMES, 2), np.nan, np.float32)
     for track, own in zip(tracks, places.transpose(1, 2, 0), strict=True):

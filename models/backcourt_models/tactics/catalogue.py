@@ -131,6 +131,9 @@ class Catalogue(Struct, frozen=True, dict=True):
         return None
 
 
+NO_TACTICS = Catalogue((), (), (), (), (), (), None, (), 0)
+
+
 def name_key(name: str) -> str:
     """What two spellings of one name share."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -26,6 +26,11 @@ def is_named(tactic: Tactic) -> bool:
     return tactic.name not in {automatic_names(side, int(tactic.id[1:]))[1] for side in SIDES}
 
 
+def is_automatic(name: str) -> bool:
+    """Whether a name is of the kind that training gives, in this model or in an old one."""
+    return bool(re.fullmatch(r"(offence|defence) \d+( \(old, \w+\))?", name_key(name)))
+
+
 def rename(model: TacticModel, tactic_id: str, name: str) -> TacticModel:
     """Give one tactic the club's name. If another has that name, they count as one from now on.
 
@@ -35,10 +40,7 @@ def rename(model: TacticModel, tactic_id: str, name: str) -> TacticModel:
     own = automatic_names(side, int(model.catalogue(side).tactics[label].id[1:]))[1]
     name = checked_name(name) or own
     taken = {name_key(tactic.name) for tactic in model.catalogue(side).tactics}
-    if re.fullmatch(rf"{side} \d+", name_key(name)) and name_key(name) not in {
-        *taken,
-        name_key(own),
-    }:
+    if is_automatic(name) and name_key(name) not in {*taken, name_key(own)}:
         raise InputError(f"the name {name!r} is kept for a tactic that training may yet find")
     tactic = model.catalogue(side).tactics[label]
     if name_key(name) == name_key(tactic.name):

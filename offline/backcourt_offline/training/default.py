@@ -84,26 +84,35 @@ def find_tactics(
             and not any(is_beyond_doubt(each, groups, batch) for each in groups)
         ):
             groups = []
-        blind = batch.without_ball() if batch.has_ball else None
-        templates = for_each(partial(_calibrated, batch, blind, side), groups, known)
-        for group, template, apart in zip(
-            groups, templates, separations(groups, known), strict=True
-        ):
-            template = above_idle_play(template, sport) if group.name else template
-            usual = np.median(np.append(group.runs.evidence, group.threshold.least))
-            core = group.ordinary.level + CORE * (usual - group.ordinary.level)
-            left = template if finishes_left(template, sport) else template.mirrored()
-            tactics.append(
-                _Tactic(
-                    left,
-                    group.name,
-                    apart,
-                    max(core, group.threshold.least),
-                )
-            )
+        tactics += _finished(batch, sport, side, groups, known)
         tests += tested
     progress("searching", len(batches), len(batches))
     return _with_runs(tactics, corpus, batches, examples, tests)
+
+
+def taught_tactics(
+    corpus: Corpus, sport: Sport, examples: Mapping[str, Hits], known: Flags, habits: Flags
+) -> Found:
+    """Teach plays without discovering any, which takes seconds. `known` marks other plays' runs."""
+    groups = select(corpus, teach(corpus, examples, [], habits), known, are_plays=True)
+    tactics = _finished(corpus, sport, "offence", groups, known)
+    return _with_runs(tactics, corpus, [np.arange(len(corpus))], examples, [])
+
+
+def _finished(
+    batch: Corpus, sport: Sport, side: Side, groups: list[Group], known: Flags
+) -> list[_Tactic]:
+    """The groups as tactics: with their thresholds, and turned to finish on the left."""
+    blind = batch.without_ball() if batch.has_ball else None
+    templates = for_each(partial(_calibrated, batch, blind, side), groups, known)
+    tactics = []
+    for group, template, apart in zip(groups, templates, separations(groups, known), strict=True):
+        template = above_idle_play(template, sport) if group.name else template
+        usual = np.median(np.append(group.runs.evidence, group.threshold.least))
+        core = group.ordinary.level + CORE * (usual - group.ordinary.level)
+        left = template if finishes_left(template, sport) else template.mirrored()
+        tactics.append(_Tactic(left, group.name, apart, max(core, group.threshold.least)))
+    return tactics
 
 
 def _batches(corpus: Corpus, examples: Hits) -> list[Ints]:

@@ -17,11 +17,11 @@ from backcourt_models.messages import Side
 from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove, pack_move, unpack_move
 from backcourt_models.sport import Sport
-from backcourt_models.tactics.catalogue import Catalogue, Tactic, exclusion, name_key
+from backcourt_models.tactics.catalogue import NO_TACTICS, Catalogue, Tactic, exclusion, name_key
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.corpus import Corpus
 from backcourt_models.tactics.model import SIDES, TacticModel
-from backcourt_models.tactics.naming import automatic_names, rename
+from backcourt_models.tactics.naming import automatic_names, is_automatic, rename
 from backcourt_models.tactics.silhouette import NOISE, Clustering
 from backcourt_offline.analysis import Cut
 from backcourt_offline.training.default import Found, find_tactics
@@ -40,7 +40,6 @@ METHODS = ("default", "paper")
 MIN_MOVES = 10
 """Two tactics take four moves, and with hardly any others every pair would look like one. It is
 also the least number of attacks in which plays are sought, unless some are taught."""
-NO_TACTICS = Catalogue((), (), (), (), (), (), None, (), 0)
 
 
 def check_method(name: str, *, with_examples: bool = False) -> str:
@@ -127,8 +126,11 @@ def _staged(progress: Progress, side: Side, stage: str, done: int, total: int) -
 def _with_names(
     model: TacticModel, names: Sequence[str | None], examples: Iterable[Example]
 ) -> TacticModel:
-    """Give the plays that these examples taught their names. `names` has one for each play."""
-    wanted = {name_key(example.name) for example in examples}
+    """Give the plays that these examples taught their names. `names` has one for each play.
+
+    An automatic name goes with an id, which only inheritance can give.
+    """
+    wanted = {name_key(example.name) for example in examples if not is_automatic(example.name)}
     for tactic, name in zip(model.offence.tactics, names, strict=False):
         if name is not None and name_key(name) in wanted:
             model = rename(model, tactic.id, name)
