@@ -48,13 +48,27 @@ def move_of(shot: Shot, sketch: Sketch) -> Move:
     )
 
 
+def players_in(sketch: Sketch) -> Floats:
+    """The attackers' places and then the defenders', with the shape (slots, 23, 2)."""
+    return _metres(sketch.players, len(_PLAYER_FRAMES))
+
+
+def ball_in(sketch: Sketch) -> Floats:
+    """The ball's places, with the shape (55, 2)."""
+    return _metres(sketch.ball, len(_BALL_FRAMES)).squeeze(0)
+
+
+def _metres(stored: bytes, places: int) -> Floats:
+    steps = np.frombuffer(stored, np.uint8).reshape(-1, places, 2)
+    return np.where(steps == ABSENT, np.nan, steps / STEPS_PER_METRE - MARGIN_M)
+
+
 def _stepped(metres: Floats) -> bytes:
     steps = np.minimum(np.maximum(np.rint((metres + MARGIN_M) * STEPS_PER_METRE), 0), ABSENT - 1)
     return bytes(np.fmin(steps, ABSENT).astype(np.uint8))  # of the three, fmin replaces NaN
 
 
 def _filled(stored: bytes, frames: np.ndarray) -> Floats:
-    steps = np.frombuffer(stored, np.uint8).reshape(-1, len(frames), 2)
-    metres = np.where(steps == ABSENT, np.nan, steps / STEPS_PER_METRE - MARGIN_M)
+    metres = _metres(stored, len(frames))
     weights = [np.interp(np.arange(MOVE_FRAMES), frames, unit) for unit in np.eye(len(frames))]
     return np.asarray(np.transpose(weights) @ metres, np.float32)

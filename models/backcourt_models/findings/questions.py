@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from backcourt_models.actions import FREE_PLAY, OWN_KIND, Action
+from backcourt_models.chances import place_of
 from backcourt_models.match_log import Attack
 from backcourt_models.sport import Sport
 from backcourt_models.statistics import count, grouped
@@ -79,7 +80,7 @@ def _after_time_outs(own: Sequence[Attack]) -> Iterator[Question]:
         return "time-out" if action.after_timeout else None
 
     known = [attack for attack in own if attack.after_timeout is not None]
-    plays = _cases(_openings(known), given, _play)
+    plays = _cases(openings(known), given, _play)
     yield Question("time-out", "After a time-out, {team} look for {then}", "attacks", plays, LIKELY)
 
 
@@ -105,7 +106,7 @@ def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Qu
 
     if len(both) == len(own):
         return
-    plays = _cases(_openings(both), given, _play)
+    plays = _cases(openings(both), given, _play)
     yield asked("{team} run {then} more than usual", "attacks", plays, LIKELY)
     shots = _cases([pair for pair in _actions(both) if pair[1].shot], given, _shooter)
     yield asked("{then} shoots more than usual for {team}", "shots", shots, POSSIBLE)
@@ -120,17 +121,15 @@ def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Qu
 
 def _by_circumstance(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:
     def late(attack: Attack, _: Action) -> str | None:
-        is_late = (attack.clock_ms or 0) >= sport.periods * sport.period_ms - LATE_MS
-        is_behind = (attack.goals_for or 0) < (attack.goals_against or 0)
-        return "When behind late" if is_late and is_behind else None
+        return behind_late(attack, sport)
 
-    openings = _openings(own)
+    first = openings(own)
     shots = [(attack, action) for attack, action in _set_actions(own) if action.shot]
-    for kind, given in ("late", late), ("numbers", _numbers):
-        plays, shooters = _cases(openings, given, _play), _cases(shots, given, _shooter)
+    for kind, given in ("late", late), ("numbers", uneven_numbers):
+        plays, shooters = _cases(first, given, _play), _cases(shots, given, _shooter)
         yield Question(kind, "{given}, {team} look for {then}", "attacks", plays, POSSIBLE)
         yield Question(kind, "{given}, {then} shoots for {team}", "shots", shooters, UNLIKELY)
-    plays = _cases([pair for pair in openings if _defence(*pair)], _defence, _play)
+    plays = _cases([pair for pair in first if _defence(*pair)], _defence, _play)
     claim = "Against {given}, {team} look for {then}"
     yield Question("answer", claim, "attacks", plays, UNLIKELY, "against other defences")
 
@@ -165,7 +164,7 @@ def _sequences(own: Sequence[Attack]) -> Iterator[Question]:
     following, again = [], []
     for earlier, attack in pairwise(own):
         if earlier.play and earlier.match == attack.match:
-            for _, opening in _openings([attack]):
+            for _, opening in openings([attack]):
                 following.append(Case(earlier.play, _play(attack, opening), attack, opening))
                 scored = GOAL if earlier.ended == "goal" else None
                 same = "again" if opening.name == earlier.play else None
@@ -179,9 +178,8 @@ def _sequences(own: Sequence[Attack]) -> Iterator[Question]:
 def _finishes(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:
     def zone(_: Attack, action: Action) -> str | None:
         assert action.shot
-        x, y = action.shot.x, action.shot.y
-        is_turned = x < sport.length / 2  # a set attack ends at the nearer goal
-        return zone_of(*((sport.length - x, sport.width - y) if is_turned else (x, y)), sport)
+        place = place_of(action.shot, sport)
+        return zone_of(*place, sport) if place else None
 
     shots = [pair for pair in _set_actions(own) if pair[1].shot and _is_examined(pair[1])]
     others = "in their other set attacks"
@@ -219,7 +217,7 @@ def _chances(attacks: Sequence[Attack]) -> list[_Pair]:
     ]
 
 
-def _openings(attacks: Sequence[Attack]) -> list[_Pair]:
+def openings(attacks: Sequence[Attack]) -> list[_Pair]:
     """Each attack's first action or, if the team took a time-out in it, the first after that."""
     choices = (
         [pair for pair in _set_actions([attack]) if _is_examined(pair[1])] for attack in attacks
@@ -252,7 +250,15 @@ def _defence(attack: Attack, _: Action) -> str | None:
     return attack.formation
 
 
-def _numbers(attack: Attack, action: Action) -> str | None:
+def behind_late(attack: Attack, sport: Sport) -> str | None:
+    """Name the circumstance that the attackers trail near the end, if they do."""
+    is_late = (attack.clock_ms or 0) >= sport.periods * sport.period_ms - LATE_MS
+    is_behind = (attack.goals_for or 0) < (attack.goals_against or 0)
+    return "When behind late" if is_late and is_behind else None
+
+
+def uneven_numbers(attack: Attack, action: Action) -> str | None:
+    """Name the circumstance that the teams differ in number, if they do."""
     attackers, _, defenders = (action.situation or attack.situation or "").partition("v")
     # A team that is a player short often fills the gap by taking its keeper off.
     short = (attack.suspended_for or 0) - (attack.suspended_against or 0)
