@@ -140,8 +140,7 @@ class _Job:
         match = analyze_match(
             recording, model, lambda cut: archive.append(ArchiveEntry.of(sport, cut))
         )
-        quality = match.quality, match.throw_offs
-        return Finished(recording, fingerprint, match.log, archive, {"quality": quality})
+        return Finished(recording, fingerprint, match.log, archive)
 
     def _compare(
         self, name: str, recording: Recording, fingerprint: Fingerprint

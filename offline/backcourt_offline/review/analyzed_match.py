@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 from typing import Unpack
 
 from backcourt_models.errors import ModelError
 from backcourt_models.match_log import MatchLog
-from backcourt_models.messages import MatchState
-from backcourt_models.recording import Recording
-from backcourt_models.records import Period, Player
+from backcourt_models.messages import MatchState, Shot
+from backcourt_models.recording import Entry, Recording
+from backcourt_models.records import Period, Player, ScoutEvent
 from backcourt_models.tactics.model import TacticModel
 from backcourt_offline.analysis import analyze_to_log
 from backcourt_offline.distinct import distinct_matches
-from backcourt_offline.inspection import DataQuality, measure_quality
 from backcourt_stream.analyzer import Archive
 from backcourt_stream.sources.matches import ReadOptions
 
@@ -26,13 +26,30 @@ FIRST_EVENTS = 7
 class AnalyzedMatch:
     """What is kept of a match once its positions are gone."""
 
-    state: MatchState
     log: MatchLog
+    timeline: Sequence[Entry]
     start_ms: int
-    throw_offs: dict[int, int]
-    """Each period's start on the positions' clock. Without periods: the first frame."""
-    quality: DataQuality
     simulated: bool
+
+    @cached_property
+    def state(self) -> MatchState:
+        assert self.log.state is not None, "a match's first message is its state"
+        return self.log.state
+
+    @cached_property
+    def throw_offs(self) -> dict[int, int]:
+        """Each period's start on the positions' clock. Without periods: the first frame."""
+        # A correction says nothing of when the shot was, so an event's first time counts.
+        logged = {e.id: e.t_ms for e in reversed(self.timeline) if isinstance(e, ScoutEvent)}
+        shots = (m for m in self.log.messages() if isinstance(m, Shot))
+        times = [(shot.t_ms, logged[shot.event]) for shot in shots if shot.event in logged]
+
+        def on_positions_clock(period: Period) -> int:
+            lags = [late - t_ms for t_ms, late in times if late >= period.t_ms][:FIRST_EVENTS]
+            return period.t_ms - (round(median(lags)) if lags and period.by_scout else 0)
+
+        starts = (e for e in self.timeline if isinstance(e, Period) and e.phase == "start")
+        return {start.number: on_positions_clock(start) for start in starts} or {1: self.start_ms}
 
     def period_at(self, t_ms: int) -> int:
         """The period that an instant is in, or after."""
@@ -55,26 +72,9 @@ def analyze_match(
     """Run the analyzer over a match."""
     if model is not None and model.sport.name != recording.start.sport:
         raise ModelError(f"the model is for {model.sport.name}: add --sport {model.sport.name}")
-    log, counts = analyze_to_log(recording, model, archive=archive)
-    messages = log.messages()
-    quality = measure_quality(recording, counts, messages)
-    lags = quality.scout.lags_ms if quality.scout else ()
-
-    def on_positions_clock(period: Period) -> int:
-        first = [lag for t_ms, lag in lags if t_ms + lag >= period.t_ms][:FIRST_EVENTS]
-        return period.t_ms - (round(median(first)) if first and period.by_scout else 0)
-
+    log, _ = analyze_to_log(recording, model, archive=archive)
     start_ms = int(recording.frames.t_ms[0])
-    starts = (e for e in recording.timeline if isinstance(e, Period) and e.phase == "start")
-    return AnalyzedMatch(
-        state=next(message for message in messages if isinstance(message, MatchState)),
-        log=log,
-        start_ms=start_ms,
-        throw_offs={period.number: on_positions_clock(period) for period in starts}
-        or {1: start_ms},
-        quality=quality,
-        simulated=recording.start.simulated,
-    )
+    return AnalyzedMatch(log, recording.timeline, start_ms, recording.start.simulated)
 
 
 def analyze_matches(

@@ -13,7 +13,6 @@ from backcourt_models.sport import Sport, sport_named
 from backcourt_models.statistics import Counts, GoalRate, combined, count, count_by
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.playbook import PlaybookEntry, playbook
-from backcourt_offline.inspection.report import quality_in_words
 from backcourt_offline.names import name_of
 from backcourt_offline.reports.cells import Rows
 from backcourt_offline.reports.court import network_figure
@@ -72,10 +71,6 @@ def match_report(
         _attack(report, each, sport, model)
         _defence(report, each)
         _passing(report, each, sport)
-    report.section("Data quality")
-    for match in matches:
-        facts = quality_in_words(match.quality, match.start_ms)
-        report.table((match.state.match, ""), facts.items(), width="half")
     return report
 
 

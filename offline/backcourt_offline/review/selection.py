@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack, MatchLog
@@ -12,9 +12,7 @@ from backcourt_models.messages import Message, Pass
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.naming import with_names
 from backcourt_offline.analysis import Cut
-from backcourt_offline.inspection import DataQuality
-from backcourt_offline.review.analyzed_match import AnalyzedMatch, analyze_match, analyze_matches
-from backcourt_stream.library import results
+from backcourt_offline.review.analyzed_match import AnalyzedMatch, analyze_matches
 from backcourt_stream.library.amendments import tactic_names
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.names import whole_log
@@ -111,18 +109,6 @@ def attack_of(thrown: Pass, attacks: list[Attack]) -> Attack | None:
     return next((attack for attack in during if attack.team == thrown.team), None)
 
 
-class _Measures(NamedTuple):
-    quality: DataQuality
-    throw_offs: dict[int, int]
-
-
 def _analyzed(library: Library, match: Match) -> AnalyzedMatch:
-    log = library.club_log(match)
-    assert log.state is not None, "a match's first message is its state"
-    try:
-        with library.reading() as db:
-            quality, throw_offs = results.read(db, match.id, "quality", _Measures)
-    except InputError:  # it was followed live, and nobody has measured its data
-        measured = analyze_match(library.recording(match.id), None)
-        quality, throw_offs = measured.quality, measured.throw_offs
-    return AnalyzedMatch(log.state, log, match.start_ms, throw_offs, quality, match.simulated)
+    log, timeline = library.club_log(match), library.timeline(match.id)
+    return AnalyzedMatch(log, timeline, match.start_ms, match.simulated)

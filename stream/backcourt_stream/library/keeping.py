@@ -68,13 +68,11 @@ class Finished:
         fingerprint: Fingerprint,
         log: MatchLog,
         archive: Sequence[ArchiveEntry],
-        extras: Mapping[results.Kind, object] = {},
     ) -> None:
         self.recording, self.fingerprint = recording, fingerprint
         self._log, self._archive = log, archive
         self._chunks = list(chunks_of(recording.frames))
         self._results: dict[results.Kind, object] = {
-            **extras,
             "timeline": (recording.start, recording.timeline),
             "fingerprint": fingerprint,
         }

@@ -118,6 +118,11 @@ class Library:
         """Return a match's log with the clubs' names as the teams' ids, to count across matches."""
         return with_team_ids(self.log(match.id), match.clubs)
 
+    def timeline(self, match: str) -> tuple[Lineup | Period | ScoutEvent, ...]:
+        """Return a match's line-ups, periods and events, without reading its tracks."""
+        with self.reading() as db:
+            return results.read(db, match, "timeline", _Timeline).entries
+
     def frames(self, match: str, start_ms: int, end_ms: int) -> Frames:
         """Return the frames from one time to another, in metres from a corner with y up."""
         return self._recording(match, start_ms, end_ms).on_court

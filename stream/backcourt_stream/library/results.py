@@ -17,7 +17,7 @@ from backcourt_stream.library.amendments import corrections_of, tactic_names
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.search import ListedAttack, Match, listed_attacks
 
-Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes", "quality"]
+Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes"]
 """docs/library.md says what each holds."""
 
 logger = logging.getLogger(__name__)
