@@ -1,24 +1,19 @@
 """Names from users' files: finding the one that is meant, and putting them in a sentence."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 
 from backcourt_models.errors import InputError
 from backcourt_models.records import Player
+from backcourt_stream.sources.tables.spellings import folded
 
 IN_A_SENTENCE = 8
 IN_AN_ERROR = 40
-"""Names that are listed. An error's are there to choose from, so it has more."""
+"""How many names are listed. An error lists more, since the user must choose among them."""
 
 
 def name_of(player: Player) -> str:
     """His name if it is known, else his id."""
     return player.name or player.id
-
-
-def folded(name: str) -> str:
-    """A name without its letter case, width and stray spaces. 1-11 is still not 11-1."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def choose(what: str, typed: str, labels: Mapping[str, str] | Iterable[str]) -> str:

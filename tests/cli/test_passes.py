@@ -85,7 +85,7 @@ def test_odd_rows(table, row, gain, note):
         ("2H,30", "3H,30", "", "line 4: MatchPeriod is '3H'"),
         ("50,100", "50,105", "", "line 3: EventDestination_x is '105'"),
         ("1,Blues", "1,", "", "line 5: TeamID is empty"),
-        ("1,Reds,B,C", "1,Reds.,B,C", "", "line 4: 'Reds.' is a third team in match '1'"),
+        ("1,Reds,B,C", "1,Rdes,B,C", "", "line 4: 'Rdes' is a third team in match '1'"),
         ("", "", "--team Greens", "unknown team 'Greens': choose from 'Reds', 'Blues'"),
         ("", "", "--match 3", "unknown match '3'"),
         ("", "", "--weight lob=2", "unknown kind of pass 'lob'"),
@@ -108,6 +108,17 @@ def test_a_list_of_passes_beside_the_tracking_is_passed_over(tmp_path):
 def test_an_id_in_full_width_letters_is_the_same_player(table):
     wide = TABLE.replace("1,Reds,B,A", "\uff11,\uff32eds,\uff22,\uff41")
     assert pairs(table(wide), "--team", "\uff32EDS") == {"AB": 2 + SMART, "BC": 0.5}
+
+
+def test_a_stray_full_stop_makes_no_other_team_or_player(table):
+    typed = TABLE.replace("2,Reds,A,B", "2,Reds.,A.,B")
+    assert pairs(table(typed), "--team", "Reds") == {"AB": 2 + SMART, "BC": 0.5}
+
+
+@pytest.mark.parametrize(("half", "late"), [("60.5", "2,760"), ("60,5", "2.760")])
+def test_seconds_in_thousands_are_told_by_the_other_cells(table, half, late):
+    typed = TABLE.replace(",", ";").replace(";60;", f";{half};").replace("2760", late)
+    assert pairs(table(typed), "--from-minute", 44, "--to-minute", 45) == {"AB": SMART}
 
 
 def test_no_input_is_overwritten_or_counted_twice(table):

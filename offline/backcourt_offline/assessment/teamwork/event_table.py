@@ -1,6 +1,6 @@
 """Read a table with one row for each pass or other event, such as the Huskies' files."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import polars as pl
@@ -21,8 +21,9 @@ from backcourt_offline.assessment.teamwork.season import (
     Game,
     Season,
 )
-from backcourt_offline.names import choose, folded, quoted
+from backcourt_offline.names import choose, quoted
 from backcourt_stream.sources.tables.cells import NO_VALUE
+from backcourt_stream.sources.tables.spellings import folded
 from backcourt_stream.sources.tables.table import Layout, Table, spelling_key, tidy
 
 _REQUIRED = {
@@ -128,7 +129,8 @@ def _parsed(table: Table, weighted: Collection[str]) -> pl.DataFrame:
         *(_keywords(cells[column], ARRIVED + LOST) for column in ("outcome", "failed")),
         names.head(len(cells)),
         names.tail(len(cells)).alias("receiver"),
-        *(titled.numbers(title).alias(column) for column, title in titles.items()),
+        titled.amounts(titles["second"]).alias("second"),  # 1,234 may be late in a half
+        *(titled.numbers(titles[axis]).alias(axis) for axis in ("x", "y", "to_x", "to_y")),
     )
     for column in ("match", "team", "type"):
         _require(table, rows, column, pl.col(column).is_not_null(), f"every row needs its {column}")
@@ -213,34 +215,29 @@ def _timed(table: Table, rows: pl.DataFrame, game: Game) -> pl.DataFrame:
     return rows
 
 
-def _distinct(cells: pl.Series) -> pl.DataFrame:
-    """List each different `cell` with its tidied `text`, the most common first."""
-    counts = cells.cast(pl.String).alias("cell").value_counts().drop_nulls()
-    ordered = counts.sort("count", "cell", descending=[True, False])
-    return ordered.select("cell", text=tidy(pl.col("cell")))
-
-
-def _mapped(cells: pl.Series, spellings: pl.DataFrame) -> pl.Series:
-    old, new = spellings["cell"], spellings["text"]
-    return cells.cast(pl.String).replace_strict(old, new, default=None, return_dtype=pl.String)
-
-
 def respelled(cells: pl.Series) -> pl.Series:
-    """Give ids that differ only in letter case or width their most common spelling."""
-    found = _distinct(cells)
-    keys = pl.Series([text and folded(text) for text in found["text"]], dtype=pl.String)
-    return _mapped(cells, found.with_columns(key=keys).with_columns(pl.first("text").over("key")))
+    """Give the ids that `folded` makes equal their most common spelling."""
+    commonest: dict[str, str] = {}
+    return _translated(cells, lambda text: commonest.setdefault(folded(text), text))
 
 
 def _keywords(cells: pl.Series, words: Collection[str]) -> pl.Series:
     """Spell `words` our way however they were typed, and put any other cell in lower case."""
-    spelled = {spelling_key(f"{word} pass"): word for word in words}
-    spelled |= {spelling_key(word): word for word in words}
-    found = _distinct(cells)
-    texts = [
-        None
-        if text in (None, *NO_VALUE)
-        else spelled.get(spelling_key(text), text.lower().replace("_", " "))
-        for text in found["text"]
-    ]
-    return _mapped(cells, found.with_columns(text=pl.Series(texts, dtype=pl.String)))
+    ours = {spelling_key(form.format(word)): word for form in ("{} pass", "{}") for word in words}
+
+    def keyword(text: str) -> str | None:
+        plain = text.lower().replace("_", " ")
+        return None if text in NO_VALUE else ours.get(spelling_key(text), plain)
+
+    return _translated(cells, keyword)
+
+
+def _translated(cells: pl.Series, translate: Callable[[str], str | None]) -> pl.Series:
+    """Call `translate` once for each different cell, tidied, beginning with the most common."""
+    cells = cells.cast(pl.String)
+    counts = cells.alias("cell").drop_nulls().value_counts()
+    found = counts.sort("count", "cell", descending=[True, False]).with_columns(
+        text=tidy(pl.col("cell"))
+    )
+    new = pl.Series([text and translate(text) for text in found["text"]], dtype=pl.String)
+    return cells.replace_strict(found["cell"], new, default=None, return_dtype=pl.String)

@@ -10,7 +10,8 @@ import polars as pl
 from backcourt_models.errors import InputError
 from backcourt_offline.assessment.teamwork.event_table import respelled
 from backcourt_offline.assessment.teamwork.season import FIXTURES, Season
-from backcourt_offline.names import folded, quoted
+from backcourt_offline.names import quoted
+from backcourt_stream.sources.tables.spellings import folded
 from backcourt_stream.sources.tables.table import Layout, Table, find_header, spelling_key
 
 RESULTS = Layout(

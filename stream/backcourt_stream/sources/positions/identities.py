@@ -1,6 +1,6 @@
 """Decides whose track each sensor's rows belong to, for finished files and live sources alike."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,10 +12,13 @@ from backcourt_models.records import BALL, MAX_TRACKS, Frames, Player, Track
 from backcourt_stream.sources.positions.balls import ends_as_ball, is_ball_name, is_nameless
 from backcourt_stream.sources.positions.court import Origin
 from backcourt_stream.sources.positions.instants import gather
+from backcourt_stream.sources.tables.spellings import folded
 from backcourt_stream.sources.tables.table import tidy
 
 LABELS = ("team", "player", "sensor", "name", "number")
 NO_TEAM = "unknown"
+NAMING_MS = 1000
+"""A team's spelling is settled this soon after it appears, so that it cannot change in a match."""
 CLOCK_SPAN_MS = 2**44
 """No clock runs this long, so adding it at each restart keeps the times of a match in order."""
 
@@ -121,19 +124,25 @@ def _tidied(labels: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _teams(sources: Sequence[_Source]) -> list[str]:
-    """Return each source's team, spelt as the first of its group spells it, or BALL."""
+    """Return each source's team, or BALL. The sources are in the order of their first sighting."""
     groups = defaultdict(list)
     for source in sources:
-        groups[source.team.casefold()].append(source)
-    teams = {key: BALL if _are_balls(group) else group[0].team for key, group in groups.items()}
+        groups[folded(source.team)].append(source)
+    teams = {key: BALL if _are_balls(group) else _spelling(group) for key, group in groups.items()}
     # Beside a group of balls, a player may be called Ball.
     has_balls = BALL in teams.values()
     return [
         BALL
         if not has_balls and (is_ball_name(source.player) or is_ball_name(source.name))
-        else teams[source.team.casefold()]
+        else teams[folded(source.team)]
         for source in sources
     ]
+
+
+def _spelling(group: list[_Source]) -> str:
+    """Return the name that most of a group's sensors give it at first, so no slip renames it."""
+    early = (each.team for each in group if each.first_ms <= group[0].first_ms + NAMING_MS)
+    return Counter(early).most_common(1)[0][0]
 
 
 def _are_balls(group: list[_Source]) -> bool:

@@ -1,7 +1,16 @@
-"""What people call the columns that several kinds of table share, in order of preference."""
+"""How people spell names, and the titles of the columns that several kinds of table share."""
 
 import re
+import unicodedata
 from itertools import product
+
+
+def folded(name: str) -> str:
+    """Return an id without its letter case, its letters' width, stray spaces or a final stop.
+
+    Unlike `spelling_key` it keeps other punctuation, so that 1-11 is not 11-1.
+    """
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(" .。")
 
 
 def _titles(stems: str, units: str) -> tuple[str, ...]:
