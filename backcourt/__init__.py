@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         tactics,
         train,
     )
+    from backcourt_offline.assessment.duels import tactic_index
     from backcourt_offline.assessment.profiles import Profile, compare
     from backcourt_offline.dataframes import Analysis
     from backcourt_offline.inspection import DataQuality, Inspection
@@ -52,6 +53,7 @@ __all__ = [
     "recognise",
     "save_model",
     "simulate",
+    "tactic_index",
     "tactics",
     "train",
 ]
@@ -63,8 +65,9 @@ _HOMES = (
     "backcourt_offline.library",
     "backcourt_offline.inspection",
     "backcourt_offline.assessment.profiles",
+    "backcourt_offline.assessment.duels",
 )
-"""Lightest first. Each is imported when a name is first used, so that commands start quickly."""
+"""The modules that hold those names, lightest first. Each is imported only when it is needed."""
 
 if not TYPE_CHECKING:  # a type checker would take every misspelt name for valid
 
