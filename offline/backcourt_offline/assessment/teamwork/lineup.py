@@ -15,7 +15,8 @@ from backcourt_offline.assessment.teamwork.positions import KEEPER, PositionScor
 
 COORDINATION = 0.3
 """The paper's weight for coordination. The mean position score has the rest."""
-CHAINS, STEPS = 32, 4000
+CHAINS, STEPS = 128, 1000
+"""The chains run side by side in one array, so many short ones cost less than a few long ones."""
 FIRST_TEMPERATURE, LAST_TEMPERATURE = 2.0, 0.005
 """The first and last temperature, in points of the objective.
 
