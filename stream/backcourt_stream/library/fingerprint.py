@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections import Counter
 
 import msgspec
 import numpy as np
@@ -17,6 +18,8 @@ PROBE_SLACK_M = 0.25
 """Two exports may round every coordinate of a frame differently."""
 FULL_SHARE = 0.98
 """A recording with this share of another's frames is taken to be as complete."""
+SCOUTED_MINUTES = 5
+"""Two matches never have their shots at the same seconds in so many minutes."""
 
 
 class Fingerprint(Struct, frozen=True):
@@ -28,10 +31,13 @@ class Fingerprint(Struct, frozen=True):
     events: int
     content: int
     """A checksum of all that the analyzer is given, apart from ids and the order of tracks."""
+    shots: dict[int, int] = {}
+    """For each minute of the scout's log, the sum of its shots' seconds."""
 
     @classmethod
     def of(cls, recording: Recording) -> Fingerprint:
         start, t_ms, xy = recording.start, recording.frames.t_ms, recording.frames.xy
+        t_ms = t_ms if recording.frames.tracks else t_ms[:0]  # only a scout saw the match
         probed = np.unique(t_ms // PROBE_MS, return_index=True)[1]
         sums = np.nansum(xy[probed], axis=(1, 2), dtype=np.float64)
         timeline = [
@@ -48,11 +54,17 @@ class Fingerprint(Struct, frozen=True):
             (start.sport, start.origin, start.y_axis, sorted(map(name_key, names)), timeline),
             [int(each.sum(dtype=np.int64)) for each in (t_ms, bits[..., 0], bits[..., 1])],
         )
+        shots = Counter[int]()
+        for entry in recording.timeline:
+            if isinstance(entry, ScoutEvent) and entry.kind == "shot":
+                at_ms = entry.t_ms if entry.clock_ms is None else entry.clock_ms
+                shots[at_ms // 60_000] += at_ms // 1000 % 60
         return cls(
             probes=dict(zip(t_ms[probed].tolist(), sums.tolist(), strict=True)),
             frames=len(t_ms),
             events=sum(isinstance(entry, ScoutEvent) for entry in recording.timeline),
             content=zlib.crc32(msgspec.msgpack.encode(content)),
+            shots=dict(shots),
         )
 
     def shows_same_play(self, other: Fingerprint) -> bool:
@@ -62,6 +74,11 @@ class Fingerprint(Struct, frozen=True):
             for t_ms in self.probes.keys() & other.probes.keys()
         ]
         return 2 * sum(same) > len(same)
+
+    def has_same_shots(self, other: Fingerprint) -> bool:
+        """Whether the scout's logs agree, which is all that a match without frames is known by."""
+        same = [self.shots[key] == other.shots[key] for key in self.shots.keys() & other.shots]
+        return self.content == other.content or SCOUTED_MINUTES <= sum(same) > len(same) / 2
 
     def lacks(self, other: Fingerprint) -> bool:
         """Whether something would be lost if this took the other's place."""

@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,14 +12,14 @@ from msgspec.structs import replace
 from backcourt_models.match_log import MatchLog
 from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.recording import Recording
-from backcourt_models.records import UNIX_MS, Team
+from backcourt_models.records import Team
 from backcourt_stream.library import results
 from backcourt_stream.library.checksums import DamageError, is_intact
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.likeness import shapes_of
 from backcourt_stream.library.names import name_key, whole_log, with_match_name
-from backcourt_stream.library.search import Match
+from backcourt_stream.library.search import Match, date_of
 from backcourt_stream.library.store import INSERT_ARCHIVED, archive_row
 from backcourt_stream.library.tracks import chunks_of
 
@@ -44,11 +43,17 @@ def find(db: sqlite3.Connection, recording: Recording, fingerprint: Fingerprint)
     """Return the library's match that shows the same play by the same teams at the same time."""
     teams, t_ms = recording.start.teams, recording.frames.t_ms
     for match in results.matches(db):
-        if match.start_ms <= t_ms[-1] and t_ms[0] <= match.end_ms and _same(match.teams, teams):
-            with suppress(DamageError):
-                its = results.read(db, match.id, "fingerprint", Fingerprint)
-                if its.shows_same_play(fingerprint):
-                    return Known(match, its)
+        is_then = match.start_ms <= t_ms[-1] and t_ms[0] <= match.end_ms
+        if match.tracked and fingerprint.frames:
+            is_same = Fingerprint.shows_same_play
+            if not (is_then and _same(match.teams, teams)):
+                continue
+        else:  # a scout's log may have its own clock, and its own ids for the teams
+            is_same = Fingerprint.has_same_shots
+        with suppress(DamageError):
+            its = results.read(db, match.id, "fingerprint", Fingerprint)
+            if is_same(its, fingerprint):
+                return Known(match, its)
     return None
 
 
@@ -115,15 +120,14 @@ class Finished:
             sport=start.sport,
             teams=tuple(Team(team.id, clubs.get(name_key(team.name), team.name)) for team in teams),
             goals=None,
-            date=datetime.fromtimestamp(start_ms / 1000, UTC).date()
-            if start_ms in UNIX_MS
-            else None,
+            date=date_of(start_ms),
             start_ms=start_ms,
             end_ms=int(t_ms[-1]),
             added_ms=known.match.added_ms if known else time.time_ns() // 10**6,
             model=state.model.hash if state and state.model else None,
             simulated=start.simulated,
             attacks=0,
+            tracked=bool(self.recording.frames.tracks),
         )
 
     def _rows(self, match: Match) -> tuple[dict[results.Kind, bytes], list[tuple[object, ...]]]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack, MatchLog
-from backcourt_models.records import Player, Team
+from backcourt_models.records import UNIX_MS, Player, Team
 from backcourt_models.turns import AttackEnding
 from backcourt_stream.library.names import find_club, name_key
 
@@ -46,11 +46,20 @@ class Match(Struct, frozen=True, kw_only=True):
     """The hash of the model that it was analyzed with."""
     simulated: bool
     attacks: int
+    tracked: bool = True
+    """False if there is only a scout's log of it."""
 
     @property
     def clubs(self) -> dict[str, str]:
         """Each team's club, by the team's id."""
         return {team.id: team.name for team in self.teams}
+
+
+def date_of(t_ms: int) -> datetime.date | None:
+    """Return the day of an instant in UTC, or None if it is not in Unix time."""
+    if t_ms not in UNIX_MS:
+        return None
+    return datetime.datetime.fromtimestamp(t_ms / 1000, datetime.UTC).date()
 
 
 class ListedAttack(Struct, frozen=True, kw_only=True, gc=False):
