@@ -1,5 +1,6 @@
 """A play as a coach draws it: who runs where, the ball's way, and the shots that follow."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +9,7 @@ from msgspec import Struct
 from backcourt_models.arrays import Floats
 from backcourt_models.attack import TICK_MS
 from backcourt_models.move_codec import metres
-from backcourt_models.tactics.parts import carriers, paths_of, slots_of
+from backcourt_models.tactics.parts import carriers, holders, paths_of, slots_of
 
 if TYPE_CHECKING:
     from backcourt_models.tactics.model import TacticModel
@@ -28,6 +29,16 @@ class Part(Struct, frozen=True):
     path: Places
 
 
+class DrawnPass(Struct, frozen=True):
+    """A pass between two parts, which are named by their slots."""
+
+    passer: int
+    receiver: int
+    thrown: int
+    caught: int
+    """These two are indices into the parts' paths."""
+
+
 class Diagram(Struct, frozen=True):
     """The average run, in canonical metres and finishing on the left, with a place every 250 ms."""
 
@@ -35,6 +46,7 @@ class Diagram(Struct, frozen=True):
     parts: tuple[Part, ...]
     ball: Places
     """Empty if the play was learned without a ball."""
+    passes: tuple[DrawnPass, ...]
     shots: Places
     """Where the latest shots that came from the play were thrown, as if it ran on this flank."""
 
@@ -53,13 +65,19 @@ def diagram_of(model: TacticModel, label: int) -> Diagram:
     for run, shot in [(run, run.shot) for run in runs if run.shot is not None][-DRAWN_SHOTS:]:
         x, y = metres(model.moves[shot].ball)[0, -1]
         shots.append((x, y if run.flank == "left" else sport.width - y))
+    slots = slots_of(paths, sport)
     return Diagram(
         duration_ms=(template.steps - 1) * TICK_MS,
         parts=tuple(
-            Part(slot, part in running, _places(paths[part]))
-            for part, slot in slots_of(paths, sport).items()
+            Part(slot, part in running, _places(paths[part])) for part, slot in slots.items()
         ),
         ball=_places(paths[0]) if 0 in paths else (),
+        passes=tuple(
+            DrawnPass(slots[passer], slots[receiver], before[-1], after[0])
+            for (passer, before), (receiver, after) in pairwise(
+                holders(paths) if 0 in paths else ()
+            )
+        ),
         shots=_places(np.array(shots)),
     )
 

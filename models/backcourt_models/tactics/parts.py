@@ -1,6 +1,7 @@
 """The parts of a template: which of them carry its play, and what they are called."""
 
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 
@@ -18,6 +19,8 @@ RUNNING_SPEED = 2.2
 """In m/s. Unless one player gets this fast, nobody runs, as when they line up for a seven-metre."""
 LEAST_WEIGHT = 0.04
 """He also has at least this share of the players' weight."""
+HOLDING_M = 2.0
+"""The average ball is with the part that it stays this close to."""
 
 
 @lru_cache(maxsize=1024)
@@ -51,6 +54,19 @@ def slots_of(paths: dict[int, Floats], sport: Sport) -> dict[int, int]:
     return dict(
         zip(parts, outfield_slots(starts, [None] * len(parts), "offence", sport), strict=True)
     )
+
+
+def holders(paths: dict[int, Floats]) -> list[tuple[int, list[int]]]:
+    """The parts that have the ball in turn, each for at least half a second, and at which steps."""
+    parts = [part for part in paths if part]
+    apart = np.array([np.linalg.norm(paths[part] - paths[0], axis=1) for part in parts])
+    held = np.where(apart.min(axis=0) < HOLDING_M, np.take(parts, apart.argmin(axis=0)), 0).tolist()
+    spells = ((part, list(steps)) for part, steps in groupby(range(len(held)), held.__getitem__))
+    long = (spell for spell in spells if spell[0] and len(spell[1]) > 1)
+    return [
+        (part, [step for _, steps in own for step in steps])
+        for part, own in groupby(long, lambda spell: spell[0])
+    ]
 
 
 def finisher(template: Template, paths: dict[int, Floats]) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, groupby
+from itertools import combinations
 
 import numpy as np
 
@@ -11,12 +11,10 @@ from backcourt_models.attack import TICK_MS
 from backcourt_models.move_codec import PackedMove, metres
 from backcourt_models.sport import Sport
 from backcourt_models.tactics.continuation import PlayRun
-from backcourt_models.tactics.parts import carriers, paths_of, slots_of
+from backcourt_models.tactics.parts import carriers, holders, paths_of, slots_of
 from backcourt_models.tactics.template import Template
 from backcourt_offline.training.description import ROLES, bearing, commonest_kind, player_at
 
-HOLDING_M = 2.0
-"""The average ball is with the part that it stays this close to."""
 CROSSING_M = 3.0
 """Two carriers cross if they change sides this close to each other."""
 RUN_IN_M = 5.0
@@ -63,8 +61,8 @@ def describe_play(
         carry = "players carry" if len(running) > 1 else "player carries"
         sentences = [f"{NUMBERS[len(running)]} {carry} it, for {seconds}: {'; '.join(ways)}"]
     if 0 in paths:
-        if len(holders := _holders(paths)) > 1:
-            sentences.append("the ball goes from " + " to ".join(names[part] for part in holders))
+        if len(held := [names[part] for part, _ in holders(paths)]) > 1:
+            sentences.append("the ball goes from " + " to ".join(held))
         sentences.append(_continuation(runs, moves, sport))
     else:
         sentences.append("without a ball, what follows it is not known")
@@ -80,15 +78,6 @@ def _continuation(runs: Sequence[PlayRun], moves: Sequence[PackedMove], sport: S
     when = "at once" if 2 * at_once > len(shots) else "after further passes"
     how_often = f"{len(shots)} of {len(runs)} runs"
     return f"a shot follows in {how_often}, usually {when} and most often a {kind}"
-
-
-def _holders(paths: dict[int, Floats]) -> list[int]:
-    """The parts that have the ball in turn, each for at least half a second."""
-    parts = [part for part in paths if part]
-    apart = np.array([np.linalg.norm(paths[part] - paths[0], axis=1) for part in parts])
-    held = np.where(apart.min(axis=0) < HOLDING_M, np.take(parts, apart.argmin(axis=0)), 0).tolist()
-    spells = (part for part, steps in groupby(held) if part and len(list(steps)) > 1)
-    return [part for part, _ in groupby(spells)]
 
 
 def _cross(one: Floats, other: Floats) -> bool:
