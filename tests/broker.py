@@ -1,6 +1,6 @@
-"""One real Apache Kafka node on loopback, run from Apache's Maven artifacts.
+"""Real Apache Kafka on loopback, as one node or as three, run from Apache's Maven artifacts.
 
-`python -m tests.broker` runs one on port 9092 until Ctrl-C. Its data is thrown away.
+`python -m tests.broker` runs one node on port 9092 until Ctrl-C. Its data is thrown away.
 """
 
 import base64
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -41,7 +42,17 @@ log.index.size.max.bytes=262144
 num.network.threads=2
 num.io.threads=2
 """
-USER, PASSWORD = "club", "only-for-tests"
+REPLICATED_SETTINGS = """\
+node.id={node}
+controller.quorum.voters={voters}
+default.replication.factor=3
+offsets.topic.replication.factor=3
+min.insync.replicas=2
+broker.heartbeat.interval.ms=1000
+broker.session.timeout.ms=5000
+"""
+USER, GUEST, PASSWORD = "club", "guest", "only-for-tests"
+"""The guest may do only what an ACL allows."""
 SECURE_SETTINGS = """\
 listeners=PLAINTEXT://{host}:{port},SASL_SSL://{host}:{secure},CONTROLLER://{host}:{controller}
 advertised.listeners=PLAINTEXT://{host}:{port},SASL_SSL://{host}:{secure}
@@ -49,9 +60,12 @@ listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:
 ssl.keystore.type=PKCS12
 ssl.keystore.location={keys}
 ssl.keystore.password={password}
+authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+super.users=User:ANONYMOUS;User:{user}
 sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
 listener.name.sasl_ssl.plain.sasl.jaas.config=\
-org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}";
+org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}" \
+user_{guest}="{password}";
 listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=\
 org.apache.kafka.common.security.scram.ScramLoginModule required;
 """
@@ -67,23 +81,22 @@ class Broker:
     A `secure` one also listens at `secure_address`, with TLS under `certificate` and SASL.
     """
 
-    def __init__(self, folder, port=0, *, secure=False):
+    def __init__(self, folder, port=0, *, secure=False, controller=0, cluster=None, more=""):
         if not shutil.which("java"):
             raise BrokerError("Apache Kafka needs Java 25 or later, and there is no `java`")
         self._java = ["java", *SMALL_JVM, "-cp", f"{_jars()}/*"]
-        self._port, controller, secure_port = _free_ports(port, 0, 0)
+        self._port, controller, secure_port = _free_ports(port, controller, 0)
         self.address = f"{HOST}:{self._port}"
         self._settings = folder / "server.properties"
         self._log = folder / "kafka.log"
         self.secure_address, self.certificate = f"{HOST}:{secure_port}", folder / "broker.pem"
         ports = {"port": self._port, "controller": controller, "secure": secure_port}
         files = {"data": (folder / "data").as_posix(), "keys": (folder / "keys.p12").as_posix()}
-        settings = SETTINGS + SECURE_SETTINGS * secure
+        settings = SETTINGS + SECURE_SETTINGS * secure + more
         self._settings.write_text(
-            settings.format(host=HOST, user=USER, password=PASSWORD, **ports, **files)
+            settings.format(host=HOST, user=USER, guest=GUEST, password=PASSWORD, **ports, **files)
         )
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}"]
+        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster or _cluster_id()}"]
         if secure:
             keytool = ["keytool", "-keystore", files["keys"], "-storepass", PASSWORD]
             subject = ["-dname", "CN=broker", "-ext", f"san=ip:{HOST}"]
@@ -116,6 +129,37 @@ class Broker:
     def stop(self):
         self.process.kill()
         self.process.wait()
+
+
+class ReplicatedCluster:
+    """Three nodes that each hold every partition, so that any one of them may die."""
+
+    def __init__(self, folder):
+        ports, cluster = _free_ports(*[0] * 6), _cluster_id()
+        voters = ",".join(f"{node}@{HOST}:{ports[node]}" for node in range(3))
+        self.nodes = []
+        for node in range(3):
+            (own := folder / f"node-{node}").mkdir()
+            more = REPLICATED_SETTINGS.format(node=node, voters=voters)
+            options = {"controller": ports[node], "cluster": cluster, "more": more}
+            self.nodes.append(Broker(own, ports[3 + node], **options))
+        self.address = ",".join(node.address for node in self.nodes)
+
+    def __enter__(self):
+        with ExitStack() as started:
+            with ThreadPoolExecutor(3) as pool:  # none is ready until two have met
+                starts = [pool.submit(started.enter_context, node) for node in self.nodes]
+            for start in starts:
+                start.result()
+            self._started = started.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._started.close()
+
+
+def _cluster_id():
+    return base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
 
 
 def _jars():
