@@ -1,5 +1,7 @@
 """The live path: `serve`, or `worker` and `feed` over Kafka, and `replay` to feed either."""
 
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,18 +34,12 @@ def serve(
     checkpoint_seconds: CheckpointSeconds = 20,
 ) -> None:
     """Take records, analyze them and serve the feed, in one process without Kafka."""
-    from backcourt_stream.library.location import default_folder
     from backcourt_stream.runtime.lifetime import run_until_signalled
     from backcourt_stream.runtime.serve import serving
 
-    data = data or (default_folder() if port else None)
+    data = _data_folder(data, port)
     service = serving(model, port=port, access=access, data=data, checkpoint_s=checkpoint_seconds)
-
-    def announce(url: str) -> None:
-        _announce_feed(url)
-        typer.echo(f"Matches are kept in {data}" if data else "Nothing is kept: give --data.")
-
-    run_until_signalled(service, announce)
+    run_until_signalled(service, partial(_announce_feed, data))
 
 
 @commands.command()
@@ -70,14 +66,21 @@ def worker(
 @commands.command()
 @listens
 @reaches_kafka
-def feed(kafka: Kafka, settings: KafkaSettings, access: Access, port: Port = DEFAULT_PORT) -> None:
-    """Serve the feed of what the workers write to Kafka."""
+def feed(
+    kafka: Kafka,
+    settings: KafkaSettings,
+    access: Access,
+    port: Port = DEFAULT_PORT,
+    data: Data = None,
+) -> None:
+    """Serve the feed of what the workers write to Kafka, and keep the matches."""
     from backcourt_stream.kafka.feed_relay import relaying
     from backcourt_stream.kafka.topics import Topics
     from backcourt_stream.runtime.lifetime import run_until_signalled
 
-    service = relaying(Topics.at(kafka, settings), port=port, access=access)
-    run_until_signalled(service, _announce_feed)
+    data = _data_folder(data, port)
+    service = relaying(Topics.at(kafka, settings), port=port, access=access, data=data)
+    run_until_signalled(service, partial(_announce_feed, data))
 
 
 @commands.command()
@@ -103,5 +106,13 @@ def replay(
     typer.echo(f"Replayed {sum(len(recording.frames) for recording in recordings):,} frames.")
 
 
-def _announce_feed(url: str) -> None:
+def _data_folder(data: Path | None, port: int) -> Path | None:
+    """A server on a free port is a trial, which keeps nothing unless it is given a folder."""
+    from backcourt_stream.library.location import default_folder
+
+    return data or (default_folder() if port else None)
+
+
+def _announce_feed(data: Path | None, url: str) -> None:
     typer.echo(f"Ready. The page is at {url} and the feed at ws{url.removeprefix('http')}/feed")
+    typer.echo(f"Matches are kept in {data}" if data else "Nothing is kept: give --data.")

@@ -20,8 +20,8 @@ from backcourt_offline.training import train
 from backcourt_offline.training.archives import read_active_model
 from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.feed.history import History
-from backcourt_stream.kafka.partition_processor import CONTROL_HEADER, partition_of
-from backcourt_stream.kafka.topics import PARTITIONS, KafkaSettings
+from backcourt_stream.kafka.partition_processor import partition_of
+from backcourt_stream.kafka.topics import CONTROL_HEADER, PARTITIONS, KafkaSettings
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.envelope import Envelope
 from backcourt_stream.sources.sender import sending

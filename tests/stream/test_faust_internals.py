@@ -1,4 +1,4 @@
-"""What `faust_consumer.py` relies on in Faust and aiokafka beyond their public interfaces.
+"""What the package `kafka` relies on in Faust and aiokafka beyond their public interfaces.
 
 After an upgrade, a failure here names the part that has changed. None of this needs a broker.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import faust
 import pytest
-from aiokafka import AIOKafkaConsumer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.consumer.group_coordinator import GroupCoordinator
 from faust.serializers.codecs import Codec
 from faust.transport.drivers.aiokafka import Consumer
@@ -33,6 +33,7 @@ USED = [
     "aiokafka._coordinator",
     "aiokafka._subscription.subscription.assignment",
     "coordinator.fetch_committed_offsets",
+    "producer._message_accumulator._batch_ttl",
 ]
 OVERRIDDEN = [
     (Consumer, faust_consumer.BatchConsumer, "getmany"),
@@ -52,13 +53,15 @@ def test_what_is_used_still_exists(path, tmp_path):
         client = AIOKafkaConsumer(TOPICS.input, **TOPICS.client())
         plain = faust.App("plain", datadir=tmp_path, loop=asyncio.get_running_loop()).consumer
         owners = {"faust": plain, "aiokafka": client, "coordinator": GroupCoordinator}
+        owners["producer"] = producer = AIOKafkaProducer(**TOPICS.client())
         owner, _, attribute = path.partition(".")
         try:
             attrgetter(attribute)(owners[owner])
         except AttributeError as error:
-            pytest.fail(f"faust_consumer.py uses {path}, which is gone: {error}")
+            pytest.fail(f"{path} is used, and is gone: {error}")
         finally:
             await client.stop()
+            await producer.stop()
 
     asyncio.run(look_up())
 
@@ -75,7 +78,7 @@ def test_what_is_overridden_is_still_called_the_same_way(base, ours, name):
 
 def test_the_app_uses_our_consumer_and_no_variable_of_the_environment(tmp_path, monkeypatch):
     async def build():
-        app = faust_app(TOPICS, tmp_path)
+        app = faust_app(TOPICS, TOPICS.servers, tmp_path)
         return app.conf.id, type(app.consumer), app.conf.broker_session_timeout
 
     monkeypatch.setenv("APP_VERSION", "1.4.2")
@@ -97,4 +100,5 @@ def test_the_list_is_complete_and_no_other_file_uses_private_parts():
     listed = {name for path in USED for name in path.split(".") if name.startswith("_")}
     files = Path(backcourt_stream.__file__).parent.glob("kafka/*.py")
     found = {file.name: names for file in files if (names := foreign_private_names(file))}
-    assert found == {"faust_consumer.py": listed}
+    assert found.pop("connection.py") == {"_message_accumulator"}
+    assert found == {"faust_consumer.py": listed - {"_message_accumulator", "_batch_ttl"}}

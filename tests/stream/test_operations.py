@@ -138,7 +138,7 @@ def test_no_processor_passes_over_records(kafka, start, monkeypatch, mishap):
 
 def test_an_edit_in_kafka_costs_little_and_outlives_a_workers_restart(kafka, model, edited):
     async def edit():
-        async with connected(Topics.at(kafka, KafkaSettings(unique()))) as cluster:
+        async with connected(Topics.at(kafka, KafkaSettings(unique())), as_service=True) as cluster:
             assert await KafkaBackend(cluster).model() is None
             await ModelTopic(cluster).publish(model, from_file=True)
             before = len(await cluster.read_all(cluster.topics.models, 1))

@@ -2,16 +2,18 @@
 
 A checkpoint is the partition's whole state between two records. Its offset and its address are
 committed together, and only once it and all output before it are stored. Whoever takes the
-partition over goes on from there and repeats some messages, which the feed drops.
+partition over goes on from there and repeats some messages, which the feed drops. If it cannot
+read the checkpoint, it analyzes the input again from before the oldest open match.
 """
 
 import asyncio
 import logging
 import random
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from aiokafka.errors import MessageSizeTooLargeError
@@ -21,9 +23,12 @@ from backcourt_models.errors import ModelError, RecordError
 from backcourt_models.messages import ShotCorrection
 from backcourt_models.move_archive import CORRECTION, encode_entry
 from backcourt_models.tactics.model import TacticModel
-from backcourt_stream.kafka.connection import Address, Cluster, pieces_of
+from backcourt_stream.kafka import checkpoints
+from backcourt_stream.kafka.connection import Address, Cluster, patiently
 from backcourt_stream.kafka.faust_consumer import BatchConsumer, Commit
 from backcourt_stream.kafka.model_registry import ModelTopic
+from backcourt_stream.kafka.playings import INPUT_HEADER, InputRange, Origin, Playings
+from backcourt_stream.kafka.topics import CONTROL_HEADER
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.control_records import (
     Abandon,
@@ -35,12 +40,10 @@ from backcourt_stream.runtime.control_records import (
 from backcourt_stream.runtime.envelope import RUN_HEADER, SENT_HEADER, Envelope
 from backcourt_stream.runtime.health import Health
 from backcourt_stream.runtime.metrics import RecordMetrics
-from backcourt_stream.runtime.router import MAX_OPEN_MATCHES, Router, SavedRouter
+from backcourt_stream.runtime.router import MAX_OPEN_MATCHES, Routed, Router
 
-CONTROL_HEADER = "backcourt-decision"
 FORWARDED_HEADER = "backcourt-forwarded"
 """The partition and offset at which a record first arrived."""
-CHECKPOINT_VERSION = 1
 MAX_UNSAVED_WORK_S = 1.0
 """While catching up, a checkpoint is taken after this much CPU time, not by the clock."""
 MAINTENANCE_S = 0.25
@@ -65,10 +68,13 @@ class WorkerContext:
     frame_interval_s: float = 0.0
 
 
-class _Checkpoint(msgspec.Struct):
-    version: int
-    router: SavedRouter
-    forwarded: dict[int, int]
+class _Output(NamedTuple):
+    envelope: Envelope
+    run: str
+    """The name under which the feed knows the envelope's run."""
+    range: InputRange | None = None
+    sent_ms: int | None = None
+    """The timestamp of the record that decided it."""
 
 
 @lru_cache(4 * MAX_OPEN_MATCHES)
@@ -85,7 +91,9 @@ class PartitionProcessor:
         self.router = Router(shared.model, shared.metrics)
         self.partition = partition
         self.offset = commit.offset
+        self._name = f"partition {partition}"
         self._commit = commit
+        self._playings = Playings()
         self._shared = shared
         self._cluster, self._topics = shared.cluster, shared.cluster.topics
         self._forwarded: dict[int, int] = {}  # the last offset taken from each other partition
@@ -97,11 +105,11 @@ class PartitionProcessor:
         self._saved_at = time.monotonic() - random.uniform(0, shared.checkpoint_s)
 
     async def run(self) -> None:
-        health, name = self._shared.health, f"partition {self.partition}"
+        health, name = self._shared.health, self._name
         health.beat(name)
         try:
             if not await self._restore():
-                while not (self._closed or await self._save()):  # this records the first model
+                while not (self._closed or await self._save()):  # this records the first model, too
                     pass
             while not self._closed:
                 records = await self.queue.get()
@@ -114,7 +122,8 @@ class PartitionProcessor:
                 now = time.monotonic()
                 if now - self._frames_sent_at >= self._shared.frame_interval_s:
                     self._frames_sent_at = now
-                    await self._publish(self.router.take_frames())
+                    for frame in self.router.take_frames():
+                        await self._publish(_Output(frame, self._playings.run_of(frame)))
                 if now - self._maintained_at >= MAINTENANCE_S:
                     self._maintained_at = now
                     await self._maintain(now)
@@ -131,6 +140,29 @@ class PartitionProcessor:
             self.queue.get_nowait()
 
     async def _take(self, record: Any) -> None:
+        routed, outputs = await self._analyze(record)
+        for output in outputs:
+            await self._publish(output)
+        if routed.refusal:
+            await self._dead_letter(record, routed.refusal)
+        elif routed.is_foreign and routed.record is not None:
+            self._shared.metrics.forwarded.inc()
+            origin = FORWARDED_HEADER, msgspec.json.encode((self.partition, record.offset))
+            match, topic = routed.record.match, self._topics.input
+            home = partition_of(match, self._cluster.layout.partitions[topic])
+            await self._cluster.send(topic, match.encode(), record.value, origin, partition=home)
+
+    async def _analyze(self, record: Any) -> tuple[Routed, list[_Output]]:
+        """Change the state by one record, and write nothing."""
+        routed = await self._route(record)
+        outputs, sent_ms = [], record.timestamp if routed.record is not None else None
+        for envelope in routed.envelopes:
+            run = self._playings.run_of(envelope)
+            range = self._playings.note(envelope, record, routed.record, self._model_hash)
+            outputs.append(_Output(envelope, run, range, sent_ms))
+        return routed, outputs
+
+    async def _route(self, record: Any) -> Routed:
         data = record.value or b""
         # The time tells this record from one at the same offset of a topic that was deleted.
         place = f"{self.partition}:{record.offset}@{record.timestamp}"
@@ -139,28 +171,18 @@ class PartitionProcessor:
             control = read_control(data) if CONTROL_HEADER in headers else None
             forwarded = FORWARDED_HEADER in headers
             if forwarded and not self._is_new(_read_address(headers[FORWARDED_HEADER] or b"")):
-                return
+                return Routed([])
         except wire.UNREADABLE as error:
             reason = f"it does not fit its header: {error!s:.{wire.MAX_TEXT}}"
             self.router.refuse(place, "corrupt", reason)
-            await self._dead_letter(record, reason)
-            return
+            return Routed([], refusal=reason)
         if control:
-            await self._publish(await self._apply_control(control, place))
-            return
-        routed = self.router.route(data, place, None if forwarded else self._owns)
-        if routed.envelopes:
-            await self._publish(routed.envelopes, (SENT_HEADER, b"%d" % record.timestamp))
-        elif routed.refusal:
-            await self._dead_letter(record, routed.refusal)
-        elif routed.is_foreign and routed.record is not None:
-            self._shared.metrics.forwarded.inc()
-            origin = FORWARDED_HEADER, msgspec.json.encode((self.partition, record.offset))
-            match = routed.record.match
-            home = partition_of(match, self._cluster.layout.partitions[self._topics.input])
-            await self._cluster.send(
-                self._topics.input, match.encode(), data, origin, partition=home
-            )
+            return Routed(await self._apply_control(control, place))
+        return self.router.route(data, place, None if forwarded else self._owns)
+
+    @property
+    def _model_hash(self) -> str | None:
+        return self.router.model.hash if self.router.model else None
 
     def _owns(self, match: str) -> bool:
         return (
@@ -184,23 +206,26 @@ class PartitionProcessor:
 
     async def _model(self, hash: str) -> TacticModel | None:
         try:
-            return await self._shared.models.get(hash)
+            return await patiently(self._shared.models.get, hash)
         except ModelError as error:
             self._shared.metrics.rejected_models.inc()
             log.warning("%s", error)
             return None
 
-    async def _publish(self, envelopes: list[Envelope], *headers: tuple[str, bytes]) -> None:
-        for envelope in envelopes:
-            message, json, run = envelope
-            topic = self._topics.frames if envelope.is_frame else self._topics.output
-            key, run_header = message.match.encode(), (RUN_HEADER, run.encode())
-            try:
-                await self._cluster.send(topic, key, json.encode(), run_header, *headers)
-                if isinstance(message, ShotCorrection):  # `train` reads only the archive
-                    await self._cluster.send(self._topics.moves, key, CORRECTION + json.encode())
-            except MessageSizeTooLargeError:
-                self.router.refuse(repr(message.id), "fault", "the message is too large for Kafka")
+    async def _publish(self, output: _Output, timestamp_ms: int | None = None) -> None:
+        message, json, _ = output.envelope
+        topic = self._topics.frames if output.envelope.is_frame else self._topics.output
+        key, headers = message.match.encode(), [(RUN_HEADER, output.run.encode())]
+        if output.sent_ms is not None:
+            headers.append((SENT_HEADER, b"%d" % output.sent_ms))
+        if output.range:
+            headers.append((INPUT_HEADER, msgspec.json.encode(output.range)))
+        try:
+            await self._cluster.send(topic, key, json.encode(), *headers, timestamp_ms=timestamp_ms)
+            if isinstance(message, ShotCorrection):  # `train` reads only the archive
+                await self._cluster.send(self._topics.moves, key, CORRECTION + json.encode())
+        except MessageSizeTooLargeError:
+            self.router.refuse(repr(message.id), "fault", "the message is too large for Kafka")
 
     async def _dead_letter(self, record: Any, reason: str) -> None:
         await self._cluster.send(
@@ -240,39 +265,71 @@ class PartitionProcessor:
 
     async def _save(self) -> bool:
         def encode() -> bytes:
-            checkpoint = _Checkpoint(CHECKPOINT_VERSION, self.router.save(), self._forwarded)
-            return msgspec.msgpack.encode(checkpoint)
+            parts = self.router.save(), self._forwarded, self._playings
+            return msgspec.msgpack.encode(checkpoints.PartitionState(checkpoints.VERSION, *parts))
 
-        topic, key = self._topics.checkpoints, b"%d" % self.partition
-        # In a shared partition, a busy processor's checkpoints would push an idle one's out.
-        own = self.partition % self._cluster.layout.partitions[topic]
-        pieces = pieces_of(await asyncio.to_thread(encode))
-        addresses = [await self._cluster.store(topic, key, piece, own) for piece in pieces]
+        data = await asyncio.to_thread(encode)
+        origin = self._playings.origin(Origin(self.offset, self._model_hash))
+        note = await checkpoints.write_checkpoint(self._cluster, self.partition, data, origin)
         await self._cluster.settled()
-        commit = Commit(self.offset, msgspec.json.encode(addresses).decode())
+        commit = Commit(self.offset, note)
         if stored := await self._shared.consumer.commit_at(self.partition, commit):
             self._commit = commit
             self._shared.metrics.checkpoints.inc()
         return stored
 
     async def _restore(self) -> bool:
+        """Take up the state at the committed offset. Return whether a checkpoint has that state."""
         if not self._commit.checkpoint:
             return False
+        note = checkpoints.Note.read(self._commit.checkpoint)
         try:
-            addresses = msgspec.json.decode(self._commit.checkpoint, type=list[Address])
-            data = await self._cluster.read_pieces(self._topics.checkpoints, addresses)
-            checkpoint = msgspec.msgpack.decode(data, type=_Checkpoint)
-            if checkpoint.version != CHECKPOINT_VERSION:
-                raise RecordError("it is of another version of Backcourt")
-        except (RecordError, msgspec.DecodeError) as error:
-            self.router.refuse(
-                f"{self.partition}:{self.offset}", "fault", f"no checkpoint: {error}"
-            )
+            state = await checkpoints.read_checkpoint(self._cluster, note)
+            hashes = state.router.models
+            models = {hash: model for hash in hashes if (model := await self._model(hash))}
+            self.router.restore(state.router, models, whole=True)
+        except RecordError as error:
+            log.warning("analyzing %s again, for want of a checkpoint: %s", self._name, error)
+            await patiently(self._rebuild, note.origin)
             return False
-        saved, self._forwarded = checkpoint.router, checkpoint.forwarded
-        models = {hash: model for hash in saved.models if (model := await self._model(hash))}
-        self.router.restore(saved, models)
+        self._forwarded, self._playings = state.forwarded, state.playings
         return True
+
+    async def _rebuild(self, origin: Origin | None) -> None:
+        """Analyze the input up to the committed offset, without an origin from its beginning.
+
+        Another version may have sent other messages, so open matches go to the feed as new runs.
+        """
+        model = self._shared.model
+        if origin:
+            model = await self._model(origin.model) if origin.model else None
+        self.router = Router(model, self._shared.metrics)
+        self._forwarded, self._playings = {}, Playings()
+        unsent: defaultdict[str, list[tuple[_Output, int]]] = defaultdict(list)
+        first = origin.offset if origin else 0
+        async for batch in self._cluster.read(
+            self._topics.input, self.partition, first, self.offset
+        ):
+            for record in batch:
+                for output in (await self._analyze(record))[1]:
+                    message = output.envelope.message
+                    if output.range and message.revision == 0:
+                        unsent[message.match].clear()
+                    if message.match in self.router:
+                        unsent[message.match].append((output, record.timestamp))
+                    else:
+                        unsent.pop(message.match, None)
+            self.router.take_moves()  # they were archived before the offset was committed
+            self._shared.health.beat(self._name)
+            await asyncio.sleep(0)
+        now_ms = int(1000 * time.time())
+        for match in self._playings.rename_runs(f"+{self.offset}"):
+            for output, timestamp_ms in unsent[match]:
+                run = self._playings.run_of(output.envelope)
+                # It keeps its time, or an overlay would air an old shot again.
+                await self._publish(
+                    _Output(output.envelope, run, output.range), min(timestamp_ms, now_ms)
+                )
 
 
 _read_address = msgspec.json.Decoder(Address).decode

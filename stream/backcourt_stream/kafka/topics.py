@@ -40,6 +40,8 @@ KEEP_LATEST = NEVER_EXPIRE | {
 }
 
 VERSION_HEADER = ("v", b"1")
+CONTROL_HEADER = "backcourt-decision"
+"""Marks a control record in the input."""
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, cast
@@ -16,7 +16,7 @@ from backcourt_models.errors import ModelError
 from backcourt_stream.analyzer import warm_up
 from backcourt_stream.api.access import LOOPBACK, Access
 from backcourt_stream.api.http_server import hosting, listen
-from backcourt_stream.kafka.connection import STOP_TIMEOUT_S, Cluster, connected
+from backcourt_stream.kafka.connection import STOP_TIMEOUT_S, Cluster, connected, patiently
 from backcourt_stream.kafka.faust_consumer import (
     FETCH_CODEC,
     BatchConsumer,
@@ -76,7 +76,7 @@ async def working(
                 yield Service(web.url, work)
 
 
-def faust_app(topics: Topics, scratch: str) -> faust.App:
+def faust_app(topics: Topics, servers: Sequence[str], scratch: str) -> faust.App:
     """Configure Faust as a member of the consumer group, without tables or a web server."""
     security = topics.settings.security()
     credentials: Any = None
@@ -89,7 +89,7 @@ def faust_app(topics: Topics, scratch: str) -> faust.App:
         )
     elif security["ssl_context"]:
         credentials = faust.SSLCredentials(security["ssl_context"])
-    brokers = [URL(f"kafka://{server}") for server in topics.servers]
+    brokers = [URL(f"kafka://{server}") for server in servers]
     app = faust.App(
         topics.group,
         broker=brokers,
@@ -127,7 +127,7 @@ class _Worker:
         self._processors: dict[int, PartitionProcessor] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._failure: asyncio.Future[None] = asyncio.Future()
-        self._app = app = faust_app(cluster.topics, scratch)
+        self._app = app = faust_app(cluster.topics, cluster.brokers(), scratch)
         app.agent(app.topic(cluster.topics.input, acks=False), name="analyze")(self._analyze)
         consumer = cast(BatchConsumer, app.consumer)
         consumer.health, consumer.on_epoch = health, self._change_processors
@@ -144,19 +144,20 @@ class _Worker:
         """Work until cancelled. Raises TransportError if input or output fails."""
         shared = self._shared
         try:
-            shared.model = await shared.models.active()
+            shared.model = await patiently(shared.models.active)
         except ModelError as error:
             self._reject(error)
         model = await file.read(needed=shared.model is None) if file else None
         # A restart is no wish to go back to this worker's file.
-        if model and not (shared.model and await shared.models.has_file(model)):
-            await shared.models.publish(model, from_file=True)
-            shared.model = await shared.models.active()
+        is_known = await patiently(shared.models.has_file, model) if model else False
+        if model and not (shared.model and is_known):
+            await patiently(shared.models.publish, model, from_file=True)
+            shared.model = await patiently(shared.models.active)
         try:
             await first_of(
                 self._run_faust(),
                 self._tick(),
-                self._follow_models(),
+                patiently(self._follow_models),
                 self._follow_file(file) if file else asyncio.Future(),
                 shared.cluster.keep_probing(shared.health),
                 self._failure,
@@ -218,7 +219,7 @@ class _Worker:
 
     async def _follow_file(self, file: ModelWatch) -> None:
         async for model in file.replacements():
-            await self._shared.models.publish(model, from_file=True)
+            await patiently(self._shared.models.publish, model, from_file=True)
 
     def _reject(self, error: ModelError) -> None:
         self._shared.metrics.rejected_models.inc()

@@ -18,6 +18,8 @@ from backcourt_stream.runtime.control_records import Abandon, read_control
 from backcourt_stream.runtime.metrics import RecordMetrics, new_registry
 from backcourt_stream.runtime.router import Router
 
+VERIFY_EVERY_S = 24 * 3600
+
 log = logging.getLogger(__name__)
 
 
