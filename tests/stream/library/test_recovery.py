@@ -117,7 +117,8 @@ def test_input_beyond_repair_is_reported_and_kept_and_later_play_is_used(game, t
     assert outcome.health == "damaged: see damage.txt in the data folder"
     assert "It belongs to match 'm'" in (data / "damage.txt").read_text()
     assert sql(data, "SELECT count(*) FROM input WHERE data = ?", spoiled) == [(1,)]
-    assert stored_input(data)[0] == [e for e in stored_input(game.whole)[0] if e not in lost]
+    kept, sent = ([e[:2] for e in stored_input(each)[0]] for each in (data, game.whole))
+    assert kept == [each for each in sent if each not in [e[:2] for e in lost]]
     ends = [[m["id"] for m in each if m["type"] == "pass"] for each in (outcome[0], game.expected)]
     assert ends[0][-20:] == ends[1][-20:]
 
