@@ -114,7 +114,7 @@ class Broadcast:
         log = timeline and timeline.as_of(by)
         if not (timeline and log and (state := log.state)):
             return OnAir()
-        take = self._hub.takes(timeline.history).get(channel.graphic)
+        take = self._takes(timeline, channel).get(channel.graphic)
         if channel.mode == "manual" and take is None and not channel.preview:
             return OnAir(state)
         teams = _teams(state, channel.team)
@@ -148,7 +148,7 @@ class Broadcast:
             replace(cue, shot=replace(cue.shot, move=None), age_s=cue.age_s - channel.delay)
             for cue in reversed(cues)
         ]
-        takes = list(self._hub.takes(timeline.history).values())
+        takes = list(self._takes(timeline, channel).values())
         return Rundown(state, cues, takes, matches, log.score)
 
     def checked(self, take: Take) -> Taken:
@@ -156,12 +156,22 @@ class Broadcast:
 
         Raises InputError for an unknown match, or for a lower third without a shot.
         """
-        history = self._hub.state.histories.get(take.match)
-        if history is None:
+        timeline = self._timelines.of(take.match, public=True)
+        if timeline is None:
             raise InputError(f"there is no match {take.match[:80]!r} on the feed")
         if take.on and take.graphic == "tactic" and not take.shot:
             raise InputError("a lower third needs the id of a shot")
-        return Taken(take, history.run)
+        return Taken(take, timeline.history.run, timeline.written_at)
+
+    def _takes(self, timeline: Timeline, channel: Channel) -> dict[Graphic, Take]:
+        """Return the takes in force. A lower third that was pulled stays off until a new take."""
+        return {
+            each.take.graphic: each.take
+            for each in self._hub.takes(timeline.history)
+            if not timeline.was_pulled(
+                each.take.shot or "", channel.side, channel.floor, since=each.as_of
+            )
+        }
 
     def _match(self, channel: Channel, now: float) -> str:
         """Without a match in the address, stay with one until it has ended on air too."""

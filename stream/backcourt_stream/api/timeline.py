@@ -15,7 +15,10 @@ from backcourt_models.messages import (
     Network,
     Play,
     Possession,
+    Recognition,
+    Retraction,
     Shot,
+    Side,
     Snapshot,
 )
 from backcourt_stream.feed.history import History
@@ -62,6 +65,13 @@ class Timeline:
         self._delayed: dict[int, MatchLog] = {}
         """By the number of messages that had been written by then."""
         self._calls: dict[str, _Call] = {}
+        self._verdicts: dict[str, list[tuple[float, Recognition | Retraction]]] = {}
+        """By shot. Unlike `_revisions`, none is let go."""
+
+    @property
+    def written_at(self) -> float:
+        """The time of the latest message."""
+        return self._times[-1] if self._times else 0
 
     def catch_up(self) -> None:
         """Read what the feed has had since the last call."""
@@ -105,6 +115,15 @@ class Timeline:
                 return forecast if by < over_at and holds else None
         return None
 
+    def was_pulled(self, shot: str, side: Side, floor: float, *, since: float) -> bool:
+        """Whether a shot has been retracted, noise or below a floor at any moment after a time."""
+        return any(
+            isinstance(verdict, Retraction)
+            or (verdict.side == side and not (verdict.tactic and verdict.confidence >= floor))
+            for at, verdict in self._verdicts.get(shot, ())
+            if at > since
+        )
+
     def _note_call(self, message: Forecast | Play | Possession, at: float) -> None:
         calls = self._calls
         if isinstance(message, Forecast):
@@ -129,6 +148,10 @@ class Timeline:
             return
         if at and isinstance(message, Forecast | Play | Possession):
             self._note_call(message, at)
+        elif isinstance(message, Recognition):
+            self._verdicts.setdefault(message.shot, []).append((at, message))
+        elif isinstance(message, Retraction) and message.of in self._verdicts:
+            self._verdicts[message.of].append((at, message))
         self._delayed.clear()
         insort(self._times, at)
         self.first_written_at.setdefault(message.id, at)

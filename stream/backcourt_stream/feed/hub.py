@@ -10,7 +10,7 @@ from backcourt_models.messages import Amendment, MatchState, Recognition, ShotCo
 from backcourt_stream.feed.history import History, JournalEntry
 from backcourt_stream.feed.outbox import Outbox
 from backcourt_stream.feed.position import Position
-from backcourt_stream.feed.takes import Graphic, Take, Taken
+from backcourt_stream.feed.takes import Graphic, Taken
 from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
 from backcourt_stream.runtime.metrics import FeedMetrics
 
@@ -93,14 +93,15 @@ class Hub:
     def take(self, taken: Taken) -> None:
         """Remember that an operator has put a graphic on air, or taken it off."""
         takes, match = self.state.takes, taken.take.match
-        takes[match] = takes.pop(match, {}) | {taken.take.graphic: taken}
+        kept = {key: each for key, each in takes.pop(match, {}).items() if not taken.replaces(key)}
+        takes[match] = kept | {taken.take.graphic: taken}
         if len(takes) > MAX_MATCHES:
             del takes[next(iter(takes))]
 
-    def takes(self, history: History) -> dict[Graphic, Take]:
+    def takes(self, history: History) -> list[Taken]:
         """Return the graphics of a match that an operator has put on air."""
         latest = self.state.takes.get(history.match, {}).values()
-        return {t.take.graphic: t.take for t in latest if t.take.on and t.run == history.run}
+        return [taken for taken in latest if taken.take.on and taken.run == history.run]
 
     @contextmanager
     def subscription(

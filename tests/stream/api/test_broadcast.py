@@ -211,6 +211,22 @@ def test_a_take_airs_after_the_delay_and_until_it_is_cleared_or_retracted(feed):
     assert feed.third(107, **manual) is None
 
 
+@pytest.mark.parametrize("pull", [{"tactic": None}, {"confidence": 0.3}, None])
+def test_a_pulled_lower_third_needs_another_take(feed, pull):
+    shot, seen = attack(1)
+    feed.say(100, shot, seen)
+    feed.take("m", "tactic", shot="s1")
+    feed.say(101, replace(seen, revision=1, public_name="Kempa"))
+    assert feed.third(101, mode="manual") == "s1"
+    feed.say(102, replace(seen, revision=2, **pull) if pull else retraction(shot))
+    feed.say(103, replace(shot, revision=2), replace(seen, revision=3))
+    feed.broadcast = Broadcast(feed.hub)  # as after a restart
+    assert feed.third(103, mode="manual") is None
+    assert feed.broadcast.rundown(Channel(), 103).takes == []
+    feed.take("m", "tactic", shot="s1")
+    assert feed.third(103, mode="manual") == "s1"
+
+
 def test_an_overlay_stays_with_its_match_until_that_has_ended_on_air(feed):
     assert feed.air(50).state.match == "m"
     feed.say(60, replace(STATE, match="later"))

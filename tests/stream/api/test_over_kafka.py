@@ -3,11 +3,14 @@
 import asyncio
 from uuid import uuid4
 
+from backcourt_models.records import Correction
 from backcourt_models.tactics.model_file import save_model
 from backcourt_stream.kafka.topics import KafkaSettings
+from backcourt_stream.runtime import wire
 from backcourt_stream.sources.replay import replay
+from tests.needs import TIMEOUT
 from tests.stream.api.club import ask, club_model, known_shot, records
-from tests.stream.processes import eventually, running
+from tests.stream.processes import eventually, fetch, running
 
 
 def test_a_name_and_a_take_reach_every_overlay(kafka, tmp_path):
@@ -38,3 +41,15 @@ def test_a_name_and_a_take_reach_every_overlay(kafka, tmp_path):
             assert taken(other) == taken(feed) == "Renamed"
             ask(other.url, "takes", take | {"on": False})
             eventually(lambda: taken(feed) == "")
+            ask(other.url, "takes", take)
+
+        def age_s(replica):
+            return ask(replica.url, "rundown", floor=0)[1]["cues"][0]["age_s"]
+
+        for tactic, aired in (None, ""), (seen.tactic, "Renamed"):
+            correction = Correction(match=shot.match, shot=shot.id, side="offence", tactic=tactic)
+            fetch(f"{feed.url}/corrections", wire.encode(correction), TIMEOUT).close()
+            eventually(lambda aired=aired: (on_air() == "Renamed") == bool(aired))
+        with running("feed", *options) as restarted:
+            assert taken(restarted) == taken(feed) == ""  # it was pulled
+            assert age_s(feed) <= age_s(restarted)
