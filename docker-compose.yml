@@ -93,6 +93,7 @@ services:
       <<: *server
       BACKCOURT_WRITE_TOKEN: ${BACKCOURT_WRITE_TOKEN:?run deploy/tokens.sh first}
       BACKCOURT_BENCH_TOKEN: ${BACKCOURT_BENCH_TOKEN:?run deploy/tokens.sh first}
+      BACKCOURT_PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:8765}
     healthcheck: *healthz
     depends_on: *ready
 

@@ -50,10 +50,14 @@ def _access(
     broadcast_token: Annotated[
         str | None, option("broadcast-token", "Reads the feed with public tactic names only.")
     ] = None,
+    public_url: Annotated[
+        str | None, option("public-url", "Where tablets join, if through a proxy or a container.")
+    ] = None,
 ) -> Access:
-    from backcourt_stream.api.access import Access
+    from backcourt_stream.api.access import Access, Address
 
-    return Access(host, bench=bench_token, write=write_token, broadcast=broadcast_token)
+    public = Address.read(public_url) if public_url else None
+    return Access(host, broadcast_token, bench_token, write_token, public)
 
 
 reaches_kafka = shared_options("Kafka", "settings", _kafka_settings)

@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 from contextlib import ExitStack, closing, suppress
 from types import SimpleNamespace
@@ -22,17 +21,20 @@ from websockets.exceptions import InvalidStatus
 
 from backcourt_models.tactics.model_file import load_model
 from tests.broker import Broker, BrokerError
-from tests.deploy.compose import PROMETHEUS, alerts, dashboard_queries, need, new_secrets, services
+from tests.deploy.compose import (
+    PROMETHEUS,
+    alerts,
+    dashboard_queries,
+    free_ports,
+    need,
+    new_secrets,
+    services,
+)
 from tests.needs import TIMEOUT, unavailable
+from tests.stream.api.club import ask
 from tests.stream.processes import BACKCOURT, Server, eventually, fetch, until_ended
 
 SMALL = {"FIRST_MATCHES": "2", "MATCH_MINUTES": "10", "DEMO_SPEED": "0", "RETRAIN_SECONDS": "1"}
-
-
-def free_ports(*names):
-    with ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in names]
-        return {name: str(each.getsockname()[1]) for name, each in zip(names, sockets, strict=True)}
 
 
 class Host:
@@ -158,6 +160,12 @@ def test_the_demo_reaches_the_bench_with_the_first_model(up):
     assert models == {load_model(up.model).hash}
     with pytest.raises(InvalidStatus, match="403"):
         up.feed.socket("/feed").__enter__()
+
+
+def test_the_qr_code_holds_the_published_address_and_says_that_no_tablet_reaches_it(up):
+    token = up.host.secrets["BACKCOURT_BENCH_TOKEN"]
+    _, invitation = ask(up.feed.url, "invitation", token=token, origin="http://localhost:8765")
+    assert (invitation["address"], invitation["reachable"]) == (up.feed.url, False)
 
 
 def test_a_model_that_is_there_is_kept(up):

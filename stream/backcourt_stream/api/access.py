@@ -1,8 +1,11 @@
 """Who may do what on a server: tokens and their scopes, host names and origins."""
 
+import re
 import secrets
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from starlette.authentication import AuthCredentials
 from starlette.requests import HTTPConnection
@@ -17,12 +20,40 @@ BROADCAST, BENCH, WRITE = SCOPES = ("broadcast", "bench", "write")
 MIN_TOKEN_CHARACTERS = 16
 """Beyond loopback, where others can guess for as long as they like."""
 
+_ADDRESS = re.compile(r"(?:(https?)://)?([\w.-]{1,253}|\[[\da-f:.]{2,45}\])(:\d{1,5})?/?", re.ASCII)
+
 
 def is_loopback(host: str) -> bool:
     try:
         return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+class Address(NamedTuple):
+    """How a browser reaches a server."""
+
+    scheme: str
+    host: str
+    port: str
+    """With its colon, or empty."""
+
+    @classmethod
+    def read(cls, text: str, scheme: str = "http") -> Address:
+        """Read `[SCHEME://]HOST[:PORT]`. Raises InputError for anything else."""
+        if not (found := _ADDRESS.fullmatch(text.strip().lower())):
+            raise InputError(
+                "an address is a host and a port, such as 192.168.1.20:8765 or "
+                f"https://club.example:8443, and not {text[:80]!r}"
+            )
+        return cls(found[1] or scheme, found[2], found[3] or "")
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{self.host}{self.port}"
+
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(self.host.strip("[]"))
 
 
 @dataclass(frozen=True)
@@ -33,6 +64,8 @@ class Access:
     broadcast: str | None = field(default=None, repr=False)
     bench: str | None = field(default=None, repr=False)
     write: str | None = field(default=None, repr=False)
+    public: Address | None = None
+    """Where others reach the server, if a proxy or a container stands between."""
 
     def __post_init__(self) -> None:
         tokens = self._tokens
@@ -59,8 +92,11 @@ class Access:
 
     def admits(self, host: str, origin: str | None) -> bool:
         """Browsers let any site open a websocket to us, or point a name of its own at us."""
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            return False
+        if origin is not None:
+            own, origin = (f"http://{host}", f"https://{host}"), origin.lower()
+            # A proxy may leave the port out of `Host`. Another port's page still lacks the token.
+            if origin not in own and not (self._tokens and origin.rpartition(":")[0] in own):
+                return False
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         return bool(self._tokens) or is_loopback(name)
 
@@ -82,10 +118,13 @@ class Guard:
         if self._access.admits(headers.get("host", "").lower(), headers.get("origin")):
             kind, _, bearer = headers.get("authorization", "").partition(" ")
             token = bearer if kind.lower() == "bearer" else request.query_params.get("token", "")
-            scope["auth"] = AuthCredentials(self._access.scopes(token))
+            # A header holds only ASCII for certain, so the pages percent-encode their token.
+            scopes = self._access.scopes(token) or self._access.scopes(unquote(token))
+            scope["auth"] = AuthCredentials(scopes)
             answer = self._app
         elif scope["type"] == "websocket":
             answer = WebSocketClose()
         else:
-            answer = PlainTextResponse("other origins and host names are refused\n", 403)
+            reason = "other origins are refused, and without tokens so are proxies and host names\n"
+            answer = PlainTextResponse(reason, 403)
         await answer(scope, receive, send)

@@ -57,6 +57,7 @@ async def hosting(
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     app = Starlette(routes=[Route("/healthz", check), Route("/metrics", metrics), *routes])
+    app.router.redirect_slashes = False  # it would repeat a token, and lose a proxy's scheme
     config = uvicorn.Config(
         Guard(app, access),
         interface="asgi3",

@@ -1,6 +1,5 @@
 """The link, and its QR code, by which another device joins."""
 
-import re
 import socket
 from typing import Literal
 from urllib.parse import quote, urlencode
@@ -11,9 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from backcourt_models.errors import InputError
-from backcourt_stream.api.access import Access, is_loopback
-
-_ADDRESS = re.compile(r"([\w.-]{1,253}|\[[\da-fA-F:.]{2,45}\])(:\d{1,5})?", re.ASCII)
+from backcourt_stream.api.access import Access, Address, is_loopback
 
 
 class Guest(Struct):
@@ -21,9 +18,9 @@ class Guest(Struct):
 
     scope: Literal["broadcast", "bench", "write"] = "bench"
     address: str | None = None
-    """HOST:PORT as the guest reaches this server."""
-    secure: bool = False
-    """Whether that is through a proxy with TLS."""
+    """How the guest reaches this server, if someone has typed that."""
+    origin: str | None = None
+    """How the asker reached it. A proxy hides the scheme from us, and often the port."""
     match: str | None = None
 
 
@@ -44,10 +41,10 @@ def invite(guest: Guest, request: Request, access: Access) -> Invitation:
     token = getattr(access, guest.scope) or None
     if token is None and not access.scopes(""):
         raise InputError(f"the server has no such token: start it with --{guest.scope}-token")
-    address = guest.address or _own_address(request, access)
-    if not _ADDRESS.fullmatch(address):
-        raise InputError("an address is a host and a port, such as 192.168.1.20:8765")
-    url = f"{'https' if guest.secure else 'http'}://{address}/"
+    used = Address.read(guest.origin or request.url.netloc)
+    own = _own_address(used, access)
+    address = Address.read(guest.address, own.scheme) if guest.address else own
+    url = f"{address}/"
     if guest.match:
         url += "?" + urlencode({"match": guest.match})
     if token:
@@ -56,12 +53,15 @@ def invite(guest: Guest, request: Request, access: Access) -> Invitation:
         rows = ["".join(map(str, row)) for row in segno.make_qr(url, error="m").matrix]
     except segno.DataOverflowError:
         raise InputError("the link is too long for a QR code") from None
-    reachable = not (is_loopback(access.host) and is_loopback(request.url.hostname or ""))
-    return Invitation(token, address, reachable, url, rows)
+    listens_outside = access.public is None and not is_loopback(access.host)
+    reachable = not address.is_loopback and (listens_outside or not own.is_loopback)
+    return Invitation(token, str(address), reachable, url, rows)
 
 
-def _own_address(request: Request, access: Access) -> str:
+def _own_address(used: Address, access: Access) -> Address:
     """The address that the asker used, unless it would lead a tablet to itself."""
-    if access.host in ("0.0.0.0", "::") and is_loopback(request.url.hostname or ""):
-        return f"{socket.gethostname().partition('.')[0]}.local:{request.url.port or 80}"
-    return request.url.netloc
+    if not used.is_loopback:
+        return used
+    if access.public is None and access.host in ("0.0.0.0", "::"):
+        return used._replace(host=f"{socket.gethostname().partition('.')[0]}.local")
+    return access.public or used

@@ -6,6 +6,17 @@ import * as words from "./words.js";
 
 const STEP_MS = 250; // between two places of a path
 const SPOT_RADIUS = 0.56; // metres, as a player's marker
+const REPORT_MS = 1000; // a play is sent within this of its end, so a call may be later than that end
+
+/** The forecast of the play that is under way, or null once it or its possession has ended. */
+export function standingCall(match) {
+  const messages = match.arrived("forecast", "possession");
+  const call = messages.findLast(({ type }) => type === "forecast");
+  if (!call || messages.findLast(({ team }) => team === call.team) !== call) return null;
+  const fulfils = ({ team, tactic, end_ms }) =>
+    team === call.team && tactic === call.tactic && end_ms > call.t_ms - REPORT_MS;
+  return match.all("play").some(fulfils) ? null : call;
+}
 
 /** The team, the play, and who is likely to finish it. */
 export function callWords(match, { team, name, flank, confidence, finisher }) {

@@ -48,6 +48,28 @@ const COURTS = {
 
 const MARGIN = 1.2; // metres around the lines: room for a goal, or a player on the side line
 
+const clamp = (value, high, edge) => Math.min(Math.max(value, edge), high - edge);
+
+/** Push overlapping marks `{x, y, radius}` apart. One that is outside the view stands on its edge. */
+export function spread(marks, [across, down], gap) {
+  for (let round = 0; round < 40; round++) {
+    marks.forEach((a, i) => {
+      for (const b of marks.slice(0, i)) {
+        const [dx, dy] = [a.x - b.x, a.y - b.y];
+        const push = Math.max(0, a.radius + b.radius + gap - Math.hypot(dx, dy)) / 2;
+        const angle = dx || dy ? Math.atan2(dy, dx) : i;
+        a.x += push * Math.cos(angle);
+        a.y += push * Math.sin(angle);
+        b.x -= push * Math.cos(angle);
+        b.y -= push * Math.sin(angle);
+      }
+    });
+    for (const mark of marks) {
+      [mark.x, mark.y] = [clamp(mark.x, across, mark.radius), clamp(mark.y, down, mark.radius)];
+    }
+  }
+}
+
 /**
  * An SVG court. The view "full" shows it as the feed describes it. The view "attack" shows the
  * end that canonical attacks run at, with its target on top, as a coach draws it. The view "move"

@@ -35,19 +35,14 @@ export function join(scopes) {
       choice("It may", offered, scope, (next) => draw((scope = next))),
     );
     const match = new URLSearchParams(location.search).get("match");
-    const guest = {
-      scope,
-      match,
-      address: field.value.trim(),
-      secure: location.protocol === "https:",
-    };
+    const guest = { scope, match, address: field.value.trim(), origin: location.origin };
     try {
       const { qr, address, reachable } = await get("api/invitation", guest);
       if (guest.scope !== scope) return;
       field.placeholder = address;
       const advice = reachable
         ? "Point the tablet's camera at this. The code holds a token, so keep it off television."
-        : "Only this machine can connect. To let a tablet in, start the server with --host 0.0.0.0 and tokens.";
+        : "Only this machine can connect. To let a tablet in, start the server with tokens and --host 0.0.0.0 or, behind a proxy, open this page through the proxy.";
       redraw(picture, code(qr), html("p", { class: reachable ? "muted" : "caution" }, advice));
     } catch (error) {
       redraw(picture, html("p", { class: "caution" }, sentence(error.message)));

@@ -1,6 +1,6 @@
 // A team's pass network on the end that it attacks, with its strongest groups.
 
-import { Court, marker, moveTo } from "./court.js";
+import { Court, marker, moveTo, spread } from "./court.js";
 import { bar, html, svg, teamTitle } from "./dom.js";
 import { count } from "./words.js";
 
@@ -13,28 +13,6 @@ const GROUPS = [
 ];
 
 const within = ([low, high], share) => low + (high - low) * share;
-const clamp = (value, high, edge) => Math.min(Math.max(value, edge), high - edge);
-
-/** Push overlapping nodes apart: a substitute's mean place is that of the player he replaced. */
-function spread(nodes, [across, down], gap) {
-  for (let round = 0; round < 40; round++) {
-    nodes.forEach((a, i) => {
-      for (const b of nodes.slice(0, i)) {
-        const [dx, dy] = [a.x - b.x, a.y - b.y];
-        const push = Math.max(0, a.radius + b.radius + gap - Math.hypot(dx, dy)) / 2;
-        const angle = dx || dy ? Math.atan2(dy, dx) : i;
-        a.x += push * Math.cos(angle);
-        a.y += push * Math.sin(angle);
-        b.x -= push * Math.cos(angle);
-        b.y -= push * Math.sin(angle);
-      }
-    });
-    // Whoever plays deeper than the view, such as the keeper, stands on its edge.
-    for (const node of nodes) {
-      [node.x, node.y] = [clamp(node.x, across, node.radius), clamp(node.y, down, node.radius)];
-    }
-  }
-}
 
 /** One link for each pair of players, with both directions added up, weakest first. */
 function linksOf(edges) {
@@ -56,6 +34,7 @@ function graph(match, team, { nodes, edges }) {
     const radius = court.unit * within(NODE_RADIUS, Math.sqrt(node.touches / mostTouches));
     placed.set(node.player, { x, y, radius });
   }
+  // A substitute's mean place is that of the player he replaced.
   spread([...placed.values()], court.size, NODE_GAP * court.unit);
 
   const links = linksOf(edges);

@@ -2,29 +2,16 @@
 
 const ROOT = new URL(".", import.meta.url);
 const PATIENCE_MS = 30_000; // saving a season's model takes a while
-const STORED = "backcourt-token";
 
-const inAddress = (text) => new URLSearchParams(text.slice(1)).get("token");
-let token = inAddress(location.hash) ?? inAddress(location.search);
+/** The token in an address's query or fragment, or null. */
+export const tokenIn = (text) => new URLSearchParams(text.slice(1)).get("token");
 
-/** Move the token from the address, where a photo would show it, to the device's storage. */
-export function keepToken() {
-  if (token === null) token = localStorage.getItem(STORED);
-  else {
-    localStorage.setItem(STORED, token);
-    const url = new URL(location.href);
-    url.searchParams.delete("token");
-    if (inAddress(url.hash)) url.hash = "";
-    history.replaceState(null, "", url);
-  }
-}
-
+let token = tokenIn(location.hash) ?? tokenIn(location.search);
 export const ownToken = () => token;
+export const setToken = (next) => (token = next);
 
-export function useToken(typed) {
-  localStorage.setItem(STORED, typed);
-  location.reload();
-}
+/** It has a "refused" event whenever the server turns a request away. */
+export const refusals = new EventTarget();
 
 /** An address on the server. Parameters without a value are left out. */
 export function address(path, parameters = {}) {
@@ -39,20 +26,21 @@ export function address(path, parameters = {}) {
 export const socketAddress = (path, parameters) =>
   address(path, { ...parameters, token }).href.replace("http", "ws");
 
-async function request(url, options, patienceMs = PATIENCE_MS) {
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+async function request(url, options, patienceMs = PATIENCE_MS, shown = token) {
+  const headers = shown ? { Authorization: `Bearer ${encodeURIComponent(shown)}` } : {};
   const signal = AbortSignal.timeout(patienceMs);
   const answer = await fetch(url, { ...options, headers, signal }).catch(() => {
     throw new Error("the server does not answer");
   });
   const text = await answer.text();
   if (answer.ok) return text ? JSON.parse(text) : null;
+  if (answer.status === 403) refusals.dispatchEvent(new Event("refused"));
   const reason = answer.status === 403 ? "this device's token does not allow that" : text.trim();
   throw Object.assign(new Error(reason), { status: answer.status });
 }
 
 /** Both throw an Error that is fit to show, with the answer's `status` if there was one. */
-export const get = (path, parameters, patienceMs) =>
-  request(address(path, parameters), {}, patienceMs);
+export const get = (path, parameters, patienceMs, otherToken) =>
+  request(address(path, parameters), {}, patienceMs, otherToken);
 export const post = (path, body) =>
   request(address(path), { method: "POST", body: JSON.stringify(body) });

@@ -2,12 +2,11 @@
 
 import { button, html, svg } from "./dom.js";
 import { join } from "./join.js";
-import { address, get, keepToken, useToken } from "./server.js";
-import { sheet } from "./sheet.js";
+import { address } from "./server.js";
+import { admission } from "./token.js";
 import { sentence } from "./words.js";
 
 const NOTE_MS = 5000;
-const RETRY_MS = 1000;
 const PLACES = [
   ["Live", "#live", "M2 6h20v12H2zM12 6v12M2 8.5a3.5 3.5 0 0 1 0 7M22 8.5a3.5 3.5 0 0 0 0 7"],
   ["Time-out", "#timeout", "M12 6a7.5 7.5 0 1 0 .01 0M12 10v4l2.5 1.5M9.5 2.5h5"],
@@ -43,49 +42,20 @@ export function tell(text, kind = "") {
 
 export const complain = (error) => tell(error.message, "alarm");
 
-function askForToken() {
-  const field = html("input", { type: "password", required: "", autofocus: "" });
-  const form = html(
-    "form",
-    { class: "stack" },
-    html("p", {}, "Scan the code under Join on a device that is in, or type a token."),
-    html("label", {}, "Token", field),
-    html("button", { class: "primary" }, "Join"),
-  );
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    useToken(field.value.trim());
-  });
-  sheet("This server needs a token", "narrow").body.append(form);
-}
-
-/** What this device may do. Waits for the server, and never returns without a good token. */
-export async function admission() {
-  for (;;) {
-    try {
-      return await get("api/scopes");
-    } catch (error) {
-      if (error.status === 403) return new Promise(askForToken);
-      await new Promise((again) => setTimeout(again, RETRY_MS));
-    }
-  }
-}
-
 /** Point the navigation at the address's match, and mark the page that is open. */
 export function markPlace() {
   const match = new URLSearchParams(location.search).get("match");
   document.querySelectorAll(".rail a").forEach((link, i) => {
     const url = address(PLACES[i][1], { match });
-    const here = url.pathname === location.pathname.replace(/\w+\.html$/, "");
+    const here = url.pathname === new URL(document.baseURI).pathname.replace(/\w+\.html$/, "");
     link.href = url;
     link.ariaCurrent = here && [location.hash || "#live", ""].includes(url.hash) ? "page" : null;
   });
 }
 
-/** Put up the navigation, and return the admission. */
+/** Put up the navigation, and return what this device may do once it has a good token. */
 export function openShell() {
-  keepToken();
-  const admitted = admission();
+  const admitted = admission(tell);
   document.body.prepend(
     html(
       "nav",

@@ -24,12 +24,12 @@ def message(type, id, revision=0, t_ms=0, **fields):
     return {"type": type, "id": id, "match": "m", "t_ms": t_ms, "revision": revision, **fields}
 
 
-def test_revisions_replace_retractions_remove_and_snapshots_start_afresh(run):
+def test_revisions_replace_and_retractions_remove_until_a_message_comes_back(run):
     def after(*messages):
-        function = """({Store}, messages) => {
-            const store = new Store();
-            const match = messages.map((message) => store.apply(message)).at(-1);
-            return [...match.all("shot"), ...match.all("recognition")];
+        function = """({Match}, messages) => {
+            const match = new Match("m");
+            messages.forEach((message) => match.apply(message));
+            return match.shots().flatMap(Object.values);
         }"""
         return run("store.js", function, list(messages))
 
@@ -38,21 +38,21 @@ def test_revisions_replace_retractions_remove_and_snapshots_start_afresh(run):
     offence = message("recognition", "r", shot="s", side="offence")
     retraction = message("retraction", "x", of="s")
 
-    assert after(shot, offence, goal, shot, earlier) == [earlier, goal, offence]
-    assert after(earlier, shot, offence, retraction, shot) == [earlier]
+    assert after(shot, offence, goal, earlier) == [earlier, goal, offence]
+    assert after(earlier, shot, offence, retraction) == [earlier]
     assert after(shot, offence, retraction, goal) == [goal, offence]
-    assert after(shot, message("snapshot", "all", messages=[earlier])) == [earlier]
+    assert after(message("snapshot", "all", messages=[earlier])) == [earlier]
 
 
 def test_a_play_is_joined_to_what_came_of_it(run):
-    function = """({Match}, messages) => {
-        const match = new Match("m");
+    function = """async ({actionsIn}, messages) => {
+        const match = new (await import("./store.js")).Match("m");
         messages.forEach((message) => match.apply(message));
-        return match.actions().map(({id, shot, ending}) => [id, shot?.id ?? ending]);
+        return actionsIn(match).map(({id, shot, ending}) => [id, shot?.id ?? ending]);
     }"""
 
     def after(*messages):
-        return dict(run("store.js", function, list(messages)))
+        return dict(run("bench/actions.js", function, list(messages)))
 
     def shot(play):
         seen = message("recognition", "r", shot="s", side="offence", play=play)

@@ -38,7 +38,7 @@ def test_the_delay_holds_across_a_reload_and_a_lost_server_clears_the_air(page):
 def test_casparcg_plays_updates_steps_and_stops(page):
     home, away = (team.name for team in match().start.teams)
     boards = page.locator(".graphic:not(.leaving) .board h2")
-    page.add_init_script("window.caspar = {}")
+    page.add_init_script("window.caspar = {}; onload = () => update('')")  # as CG ADD does
     with serve(club_model()) as club:
         club.send(records())
         page.goto(f"{club.url}/overlay/?graphic=network")
@@ -76,10 +76,16 @@ def test_an_operator_previews_and_takes_and_a_correction_pulls_it(page):
         page.get_by_role("button", name="Take", exact=True).click()
         expect(programme).to_have_text(seen.public_name)
         assert on_air() == seen.public_name
-        assert "token=for+television" in page.get_by_label("vMix data").input_value()
+        assert (
+            "token=for+television"
+            in page.get_by_label("Lower third, vMix data", exact=True).input_value()
+        )
 
         club.send([Correction(match=shot.match, shot=shot.id, side="offence", tactic=None)])
         expect(programme).to_have_count(0)
+        club.send([Correction(match=shot.match, shot=shot.id, side="offence", tactic=seen.tactic)])
+        expect(page.locator("#outs button, .tally-light")).to_have_count(0)
+        assert on_air() == ""
 
 
 def test_without_a_scout_the_counts_claim_no_goals(page):

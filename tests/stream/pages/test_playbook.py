@@ -93,7 +93,7 @@ def test_the_bench_token_reads_the_tactics_and_their_evidence(page):
         means = [f"{entry.silhouette:.2f}" for entry in entries]
         expect(page.locator(".silhouettes li:not(.axis) .value")).to_have_text(means)
         passed = sum(test.passed for test in catalogue.chance_tests)
-        expect(page.locator(".chance .value", has_text="passed")).to_have_count(passed)
+        expect(page.locator(".chance li:not(.failed) circle")).to_have_count(passed)
         expect(page.locator(".sweep")).to_have_count(0)
 
 

@@ -7,6 +7,32 @@ import { Replay } from "../replay.js";
 import * as words from "../words.js";
 import { mayCorrect, outcomeChoice } from "./corrections.js";
 
+/**
+ * The plays and shots, oldest first, each as `{id, team, t_ms}` with a `play`, the parts of a
+ * shot, or both where the shot names the play. A play without a shot has an `ending`, which is
+ * that of the possession that names it, "no shot", or null while that is not known.
+ */
+export function actionsIn(match) {
+  const begin = ({ id, team, t_ms }) => ({ id, team, t_ms });
+  const [plays, possessions] = [match.all("play"), match.all("possession")];
+  // Nothing more can come from a play once its possession is over or the next play has begun.
+  const overMs = Math.max(...[plays, possessions].map((all) => all.at(-1)?.t_ms ?? -Infinity));
+  const actions = new Map();
+  for (const play of plays) {
+    const ending = match.hasBall && play.t_ms < overMs ? "no shot" : null;
+    actions.set(play.id, { ...begin(play), play, ending });
+  }
+  for (const { play, tactic, ended } of possessions) {
+    if (tactic && actions.has(play)) actions.get(play).ending = ended;
+  }
+  for (const parts of match.shots()) {
+    const action = actions.get(parts.offence?.play);
+    if (action && !action.shot) Object.assign(action, parts);
+    else actions.set(parts.shot.id, { ...begin(parts.shot), ...parts });
+  }
+  return [...actions.values()].sort((a, b) => a.t_ms - b.t_ms);
+}
+
 /** A recognition or a play as a title and its details. */
 export function verdict(recognition) {
   if (!recognition) return { kind: "pending", title: "…", details: "" };
@@ -41,9 +67,9 @@ function playPicture({ match, playbook }, { tactic, flank }, kit) {
 }
 
 const row = (...parts) => html("span", { class: "row" }, parts);
-const text = (kind, content) => html("span", { class: `${kind} clip` }, content);
+const text = (kind, content) => html("span", { class: kind }, content);
 const time = ({ clock_ms }) => html("time", {}, clock_ms === null ? "" : words.clock(clock_ms));
-const heading = ({ kind, title }) => html("strong", { class: `tactic clip ${kind}` }, title);
+const heading = ({ kind, title }) => html("strong", { class: `tactic ${kind}` }, title);
 const beside = (picture, ...lines) => [
   html("span", { class: "picture" }, picture),
   html("span", { class: "lines" }, lines),
@@ -102,7 +128,7 @@ export class ActionList {
   draw() {
     const { bench } = this;
     const { match } = bench;
-    const actions = match.actions();
+    const actions = actionsIn(match);
     const holding = new Set(actions.map(({ id }) => id));
     for (const [id, { element }] of this.#items) {
       if (holding.has(id)) continue;

@@ -21,10 +21,6 @@ export class Condition {
     this.#flaw = null;
   }
 
-  get still() {
-    return performance.now() - this.#movedAt > STILL_MS;
-  }
-
   /** What a match has never had, a ball or a second team, is not missing. */
   see({ t_ms, players, ball }, { sport, hasBall, trackedTeams }) {
     this.#movedAt = performance.now();
@@ -53,7 +49,7 @@ export class Condition {
       return ["waiting", "Waiting for a match", "It appears here as soon as it starts."];
     }
     if (match.state && match.state.phase !== "play") return ["idle", "Connected"];
-    if (this.still)
+    if (performance.now() - this.#movedAt > STILL_MS)
       return ["silent", "No positions", "The feed is up, but the tracking is silent."];
     const timeOut = match.clockMs !== null && !match.state.running;
     if (this.#flaw && !timeOut)

@@ -2,6 +2,7 @@
 
 import { Court, marker, moveTo } from "../court.js";
 import { button, choice, html, redraw } from "../dom.js";
+import { released, steady } from "../press.js";
 import { address, get, post } from "../server.js";
 import { sheet } from "../sheet.js";
 import { complain } from "../shell.js";
@@ -21,7 +22,7 @@ export const correct = ({ match, id }, change) =>
   send({ match, shot: id, ...change }).catch(complain);
 
 export const outcomeChoice = (shot) =>
-  choice("Outcome", OUTCOMES, shot.outcome, (outcome) => correct(shot, { outcome }));
+  choice("Outcome", OUTCOMES, shot.outcome, steady((outcome) => correct(shot, { outcome })));
 
 /** A heading and buttons for each thing that can be said of a shot. `say` takes the change. */
 export function shotControls(parts, side, playbook, say) {
@@ -30,7 +31,8 @@ export function shotControls(parts, side, playbook, say) {
   const names = [...tactics.map(({ id, name }) => [id, name]), [null, words.NOISE]];
   const outcomes = [...OUTCOMES, ["unknown", "Not known"]];
   const known = shot.outcome ?? (shot.missed ? null : "unknown");
-  const act = (label, action) => button(label, () => say({ action }), { "data-key": action });
+  const act = (label, action) =>
+    button(label, steady(() => say({ action })), { "data-key": action });
   return [
     html("h3", {}, "Outcome"),
     choice("Outcome", outcomes, known, (outcome) => say({ outcome })),
@@ -64,7 +66,7 @@ function missedShot(match, players, moments, add) {
   );
   const court = new Court(match.sport);
   const spot = marker("home", { name: "", shirt: "" }, court.unit / 2);
-  const save = button("Add the shot", submit, { class: "primary", disabled: "" });
+  const save = button("Add the shot", steady(submit), { class: "primary", disabled: "" });
   let place;
 
   function suggestShooter() {
@@ -117,6 +119,7 @@ export class CorrectionSheet {
     const { id, library } = this.about;
     const asked = (this.asked = get("api/corrections", { match: id, library }).catch(complain));
     const answer = await asked;
+    await released();
     if (!answer || asked !== this.asked) return;
     const match = new Match(id);
     answer.messages.forEach((message) => match.apply(message));
@@ -130,6 +133,7 @@ export class CorrectionSheet {
     } catch (error) {
       return complain(new Error(`Not saved: ${error.message}`));
     }
+    await released();
     if (record.action === "add") redraw(this.form);
     await this.refresh();
     onChange?.();
@@ -155,7 +159,8 @@ export class CorrectionSheet {
     const item = ([shot, records]) => {
       const said = words.list([title(records[0]), ...records.map(describe)]);
       const text = html("span", { class: "grow" }, said);
-      return html("li", {}, text, button("Undo", () => this.#say({ shot, action: "undo" })));
+      const undo = steady(() => this.#say({ shot, action: "undo" }));
+      return html("li", {}, text, button("Undo", undo));
     };
     const items = [...Map.groupBy(corrections, ({ shot }) => shot)].reverse().map(item);
     redraw(this.made, items.length > 0 && [html("h3", {}, "Made so far"), html("ul", {}, items)]);

@@ -1,54 +1,62 @@
-// The connection to the feed, kept open for as long as the page lives.
+// The connection to the feed, which is opened again whenever it closes or stops answering.
 
-import { address, socketAddress } from "../server.js";
+import { socketAddress } from "../server.js";
 
 const RETRY_MS = [250, 500, 1000, 2000]; // the last repeats: a bench cannot wait longer
-const QUIET_MS = 3000; // far longer than any gap between frames
-const ANSWER_MS = 5000; // what a busy server on an arena's network may take
+const QUIET_MS = 1000; // far longer than any gap between frames
+const LATE_MS = 1500; // for a ping's answer. With the quiet, less than it takes to blame the tracking
+const PATIENCE_MS = 5000; // what a busy server on an arena's network may take
+const MAX_PATIENCE_MS = 30_000; // a snapshot over a very slow network
 
 /**
- * Call `onMessage` with each message, and `onStatus` with "open" or "lost".
- * After each "open", the feed sends `match`, or without one every match, again as a snapshot.
+ * Call `onMessage` with each message, and `onStatus` with "open" or "lost". Each connection begins
+ * with a snapshot of `match`. Returns a function that ends it all.
  */
 export function connect({ match, onMessage, onStatus }) {
+  let socket, timer;
   let failures = 0;
 
-  function open() {
-    const socket = new WebSocket(socketAddress("feed", { match }));
-    let watchdog = setTimeout(giveUp, ANSWER_MS);
-    let abandoned = false;
+  function after(ms, step) {
+    clearTimeout(timer);
+    timer = setTimeout(step, ms);
+  }
 
-    function giveUp() {
-      if (abandoned) return;
-      abandoned = true;
-      clearTimeout(watchdog);
-      socket.close();
+  function close() {
+    clearTimeout(timer);
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+  }
+
+  function giveUp() {
+    close();
+    onStatus("lost");
+    after(RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)], open);
+  }
+
+  // A network that vanishes closes no socket, and the server may well answer on another one. So
+  // after a silence, ask on this very socket.
+  function ping() {
+    socket.send("ping");
+    after(LATE_MS, () => {
       onStatus("lost");
-      setTimeout(open, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
-    }
+      after(PATIENCE_MS, giveUp);
+    });
+  }
 
-    // A network that vanishes closes no socket, and scripts cannot see pings. So after a
-    // silence, ask whether the server is still there.
-    function watch() {
-      clearTimeout(watchdog);
-      if (abandoned) return;
-      watchdog = setTimeout(() => {
-        const options = { cache: "no-store", signal: AbortSignal.timeout(ANSWER_MS) };
-        fetch(address("healthz"), options).then(watch, giveUp);
-      }, QUIET_MS);
-    }
-
+  function open() {
+    socket = new WebSocket(socketAddress("feed", { match }));
+    after(PATIENCE_MS, giveUp);
+    socket.onopen = () => after(Math.min(PATIENCE_MS * (1 + failures), MAX_PATIENCE_MS), giveUp);
     socket.onclose = giveUp;
-    socket.onopen = () => {
+    socket.onmessage = ({ data }) => {
       failures = 0;
-      watch();
+      after(QUIET_MS, ping);
       onStatus("open");
-    };
-    socket.onmessage = (event) => {
-      watch();
-      onMessage(JSON.parse(event.data));
+      const message = JSON.parse(data);
+      if (message.type !== "pong") onMessage(message);
     };
   }
 
   open();
+  return close;
 }

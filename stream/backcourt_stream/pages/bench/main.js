@@ -1,12 +1,13 @@
 // The bench screen: one match from the feed, in the view that the address names.
 
-import { callWords } from "../call.js";
+import { callWords, standingCall } from "../call.js";
 import { Court } from "../court.js";
 import { part, write } from "../dom.js";
 import { networkPanel } from "../network.js";
+import { isHeld } from "../press.js";
 import { address, get } from "../server.js";
 import { openShell } from "../shell.js";
-import { Match, Store } from "../store.js";
+import { Match } from "../store.js";
 import * as words from "../words.js";
 import { ActionList } from "./actions.js";
 import { Condition } from "./condition.js";
@@ -14,7 +15,7 @@ import { CorrectionSheet, mayCorrect } from "./corrections.js";
 import { connect } from "./feed.js";
 import { Motion } from "./motion.js";
 import { drawPasses } from "./passes.js";
-import { offerMatches } from "./picker.js";
+import { pickMatch } from "./picker.js";
 import { Review } from "./review.js";
 import { Scene } from "./scene.js";
 import { drawScoreboard, sides } from "./scoreboard.js";
@@ -26,10 +27,9 @@ const RETRY_MS = 500;
 // The least confidence of a call that is shown. A defence that leans towards a play is open to the
 // others, so it should hear only of one that is more likely to come than not.
 const CALL_FLOOR = 0.5;
-const ACTIONS = ["play", "shot", "recognition", "possession"]; // what `Match.actions` is made of
+const ACTIONS = ["play", "shot", "recognition", "possession"]; // what the cards are made of
 const VIEWS = { timeout: drawTimeout, passes: drawPasses, shots: drawShotMap };
 
-const chosen = new URLSearchParams(location.search).get("match");
 const changed = new Set(); // the types of message that came since the last repaint
 const condition = new Condition();
 
@@ -50,39 +50,39 @@ const review = new Review(bench);
 const corrections = new CorrectionSheet();
 const actions = new ActionList(part("attacks"), bench);
 
-let store, motion, scene, view, playbookOf;
+let motion, scene, view, playbookOf, disconnect;
 let paintedAt = 0;
 
 function show(match) {
   bench.match = match;
   motion = new Motion();
   condition.startAfresh();
-  if (match.frame) motion.add(match.frame);
   scene = null;
   changed.add("all");
 }
 
-/** Stay with a match until it ends, or stands still outside a break while another one moves. */
-function takesOver(other, message) {
-  const { id, state } = bench.match;
-  if (id === null || id === other.id) return true;
-  if (state?.phase === "ended")
-    return message.type === "snapshot" || other.state?.phase !== "ended";
-  return message.type === "frame" && state?.phase !== "break" && condition.still;
+function receive(message) {
+  if (message.type === "snapshot") show(new Match(null));
+  const { match } = bench;
+  const { frame, hasBall } = match;
+  if (message.messages?.length === 0) return followActivity(); // the match has not begun
+  match.id = message.match;
+  match.apply(message);
+  if (message.type === "frame") {
+    if (!frame || match.hasBall !== hasBall) changed.add("all"); // views differ without a ball
+    motion.add(message);
+    condition.see(message, match);
+  } else changed.add(message.type);
 }
 
-function receive(message) {
-  // The snapshot of a match that has not begun.
-  if (message.messages?.length === 0 && !store.matches.has(message.match)) return;
-  const { frame, hasBall } = bench.match;
-  const about = store.apply(message);
-  if (about !== bench.match) {
-    if (takesOver(about, message)) show(about);
-  } else if (message.type === "frame") {
-    if (!frame || about.hasBall !== hasBall) changed.add("all"); // views differ without a ball
-    motion.add(message);
-    condition.see(message, about);
-  } else changed.add(message.type);
+/** Without a match there is still a connection, which tells whether the feed is up. */
+function follow(match) {
+  disconnect?.();
+  disconnect = connect({
+    match,
+    onMessage: (message) => (match || message.messages?.length === 0) && receive(message),
+    onStatus: (status) => (condition.feed = status),
+  });
 }
 
 function turn() {
@@ -104,7 +104,8 @@ async function followModel() {
 }
 
 function paintCall(match) {
-  const forecast = match.call?.confidence >= CALL_FLOOR ? match.call : null;
+  const call = standingCall(match);
+  const forecast = call?.confidence >= CALL_FLOOR ? call : null;
   // Its words stand in the half that is empty, clear of the play.
   const end = forecast?.x > scene.court.length / 2 ? "left" : "right";
   part("call").hidden = !forecast;
@@ -135,9 +136,7 @@ function paintLive(match, due) {
   }
 }
 
-function paint(now) {
-  requestAnimationFrame(paint);
-  const { match } = bench;
+function paintChanges(match, now) {
   const due = (...types) =>
     ["all", "match_state", "retraction", ...types].some((type) => changed.has(type));
   if (due("shot")) drawScoreboard(match);
@@ -154,10 +153,15 @@ function paint(now) {
     bench.statistics.follow({ ...bench.filter, side, match: match.id }, due(...ACTIONS), now);
   }
   changed.clear();
+}
 
+function paint(now) {
+  requestAnimationFrame(paint);
+  const { match } = bench;
+  if (!isHeld()) paintChanges(match, now);
   const instant = motion.advance(now - paintedAt);
   paintedAt = now;
-  if (instant && view === "live") scene.draw(match, instant);
+  if (instant && view === "live") scene?.draw(match, instant);
   write(part("clock"), match.clockMs === null ? "––:––" : words.clock(match.clockMs));
   condition.draw(match);
 }
@@ -169,13 +173,8 @@ async function followActivity() {
   if (condition.activity !== null && bench.match.id === null) setTimeout(followActivity, RETRY_MS);
 }
 
-function reset() {
-  store = new Store();
-  show(new Match(null));
-}
-
 const admitted = openShell();
-reset();
+show(new Match(null));
 turn();
 addEventListener("hashchange", turn);
 requestAnimationFrame(paint);
@@ -184,14 +183,4 @@ part("correct").addEventListener("click", () => {
   const { match, playbook } = bench;
   corrections.open({ id: match.id, t_ms: match.nowMs, playbook });
 });
-offerMatches(part("picker"), chosen);
-connect({
-  match: chosen,
-  onMessage: receive,
-  onStatus(status) {
-    condition.feed = status;
-    if (status !== "open") return;
-    reset();
-    followActivity();
-  },
-});
+pickMatch(part("picker"), follow);

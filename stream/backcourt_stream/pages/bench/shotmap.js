@@ -1,6 +1,6 @@
 // Where each team has shot from. Outcomes differ in shape.
 
-import { canonicalPlace, Court, moveTo } from "../court.js";
+import { canonicalPlace, Court, moveTo, spread } from "../court.js";
 import { html, redraw, svg, teamTitle } from "../dom.js";
 import * as words from "../words.js";
 import { filters } from "./filters.js";
@@ -9,6 +9,7 @@ import { sides } from "./scoreboard.js";
 const RING = "M0 -1a1 1 0 1 0 .001 0z";
 const SHAPES = { blocked: "M0 -1.15L1.1 .85H-1.1z", wide: "M-.85 -.85L.85 .85M-.85 .85L.85 -.85" };
 const RADIUS = 0.34; // metres
+const REACH = 1.5; // metres from a mark within which a tap means it, if no other is nearer
 
 const shape = (outcome, scale) =>
   svg("path", {
@@ -17,7 +18,7 @@ const shape = (outcome, scale) =>
     transform: `scale(${scale})`,
   });
 
-function spot(bench, court, parts) {
+function spot(bench, court, { parts, x, y, radius }) {
   const { shot, offence } = parts;
   const { name } = bench.match.player(shot.team, shot.player);
   const label = words.list([name, words.outcome(words.result(shot)), offence?.name]);
@@ -25,18 +26,33 @@ function spot(bench, court, parts) {
     "g",
     { class: "spot", role: "button", tabindex: 0, "aria-label": label, "data-key": shot.id },
     svg("title", {}, label),
-    svg("circle", { r: 2 * RADIUS * court.unit }),
+    svg("circle", { r: radius }),
     shape(words.result(shot), RADIUS * court.unit),
   );
-  const [across, down] = court.place(...canonicalPlace(parts, court));
-  moveTo(element, [across, Math.min(down, court.size[1])]); // a long throw stands on the edge
-  element.addEventListener("click", () => bench.review(shot));
+  moveTo(element, [x, y]);
   element.addEventListener("keyup", ({ key }) => key === " " && bench.review(shot));
   element.addEventListener("keydown", (event) => {
     if (event.key === " " || event.key === "Enter") event.preventDefault();
     if (event.key === "Enter") bench.review(shot);
   });
   return element;
+}
+
+/** Marks are pushed apart, or all seven-metres would be one, and a tap opens the nearest. */
+function drawSpots(bench, court, shots) {
+  const marks = shots.map((parts) => {
+    const [x, y] = court.place(...canonicalPlace(parts, court));
+    return { parts, x, y, radius: 1.15 * RADIUS * court.unit };
+  });
+  spread(marks, court.size, 0);
+  for (const mark of marks) mark.element = court.layer.appendChild(spot(bench, court, mark));
+  court.element.addEventListener("click", ({ target, clientX, clientY }) => {
+    const tap = new DOMPoint(clientX, clientY).matrixTransform(court.layer.getScreenCTM().inverse());
+    const distance = ({ element, x, y }) =>
+      element.contains(target) ? 0 : Math.hypot(x - tap.x, y - tap.y);
+    const [nearest] = marks.toSorted((a, b) => distance(a) - distance(b));
+    if (nearest && distance(nearest) < REACH) bench.review(nearest.parts.shot);
+  });
 }
 
 /** A shot without an outcome is said to be one, so that nobody takes it for a miss. */
@@ -66,7 +82,7 @@ function panel(bench, team) {
   const shots = match.shots().filter(({ shot }) => figures?.shots.includes(shot.id));
   const court = new Court(match.sport, "attack");
   court.element.setAttribute("role", "group");
-  court.layer.append(...shots.map((parts) => spot(bench, court, parts)));
+  drawSpots(bench, court, shots);
   const tally = figures ? summary(figures.totals) : words.sentence(statistics.error ?? "");
   return html(
     "section",

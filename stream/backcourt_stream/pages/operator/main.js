@@ -1,6 +1,7 @@
 // The operator's page: choose a graphic, see it in the preview, and take it.
 
 import { button, html, outcomeTag, part, redraw, write } from "../dom.js";
+import { released, steady } from "../press.js";
 import { get, post } from "../server.js";
 import { complain, openShell } from "../shell.js";
 import * as words from "../words.js";
@@ -13,7 +14,7 @@ let rundown = { state: null, cues: [], takes: [], matches: [] };
 let chosen = null; // a graphic, and for a lower third its shot
 const drawn = new Map();
 
-/** Draw only what has changed, since a button that is replaced under a finger loses the tap. */
+/** Draw only what has changed, since an overlay in a frame would load again. */
 function update(id, source, content) {
   const key = JSON.stringify(source);
   if (drawn.get(id) !== key) redraw(part(id), content());
@@ -57,8 +58,7 @@ function cueRow({ shot, team, name, confidence, age_s }) {
 function draw() {
   const { state, cues, takes } = rundown;
   if (chosen?.shot && !cues.some(({ shot }) => shot.id === chosen.shot)) chosen = null;
-  const screens = (...addresses) =>
-    addresses.map((src) => html("iframe", { src, title: "Overlay", tabindex: -1 }));
+  const screen = (src, title) => html("iframe", { src, title, tabindex: -1 });
   // The preview has no delay, so that the operator is ready before the picture is.
   const preview =
     chosen &&
@@ -70,10 +70,14 @@ function draw() {
     });
   const programme = Object.keys(GRAPHICS).map((graphic) => setup.overlay(graphic));
   update("preview", [preview], () =>
-    preview ? screens(preview) : html("p", { class: "foot" }, "Choose a line of the rundown."),
+    preview ? screen(preview, "Preview") : html("p", { class: "foot" }, "Choose a line of the rundown."),
   );
+  // Taken graphics share the picture. Automatic ones all air at once, and the mixer chooses.
+  part("programme").classList.toggle("split", !setup.manual);
   update("programme", programme, () =>
-    screens(...programme.slice(0, setup.manual ? undefined : 1)),
+    Object.values(GRAPHICS).map((label, i) =>
+      html("figure", {}, screen(programme[i], label), html("figcaption", {}, label)),
+    ),
   );
   update("takes", [chosen, setup.manual, !state], () => {
     const element = button("Take", () => take(chosen.graphic, { shot: chosen.shot }), {
@@ -84,7 +88,7 @@ function draw() {
   });
   update("outs", takes, () =>
     takes.map(({ graphic }) =>
-      button(`${GRAPHICS[graphic]} off`, () => take(graphic, { on: false })),
+      button(`${GRAPHICS[graphic]} off`, steady(() => take(graphic, { on: false }))),
     ),
   );
   update(
@@ -118,6 +122,7 @@ async function poll() {
     write(part("about"), words.sentence(error.message));
     part("about").classList.add("caution");
   }
+  await released();
   draw();
   setTimeout(poll, POLL_MS);
 }

@@ -1,9 +1,13 @@
-// The overlays' settings, and the addresses that they make. They live in this page's address.
+// The overlays' settings, and the addresses that they make. The browser keeps them, and this
+// page's address can give others.
 
-import { html, redraw } from "../dom.js";
+import { button, html, redraw } from "../dom.js";
 import { address, get, ownToken } from "../server.js";
-import { markPlace } from "../shell.js";
+import { markPlace, tell } from "../shell.js";
 import { sentence } from "../words.js";
+import { launcher } from "./launcher.js";
+
+const STORED = "backcourt-on-air";
 
 export const GRAPHICS = {
   tactic: "Lower third",
@@ -11,6 +15,28 @@ export const GRAPHICS = {
   counts: "Tactic counts",
   forecast: "Forecast",
 };
+
+/** An address with its buttons. `file` is the name of a launcher for it, if it is to have one. */
+function addressRow(label, url, file) {
+  const field = html("input", { readonly: "", value: url, "aria-label": label });
+  field.addEventListener("focus", () => field.select());
+
+  function copy() {
+    field.select();
+    // `navigator.clipboard` is missing on plain HTTP, which is what a hall has.
+    tell(document.execCommand("copy") ? "Copied" : "The address is selected: copy it by hand");
+  }
+  function save() {
+    html("a", { download: file, href: URL.createObjectURL(launcher(url)) }).click();
+  }
+  return html(
+    "div",
+    {},
+    field,
+    button("Copy", copy, { "aria-label": `Copy: ${label}` }),
+    file && button("File", save, { "aria-label": `File: ${label}` }),
+  );
+}
 
 export class Setup {
   #invitation = null;
@@ -20,8 +46,9 @@ export class Setup {
     Object.assign(this, { form, links });
     const given = new URLSearchParams(location.search);
     this.offer([given.get("match")].filter(Boolean));
+    const stored = new URLSearchParams(localStorage.getItem(STORED) ?? "");
     for (const field of form.elements)
-      if (given.has(field.name)) field.value = given.get(field.name);
+      field.value = given.get(field.name) ?? stored.get(field.name) ?? field.value;
     form.addEventListener("submit", (event) => event.preventDefault());
     form.addEventListener("change", () => form.reportValidity() && this.#apply());
     // An address that leaves this page carries the broadcast token, and never a stronger one.
@@ -62,24 +89,23 @@ export class Setup {
     this.values = Object.fromEntries(entries);
     for (const kit of ["home", "away"])
       document.documentElement.style.setProperty(`--${kit}`, this.values[kit]);
+    // A match is left out, or next week's overlays would wait for today's.
+    localStorage.setItem(STORED, new URLSearchParams(entries.filter(([name]) => name !== "match")));
     history.replaceState(null, "", address("operator/", this.values));
     markPlace();
     if (this.#refusal)
       return redraw(this.links, html("p", { class: "caution" }, sentence(this.#refusal.message)));
     const { home, away, ...channel } = this.values;
     const colours = { home: home.slice(1), away: away.slice(1) };
-    const link = (label, path, more) => {
-      const url = address(path, { ...more, ...channel, token: this.#invitation.token });
-      const field = html("input", { readonly: "", value: url });
-      field.addEventListener("focus", () => field.select());
-      return html("label", {}, label, field);
-    };
+    const link = (path, more) => address(path, { ...more, ...channel, token: this.#invitation.token });
     redraw(
       this.links,
-      Object.entries(GRAPHICS).map(([graphic, label]) =>
-        link(label, "overlay/", { graphic, ...colours }),
-      ),
-      link("vMix data", "api/vmix", { graphic: "tactic" }),
+      ["", "OBS, CasparCG", "vMix data"].map((title) => html("h3", {}, title)),
+      Object.entries(GRAPHICS).map(([graphic, label]) => [
+        html("span", {}, label),
+        addressRow(label, link("overlay/", { graphic, ...colours }), `backcourt-${graphic}.html`),
+        addressRow(`${label}, vMix data`, link("api/vmix", { graphic })),
+      ]),
     );
   }
 }

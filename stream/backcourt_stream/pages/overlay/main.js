@@ -12,7 +12,7 @@ const PATIENCE_MS = 2000; // without word for this long, what is up may have bee
 const EXIT_MS = 400; // as long as the style sheet's animation
 
 const settings = new URLSearchParams(location.search);
-let playing = !window.caspar; // OBS never says "play", and CasparCG always does
+let playing = false;
 let current = { key: null };
 let heardAt = -Infinity;
 

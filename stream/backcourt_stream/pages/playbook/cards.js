@@ -4,6 +4,7 @@ import { playDiagram } from "../diagram.js";
 import { button, html, redraw } from "../dom.js";
 import { findSimilar, gallery } from "../gallery.js";
 import { Loop } from "../loop.js";
+import { steady } from "../press.js";
 import { Replay } from "../replay.js";
 import { get } from "../server.js";
 import * as words from "../words.js";
@@ -49,7 +50,7 @@ class Card {
     );
   }
 
-  /** Leaving a field saves it. Enter goes on to the same field of the next tactic. */
+  /** Leaving a field saves it, unless it is saved. Enter goes on to the same field of the next tactic. */
   #field(key, label) {
     const input = html("input", {
       class: key,
@@ -59,10 +60,16 @@ class Card {
     });
     input.readOnly = !this.edit;
     input.addEventListener("focus", () => input.select());
-    input.addEventListener("change", async () => {
+    let sending = null;
+    input.addEventListener("blur", async () => {
       const typed = input.value;
-      input.ariaInvalid = !(await this.edit(this.entry, { [key]: typed }, "Saved"));
-      if (input.ariaInvalid === "false" && input.value === typed) input.value = this.entry[key];
+      input.ariaInvalid = false;
+      if (typed === (sending ?? this.entry[key])) return;
+      sending = typed;
+      const saved = await this.edit(this.entry, { [key]: typed }, "Saved");
+      if (sending === typed) sending = null;
+      input.ariaInvalid = !saved;
+      if (saved && input.value === typed) input.value = this.entry[key];
     });
     input.addEventListener("keydown", (event) => {
       if (event.key === "Escape") input.value = this.entry[key];
@@ -89,6 +96,8 @@ class Card {
     this.element.className = `panel card ${look.kit} ${dismissed ? "dismissed" : ""}`;
     redraw(this.tag, words.list([ids.join(" + "), dismissed && "dismissed"]));
     const act = (label, onClick) => button(label, onClick, { "data-key": label });
+    const change = (fields, done) => steady(() => edit(entry, fields, `${done} ${name}`));
+    const toggle = change({ dismissed: !dismissed }, dismissed ? "Restored" : "Dismissed");
     const page = (skip) => get(`api/playbook/${encodeURIComponent(id)}/members`, { skip });
     redraw(
       this.facts,
@@ -100,18 +109,8 @@ class Card {
       act(words.members(entry), () => gallery(name, look, page, members)),
       look.searchable && act("Find similar", () => findSimilar(entry.representative, look)),
       edit && !dismissed && others.length > 0 && this.#merger(others),
-      edit && ids.length > 1 && act("Split", () => edit(entry, { split: true }, `Split ${name}`)),
-      edit &&
-        button(
-          dismissed ? "Restore" : "Dismiss",
-          () =>
-            edit(
-              entry,
-              { dismissed: !dismissed },
-              `${dismissed ? "Restored" : "Dismissed"} ${name}`,
-            ),
-          { "data-key": "dismiss" },
-        ),
+      edit && ids.length > 1 && act("Split", change({ split: true }, "Split")),
+      edit && button(dismissed ? "Restore" : "Dismiss", toggle, { "data-key": "dismiss" }),
     );
   }
 

@@ -4,7 +4,7 @@ import { bar, html, svg } from "../dom.js";
 import * as words from "../words.js";
 
 const SWEEP_ROWS = 8; // a longer sweep is drawn as a profile, with its best setting
-const FAILED_ROWS = 8; // dozens of groups fail, and the largest show what they are like
+const SETTINGS = { cutoff: "cut-off", neighbourhood: "neighbourhood radius" };
 
 const member = ({ has_plays }) => (has_plays ? "run" : "move");
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
@@ -12,7 +12,7 @@ const line = (kind, label, picture, value) =>
   html(
     "li",
     { class: kind },
-    html("span", { class: "clip", title: label }, label),
+    html("span", {}, label),
     picture,
     html("span", { class: "value" }, value),
   );
@@ -64,38 +64,19 @@ function silhouettes(chapter, method) {
   );
 }
 
+/** The groups are candidates, which are joined and split later, so none has a tactic's name. */
 function chance(chapter) {
-  const largest = [...chapter.chance_tests].sort((a, b) => b.moves - a.moves);
-  const failed = largest.filter(({ passed }) => !passed);
-  const tests = [...largest.filter(({ passed }) => passed), ...failed.slice(0, FAILED_ROWS)];
-  const most = Math.max(1, ...tests.flatMap((test) => [test.spread, test.chance]));
-  const noun = member(chapter);
-  const lines = tests.map(({ moves, spread, chance, passed }) => {
-    const [own, luck] = [spread, chance].map((length) => percent(length / most));
-    const picture = svg(
-      "svg",
-      { role: "img", "aria-label": `Spread ${spread.toFixed(2)}, by chance ${chance.toFixed(2)}` },
-      svg("line", { x1: own, x2: luck, y1: "50%", y2: "50%" }),
-      svg("line", { class: "luck", x1: luck, x2: luck, y1: "12%", y2: "88%" }),
-      svg("circle", { cx: own, cy: "50%", r: "0.35em" }),
-    );
-    return line(
-      passed ? "" : "failed",
-      words.count(moves, noun, `${noun}s`),
-      picture,
-      passed ? "passed" : "failed",
-    );
-  });
-  const hidden = largest.length - tests.length;
-  const rest = hidden > 0 && `${words.count(hidden, "smaller group", "smaller groups")} failed too.`;
-  const reading = `Each line is a group that the search found. The dot is how far a usual ${noun} is from the group's average, and the stroke is how close other play comes. To pass, a group needs a wide gap between them, and must be distinct enough and new. Groups that pass may still be joined, split or left out. Taught plays are not tested.`;
-  const scale = axis("0", most > 1 ? most.toFixed(1) : "ordinary play");
-  return chart(
-    "chance",
-    "Against chance",
-    reading,
-    lines.length ? [lines, scale, rest && html("li", { class: "muted" }, rest)] : [],
-  );
+  const gap = ({ spread, chance }) => Math.max(0, 1 - spread / chance) || 0;
+  const row = (passed, label) => {
+    const tests = chapter.chance_tests.filter((test) => test.passed === passed);
+    const dots = tests.map((test) => svg("circle", { cx: percent(gap(test)), cy: "50%", r: "0.35em" }));
+    const gaps = tests.map((test) => words.percent(gap(test))).join(", ");
+    const picture = svg("svg", { role: "img", "aria-label": gaps || "None" }, dots);
+    return line(passed ? "" : "failed", label, picture, tests.length);
+  };
+  const reading = `Each dot is a pattern that the search tried. Further right, its ${member(chapter)}s are more alike than other play comes by chance. To pass, it must also be common, distinct and new. Those that passed were then joined, split or left out to make the tactics. Taught plays are not tested.`;
+  const lines = [row(true, "Passed"), row(false, "Failed"), axis("chance", "identical")];
+  return chart("chance", "Against chance", reading, chapter.chance_tests.length ? lines : []);
 }
 
 const score = (trial) => Math.max(0, trial.weighted_silhouette);
@@ -119,7 +100,7 @@ function sweep({ sweeps, chosen }) {
     const [best] = [...trials].sort((a, b) => score(b) - score(a));
     const row = (trial) => {
       const setting = Object.entries(trial.setting).map(
-        ([name, value]) => `${name} ${+value.toPrecision(3)}`,
+        ([name, value]) => `${SETTINGS[name] ?? name} ${+value.toPrecision(3)}`,
       );
       const taken = algorithm === chosen && trial === best;
       const found = words.list([

@@ -1,9 +1,11 @@
 // The playbook: the model's tactics to watch and name, and the evidence for them.
 
 import { diagramLegend } from "../diagram.js";
-import { choice, part, redraw, write } from "../dom.js";
+import { button, choice, part, redraw, write } from "../dom.js";
+import { released } from "../press.js";
 import { get, post } from "../server.js";
 import { complain, openShell, tell } from "../shell.js";
+import { askForToken } from "../token.js";
 import * as words from "../words.js";
 import { Cards } from "./cards.js";
 import { evidence } from "./evidence.js";
@@ -15,10 +17,11 @@ const TABS = [
 ];
 
 const shown = { side: "offence", tab: "tactics" };
-let playbook = null;
+let playbook; // null if the server has no model, and undefined until it has answered
 let turn = Promise.resolve();
 
 function absence(side) {
+  if (playbook === undefined) return "The playbook could not be loaded. The page keeps trying.";
   if (!playbook) return "No model is loaded.";
   if (!playbook.moves && !playbook[side].has_plays)
     return `The ${side} is learned from the seconds before shots, and these matches have none.`;
@@ -64,8 +67,9 @@ function draw(change = {}) {
 
 /** Requests take turns, so that an older answer never replaces a newer one. */
 function inTurn(request) {
-  const answered = turn.then(request).then((next) => {
-    const changed = next?.model !== playbook?.model;
+  const answered = turn.then(request).then(async (next) => {
+    await released();
+    const changed = playbook === undefined || next?.model !== playbook?.model;
     playbook = next;
     if (changed) draw();
   });
@@ -87,13 +91,19 @@ async function edit({ id }, change, done) {
 
 async function refresh() {
   const failure = await inTurn(
-    async () => (await get("api/playbook", { unless: playbook?.model })) ?? playbook,
+    async () => (await get("api/playbook", { unless: playbook?.model })) ?? playbook ?? null,
   ).catch((error) => error);
   if (failure) complain(failure);
-  if (failure?.status !== 403) setTimeout(refresh, REFRESH_MS);
+  setTimeout(refresh, REFRESH_MS);
 }
 
 const scopes = await openShell();
 const cards = new Cards(part("tactics"), scopes.includes("write") ? edit : null);
-await refresh();
-draw();
+if (scopes.includes("bench")) {
+  await refresh();
+  draw();
+} else {
+  const other = button("Use another token", () => askForToken("Another token"));
+  const reason = "The playbook has the club's own names, which a broadcast token does not show. ";
+  redraw(part("absence"), reason, other);
+}
