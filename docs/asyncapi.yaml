@@ -73,6 +73,14 @@ channels:
         $ref: '#/components/messages/network'
       match_state:
         $ref: '#/components/messages/match_state'
+      suspension:
+        $ref: '#/components/messages/suspension'
+      timeout:
+        $ref: '#/components/messages/timeout'
+      keeper:
+        $ref: '#/components/messages/keeper'
+      defence:
+        $ref: '#/components/messages/defence'
       retraction:
         $ref: '#/components/messages/retraction'
       frame:
@@ -141,6 +149,14 @@ channels:
         $ref: '#/components/messages/stored_network'
       stored_match_state:
         $ref: '#/components/messages/stored_match_state'
+      stored_suspension:
+        $ref: '#/components/messages/stored_suspension'
+      stored_timeout:
+        $ref: '#/components/messages/stored_timeout'
+      stored_keeper:
+        $ref: '#/components/messages/stored_keeper'
+      stored_defence:
+        $ref: '#/components/messages/stored_defence'
       stored_retraction:
         $ref: '#/components/messages/stored_retraction'
       stored_shot_correction:
@@ -234,6 +250,10 @@ operations:
     - $ref: '#/channels/feed/messages/forecast'
     - $ref: '#/channels/feed/messages/network'
     - $ref: '#/channels/feed/messages/match_state'
+    - $ref: '#/channels/feed/messages/suspension'
+    - $ref: '#/channels/feed/messages/timeout'
+    - $ref: '#/channels/feed/messages/keeper'
+    - $ref: '#/channels/feed/messages/defence'
     - $ref: '#/channels/feed/messages/retraction'
     - $ref: '#/channels/feed/messages/frame'
     - $ref: '#/channels/feed/messages/snapshot'
@@ -264,6 +284,10 @@ operations:
     - $ref: '#/channels/output/messages/stored_forecast'
     - $ref: '#/channels/output/messages/stored_network'
     - $ref: '#/channels/output/messages/stored_match_state'
+    - $ref: '#/channels/output/messages/stored_suspension'
+    - $ref: '#/channels/output/messages/stored_timeout'
+    - $ref: '#/channels/output/messages/stored_keeper'
+    - $ref: '#/channels/output/messages/stored_defence'
     - $ref: '#/channels/output/messages/stored_retraction'
     - $ref: '#/channels/output/messages/stored_shot_correction'
     - $ref: '#/channels/output/messages/stored_tactic_names'
@@ -329,6 +353,18 @@ components:
     match_state:
       payload:
         $ref: '#/components/schemas/MatchState'
+    suspension:
+      payload:
+        $ref: '#/components/schemas/Suspension'
+    timeout:
+      payload:
+        $ref: '#/components/schemas/TimeOut'
+    keeper:
+      payload:
+        $ref: '#/components/schemas/KeeperChange'
+    defence:
+      payload:
+        $ref: '#/components/schemas/DefenceChange'
     retraction:
       payload:
         $ref: '#/components/schemas/Retraction'
@@ -430,6 +466,46 @@ components:
     stored_match_state:
       payload:
         $ref: '#/components/schemas/MatchState'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_suspension:
+      payload:
+        $ref: '#/components/schemas/Suspension'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_timeout:
+      payload:
+        $ref: '#/components/schemas/TimeOut'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_keeper:
+      payload:
+        $ref: '#/components/schemas/KeeperChange'
+      headers:
+        $ref: '#/components/schemas/OutputHeaders'
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The match's id.
+    stored_defence:
+      payload:
+        $ref: '#/components/schemas/DefenceChange'
       headers:
         $ref: '#/components/schemas/OutputHeaders'
       bindings:
@@ -641,6 +717,39 @@ components:
       required:
       - type
       - match
+    DefenceChange:
+      title: DefenceChange
+      description: A team's formation from `t_ms` on. It is sent once two attacks
+        in a row have met it.
+      type: object
+      properties:
+        type:
+          enum:
+          - defence
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        formation:
+          type: string
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - formation
     Edge:
       title: Edge
       description: All passes from one player to another.
@@ -858,6 +967,52 @@ components:
       required:
       - players
       - score
+    KeeperChange:
+      title: KeeperChange
+      description: Who keeps a team's goal from `t_ms` until its next such message.
+      type: object
+      properties:
+        type:
+          enum:
+          - keeper
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        keeper:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: None if the goal is empty, or if he is not known.
+        empty_goal:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: None if the tracking has lost sight of the keeper.
+        source:
+          enum:
+          - scout
+          - tracking
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - keeper
+      - empty_goal
+      - source
     Lineup:
       title: Lineup
       description: Players' nominal positions, by player id. It adds to earlier line-ups.
@@ -1718,6 +1873,8 @@ components:
           enum:
           - clock_start
           - clock_stop
+          - keeper_off
+          - keeper_on
           - other
           - seven_metre_won
           - shot
@@ -2027,6 +2184,10 @@ components:
             - $ref: '#/components/schemas/Forecast'
             - $ref: '#/components/schemas/Network'
             - $ref: '#/components/schemas/MatchState'
+            - $ref: '#/components/schemas/Suspension'
+            - $ref: '#/components/schemas/TimeOut'
+            - $ref: '#/components/schemas/KeeperChange'
+            - $ref: '#/components/schemas/DefenceChange'
             - $ref: '#/components/schemas/Retraction'
             - $ref: '#/components/schemas/Frame'
             - $ref: '#/components/schemas/ShotCorrection'
@@ -2041,6 +2202,60 @@ components:
       - t_ms
       - revision
       - messages
+    Suspension:
+      title: Suspension
+      description: A team is a player short for two minutes. `t_ms` is the start.
+      type: object
+      properties:
+        type:
+          enum:
+          - suspension
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        player:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Only a scout names him.
+        clock_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The match clock at the start, where it is known.
+        end_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: None while it is being served.
+        source:
+          enum:
+          - scout
+          - tracking
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - player
+      - clock_ms
+      - end_ms
+      - source
     TacticNames:
       title: TacticNames
       description: A change of model. The feed does not pass it on, but revises what
@@ -2091,6 +2306,52 @@ components:
       required:
       - id
       - name
+    TimeOut:
+      title: TimeOut
+      description: A team's time-out. `t_ms` is when it was called.
+      type: object
+      properties:
+        type:
+          enum:
+          - timeout
+        id:
+          type: string
+        match:
+          type: string
+        t_ms:
+          type: integer
+        revision:
+          type: integer
+          default: 0
+        team:
+          type: string
+        clock_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        end_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: None while it lasts.
+        source:
+          enum:
+          - scout
+          - tracking
+        position:
+          type: string
+          description: Only on a feed given `after`.
+      required:
+      - type
+      - id
+      - match
+      - t_ms
+      - revision
+      - team
+      - clock_ms
+      - end_ms
+      - source
     _Instant:
       title: _Instant
       type: object

@@ -133,7 +133,8 @@ def goals_without_shot(messages: Sequence[Message]) -> Iterator[Action]:
                 event = max(events, key=lambda e: min((abs(e.t_ms - t) for t in times), default=0))
                 events.remove(event)
                 times.append(event.t_ms)
-                situation = "seven-metre" if event.seven_metre else None
+                situation = "fast break" if event.fast_break else None
+                situation = "seven-metre" if event.seven_metre else situation
                 yield Action(
                     id=f"{state.match}:event:{event.id}",
                     team=team,

@@ -6,13 +6,13 @@ changes, and then people's corrections and names, for the feed, the pages and ev
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from functools import cache
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from backcourt_models.actions import Action
-from backcourt_models.amendments import amended, with_new_names
+from backcourt_models.circumstances import TeamHistory, Wave, wave_of
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.messages import (
     AttackSpan,
@@ -20,22 +20,19 @@ from backcourt_models.messages import (
     Frame,
     MatchState,
     Message,
-    Naming,
     Network,
     Pass,
     Play,
     Possession,
-    Recognition,
-    Retraction,
     Shot,
-    ShotCorrection,
     Situation,
-    TacticNames,
 )
+from backcourt_models.revisions import AmendedMessages
+from backcourt_models.revisions import Revisions as Revisions
 from backcourt_models.turns import AttackEnding, turns_in
 
-Wave = Literal["first", "second", "set"]
-"""A fast break, a quick attack on a defence that has not formed yet, or a set attack."""
+LONGEST_CHANGE_MS = 120_000
+"""More time between two tracked attacks than this is a break, and belongs to neither."""
 
 
 class Coverage(Struct, frozen=True):
@@ -86,9 +83,11 @@ class Attack(Struct, frozen=True, kw_only=True):
     """Whether the attackers had taken their keeper off."""
     suspended_for: int | None = None
     suspended_against: int | None = None
-    """How many of the attackers, and of the defenders, were serving a suspension."""
+    """How many of the attackers, and of the defenders, were serving a suspension at its end."""
     keeper: str | None = None
-    """The defending keeper."""
+    """The defending keeper at its end."""
+    duration_ms: int | None = None
+    """Playing time since the end of the opponents' attack."""
 
     @property
     def plays(self) -> list[Play]:
@@ -97,92 +96,6 @@ class Attack(Struct, frozen=True, kw_only=True):
     @property
     def shots(self) -> list[Shot]:
         return [action.shot for action in self.actions if action.shot]
-
-
-class _Latest[Value](NamedTuple):
-    revision: int
-    value: Value
-    needs: tuple[str, ...] | None
-    """The ids whose retraction takes it away. None for a retraction, which is no fact itself."""
-    permanent: bool
-    """Whether it is revised throughout the match, and so is not old however early it came."""
-
-
-class Revisions[Value](Struct, kw_only=True):
-    """Keeps a value for the latest revision of each message, such as the message or its JSON.
-
-    It is a Struct so that it can be part of a checkpoint.
-    """
-
-    _latest: dict[str, _Latest[Value]] = field(default_factory=dict)
-    _retracted: set[str] = field(default_factory=set)
-
-    def revise(self, message: Message, value: Value) -> bool:
-        """Apply a message. Return False, having changed nothing, if it is a repeat or outdated."""
-        known = self._latest.get(message.id)
-        if known and message.revision <= known.revision:
-            return False
-        needs = (message.id, message.shot) if isinstance(message, Recognition) else (message.id,)
-        self._latest[message.id] = _Latest(
-            message.revision,
-            value,
-            None if isinstance(message, Retraction) else needs,
-            permanent=isinstance(message, MatchState | Network),
-        )
-        self._retracted.discard(message.id)
-        if isinstance(message, Retraction) and message.of in self._latest:
-            self._retracted.add(message.of)
-        return True
-
-    def values(self) -> Iterator[Value]:
-        """Yield the values of the messages that still hold, in the order of their first arrival."""
-        for latest in self._latest.values():
-            if latest.needs and self._retracted.isdisjoint(latest.needs):
-                yield latest.value
-
-    def withdrawn(self) -> Iterator[Value]:
-        """Yield the values of the messages that have been retracted."""
-        for latest in self._latest.values():
-            if latest.needs and not self._retracted.isdisjoint(latest.needs):
-                yield latest.value
-
-    def holds(self, id: str) -> bool:
-        """Whether a message has come, and has not been retracted."""
-        return id in self._latest and id not in self._retracted
-
-    def clear(self) -> None:
-        self._latest, self._retracted = {}, set()
-
-    def keep_at_most(self, count: int) -> None:
-        """Forget the oldest messages, but the scoreboard and the pass networks last of all."""
-        while len(self._latest) > count:
-            passing = (id for id, latest in self._latest.items() if not latest.permanent)
-            oldest = next(passing, next(iter(self._latest)))
-            del self._latest[oldest]
-            self._retracted.discard(oldest)
-
-
-class AmendedMessages(Struct):
-    """A match's messages as the analyzer sent them, and what people have said about them."""
-
-    analyzed: Revisions[Message] = field(default_factory=Revisions)
-    corrections: list[ShotCorrection] = field(default_factory=list)
-    names: dict[str, Naming] = field(default_factory=dict)
-
-    def add(self, message: Message) -> bool:
-        """Apply a message, and say whether it was news."""
-        if isinstance(message, ShotCorrection):
-            self.corrections.append(message)
-        elif isinstance(message, TacticNames):
-            self.names = with_new_names(message.before | self.names, message.after)
-        else:
-            return self.analyzed.revise(message, message)
-        return True
-
-    def holding(self) -> list[Message]:
-        """Return what still holds, as people have amended it, in the order of its first arrival."""
-        analyzed = self.analyzed
-        return amended(analyzed.values(), analyzed.withdrawn(), self.corrections, self.names)
 
 
 class MatchLog:
@@ -232,7 +145,8 @@ class MatchLog:
     def attacks(self) -> list[Attack]:
         """Return both teams' attacks in order of time, with the one that is still running."""
         if self._attacks is None:
-            self._attacks = list(_attacks(self._counted(), MatchClock(self.scoreboards)))
+            messages, clock = self._counted(), MatchClock(self.scoreboards)
+            self._attacks = list(_with_circumstances(_attacks(messages, clock), messages, clock))
         return self._attacks
 
     def coverage(self, team: str) -> Coverage:
@@ -339,3 +253,71 @@ def _in_context(action: Action, span: AttackSpan | None, clock: MatchClock) -> A
     return replace(
         action, period=period, clock_ms=clock_ms if action.clock_ms is None else action.clock_ms
     )
+
+
+def _with_circumstances(
+    attacks: Iterable[Attack], messages: Sequence[Message], clock: MatchClock
+) -> Iterator[Attack]:
+    history = cache(lambda team: TeamHistory(team, messages))
+    before: Attack | None = None
+    last_end_ms: dict[tuple[str, int | None], int] = {}
+    for attack in attacks:
+        own, other, end_ms = history(attack.team), history(attack.opponent), attack.end_ms
+        before = before if before and before.period == attack.period else None
+        won_ms = _won_ms(attack, before)
+        called_ms = own.time_out_between(last_end_ms.get((attack.team, attack.period)), end_ms)
+        if called_ms is not None and clock.period_and_clock(called_ms)[0] != attack.period:
+            called_ms = None
+        later = (a for a in attack.actions if called_ms is not None and a.t_ms > called_ms)
+        answer, first = next(later, None), next(iter(attack.actions), None)
+        is_known = own.knows_time_outs
+        actions = tuple(
+            replace(
+                action,
+                after_timeout=action is answer if is_known else None,
+                keeper=_keeper_at(action, other),
+            )
+            for action in attack.actions
+        )
+        after_ms = None if won_ms is None else (first.t_ms if first else end_ms) - won_ms
+        is_restart = before is None or before.ended == "goal"
+        # The goal may still be empty from the last attack, so only the later half counts.
+        middle_ms = end_ms if won_ms is None else (won_ms + end_ms) // 2
+        yield replace(
+            attack,
+            actions=actions,
+            after_timeout=called_ms is not None if is_known else None,
+            wave=wave_of(first, after_ms, from_throw_off=is_restart),
+            empty_goal=own.has_empty_goal(middle_ms, end_ms),
+            suspended_for=own.suspended(end_ms),
+            suspended_against=other.suspended(end_ms),
+            keeper=next((a.keeper for a in reversed(actions) if a.keeper), other.keeper(end_ms)),
+            duration_ms=None if won_ms is None else _played_ms(won_ms, end_ms, clock, own),
+        )
+        before, last_end_ms[attack.team, attack.period] = attack, end_ms
+
+
+def _won_ms(attack: Attack, before: Attack | None) -> int | None:
+    """When the attackers got the ball. An attack that is only a scout's entry has no start."""
+    has_start = attack.start_ms < attack.end_ms
+    if before is None:
+        return attack.start_ms if has_start else None
+    if before.team == attack.team or before.coverage.shots != attack.coverage.shots:
+        return None  # the opponents' attack was missed, or has only a scout's late time
+    is_apart = has_start and attack.start_ms - before.end_ms > LONGEST_CHANGE_MS
+    return attack.start_ms if is_apart else min(before.end_ms, attack.end_ms)
+
+
+def _keeper_at(action: Action, defenders: TeamHistory) -> str | None:
+    if action.event and (action.event.keeper or action.event.empty_goal):
+        return action.event.keeper
+    return defenders.keeper(action.t_ms) if action.shot or action.event else None
+
+
+def _played_ms(start_ms: int, end_ms: int, clock: MatchClock, attackers: TeamHistory) -> int:
+    """The time of a span without its time-outs, or less if the match clock stood for longer."""
+    played_ms = end_ms - start_ms - attackers.time_out_ms(start_ms, end_ms)
+    (_, first_ms), (_, last_ms) = map(clock.period_and_clock, (start_ms, end_ms))
+    if first_ms is None or last_ms is None:
+        return played_ms
+    return max(min(last_ms - first_ms, played_ms), 0)

@@ -33,6 +33,8 @@ EventKind = Literal[
     "timeout_over",
     "clock_stop",
     "clock_start",
+    "keeper_on",
+    "keeper_off",
     "other",
 ]
 

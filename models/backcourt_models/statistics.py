@@ -74,6 +74,10 @@ class Counts(Struct, frozen=True, kw_only=True):
     """The same, with each turnover as a miss. This is the rate by which plays are compared."""
     per_attack: GoalRate | None
     """Goals per attack whose ending is known. None for a part of the attacks' actions."""
+    turnovers_per_attack: float | None
+    """The share of the attacks that ended so: what the defence that they met has forced."""
+    seconds_per_attack: float | None
+    """The mean playing time. Like the two above, it is given only for whole attacks."""
 
 
 def count(
@@ -102,7 +106,7 @@ def count_by[Key: Hashable](
 ) -> dict[Key, Counts]:
     """Count the actions in groups, such as by `name` or `formation`. The largest comes first.
 
-    To group whole attacks, pass each group of `grouped` to `count`.
+    `count_attacks_by` groups whole attacks.
     """
     coverage = combined(attack.coverage for attack in attacks)
     pairs = ((i, a) for i, attack in enumerate(attacks) for a in attack.actions)
@@ -111,6 +115,22 @@ def count_by[Key: Hashable](
         name: _counts([action for _, action in group], coverage, len({i for i, _ in group}))
         for name, group in groups.items()
     }
+
+
+def count_attacks_by[Key: Hashable](
+    attacks: Sequence[Attack], key: Callable[[Attack], Key]
+) -> dict[Key, Counts]:
+    """Count whole attacks in groups, such as by `wave` or `formation`. The largest comes first."""
+    return {name: count(group) for name, group in grouped(attacks, key).items()}
+
+
+def pace(attacks: Sequence[Attack]) -> float | None:
+    """Return the attacks that each team has in an hour of play. It needs both teams' attacks."""
+    timed = (attack for attack in attacks if attack.duration_ms is not None)
+    matches = grouped(timed, lambda attack: attack.match).values()
+    both = (some for some in matches if len({attack.team for attack in some}) > 1)
+    seconds = _mean_seconds([attack for some in both for attack in some])
+    return 3600 / 2 / seconds if seconds else None
 
 
 def grouped[Item, Key: Hashable](
@@ -145,6 +165,7 @@ def _counts(
     has_goals = has_outcomes or scouted or (whole is not None and coverage.goals and not shots)
     decided = [attack for attack in whole or () if attack.ended or _missed(attack)]
     outcomes = {outcome: ended[outcome] for outcome in get_args(Outcome)}
+    turned = [attack.ended == "turnover" for attack in whole or () if attack.coverage.turnovers]
     return Counts(
         attacks=attacks if coverage.attacks else None,
         actions=len(actions),
@@ -161,7 +182,14 @@ def _counts(
         per_shot=goal_rate(shots["goal"], known),
         per_chance=goal_rate(shots["goal"], known + lost) if has_rates else None,
         per_attack=goal_rate(sum(a.ended == "goal" for a in decided), len(decided) * has_rates),
+        turnovers_per_attack=sum(turned) / len(turned) if turned else None,
+        seconds_per_attack=_mean_seconds(whole or ()),
     )
+
+
+def _mean_seconds(attacks: Sequence[Attack]) -> float | None:
+    known = [attack.duration_ms for attack in attacks if attack.duration_ms is not None]
+    return sum(known) / len(known) / 1000 if known else None
 
 
 def _missed(attack: Attack) -> bool:

@@ -13,6 +13,7 @@ PERIOD_TYPES = ("period_start", "break_start", "match_ended")
 KINDS: dict[str, EventKind] = {
     "technical_ball_fault": "turnover",
     "7m_awarded": "seven_metre_won",
+    "suspension": "suspension",
     "timeout": "timeout",
     "timeout_over": "timeout_over",
 }

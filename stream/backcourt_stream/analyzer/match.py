@@ -38,6 +38,7 @@ from backcourt_stream.analyzer.scout.reconciler import OPEN_MS
 from backcourt_stream.analyzer.scout.recovery import recover_overdue
 from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.state import State, decode_state, encode_state
+from backcourt_stream.analyzer.teams.tracked import LOOK_EVERY_MS
 from backcourt_stream.analyzer.tracking.ring_buffers import CATCH, NEVER
 from backcourt_stream.analyzer.tracking.tracker import NO_TEMPLATES, Detection, Tracker
 from backcourt_stream.analyzer.views import latest_frame, match_state
@@ -213,12 +214,14 @@ class MatchAnalyzer:
         index = 0
         while index < len(t_ms):
             index, detections, now_ms = tracker.advance(
-                self._table, t_ms, xy, self._slots, index, state.wake_ms
+                self._table, t_ms, xy, self._slots, index, min(state.wake_ms, state.teams.look_ms)
             )
             if detections:
                 messages += self._report(detections)
             if now_ms >= state.wake_ms:
                 messages += self._reconcile()
+            if now_ms >= state.teams.look_ms:
+                messages += self._look_at_teams()
         return messages
 
     def _event(self, event: ScoutEvent) -> list[Message]:
@@ -231,9 +234,12 @@ class MatchAnalyzer:
             team = event.team
         # A scout's id that the positions do not have says nothing about who shot.
         player = event.player if event.player in squads or not squads else None
+        state.teams.scouted.check_room(event)
         state.book.log(own := replace(event, team=team, player=player))
         messages = state.scouted_endings.log(own, state.possessions, state.now_ms)
-        state.scoreboard.read(event, event.t_ms - (state.book.known_lag_ms or 0))
+        state.scoreboard.read(event, t_ms := event.t_ms - (state.book.known_lag_ms or 0))
+        state.teams.scouted.log(own, t_ms, teams, state.scoreboard)
+        messages += state.teams.publish(state.now_ms, state.scoreboard, after_event=True)
         return messages + self._reconcile() + self._match_state()
 
     def _period(self, period: Period) -> list[Message]:
@@ -256,7 +262,8 @@ class MatchAnalyzer:
     def _end(self) -> list[Message]:
         state = self._state
         messages = self._report(state.tracker.finish(self._table))
-        state.ended = True
+        state.ended, state.teams.tracked.shows_huddle = True, False
+        messages += state.teams.publish(state.now_ms, state.scoreboard)
         return messages + self._reconcile() + self._match_state()
 
     # What follows from them
@@ -268,6 +275,15 @@ class MatchAnalyzer:
             if found.kind != CATCH and state.book.touched:
                 messages += self._reconcile()
         return messages
+
+    def _look_at_teams(self) -> list[Message]:
+        state, now_ms = self._state, self._state.now_ms
+        state.teams.look_ms, board = now_ms + LOOK_EVERY_MS, state.scoreboard
+        if self._sport.keeper and not state.may_be_warm_up:
+            state.teams.tracked.look(
+                state.start, state.tracker, board, state.possessions, in_play=state.in_play(now_ms)
+            )
+        return state.teams.publish(now_ms, board)
 
     def _reconcile(self) -> list[Message]:
         """Pair shots and events, recover what is overdue, publish, and archive what is final."""

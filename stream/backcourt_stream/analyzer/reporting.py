@@ -166,6 +166,8 @@ def _attack(found: Detection, state: State, archive: Archive | None) -> list[Mes
         situation=piece.situation,
         formation=piece.formation,
     )
+    if piece.opponent and not state.may_be_warm_up:
+        state.teams.tracked.note_attack(whole, piece.opponent)
     # Nobody is seen to take the ball from a team that is tracked alone. It just runs back.
     goes_on = tracker.read("in_play") and tracker.read("first") <= found.frame
     ran_back = goes_on and state.in_play(found.t_ms) and tracker.is_alone(found.frame)

@@ -19,6 +19,7 @@ from backcourt_stream.analyzer.events.scouted_endings import ScoutedEndings
 from backcourt_stream.analyzer.scout.reconciler import ShotReconciler
 from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.tactics.calls import Calls
+from backcourt_stream.analyzer.teams.reconciler import TeamReconciler
 from backcourt_stream.analyzer.tracking.ring_buffers import (
     CURSOR,
     DETECTION,
@@ -46,6 +47,7 @@ class State:
     calls: Calls = field(default_factory=Calls)
     play_time: PlayTime = field(default_factory=PlayTime)
     scouted_endings: ScoutedEndings = field(default_factory=ScoutedEndings)
+    teams: TeamReconciler = field(default_factory=TeamReconciler)
     lineup: dict[str, Position] = field(default_factory=dict)
     held_back: list[Detection] = field(default_factory=list)
     """Recent detections outside play, in case it turns out that play had already started."""

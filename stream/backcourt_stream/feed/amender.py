@@ -6,7 +6,6 @@ from functools import cached_property
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from backcourt_models.match_log import AmendedMessages
 from backcourt_models.messages import (
     Forecast,
     MatchState,
@@ -18,10 +17,12 @@ from backcourt_models.messages import (
     Shot,
     ShotCorrection,
     TacticNames,
+    TeamEvent,
 )
+from backcourt_models.revisions import AmendedMessages
 
-Amendable = Shot | Recognition | Play | Possession | Forecast | MatchState | Retraction
-"""The messages that a correction or a new name can change."""
+Amendable = Shot | Recognition | Play | Possession | Forecast | MatchState | TeamEvent | Retraction
+"""The messages that a correction or a new name can change, and those retracted during play."""
 MAX_CORRECTIONS = 2000
 """For one match, which has about a hundred shots."""
 

@@ -12,6 +12,8 @@ EXTRA_TIME_MS = 300_000
 """The length of each period after the regular ones, in both sports."""
 CLOCK_RUNS = {"timeout": False, "clock_stop": False, "timeout_over": True, "clock_start": True}
 """Whether the clock runs after an event of these kinds."""
+AT_ANY_TIME = ("other", "suspension", "keeper_on", "keeper_off")
+"""Events that say nothing of whether the clock runs."""
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Scoreboard:
             return
         if event.clock_ms is not None or event.kind in CLOCK_RUNS:
             clock_ms = self.clock(t_ms) if event.clock_ms is None else event.clock_ms
-            running = self.running if event.kind in ("other", "suspension") else True
+            running = self.running if event.kind in AT_ANY_TIME else True
             self._set(clock_ms, t_ms, running=CLOCK_RUNS.get(event.kind, running))
 
     def _set(self, clock_ms: int | None, t_ms: int, *, running: bool) -> None:

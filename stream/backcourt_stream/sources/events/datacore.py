@@ -134,6 +134,8 @@ def _event(name: str, t_ms: int, row: Row) -> ScoutEvent:
     kind = KINDS.get(_key(row, "eventType"), "other")
     if _key(row, "eventType") == "main":
         kind = CLOCK_ROWS.get(_key(row, "subType"), "other")
+    elif _key(row, "eventType") == "goalkeeperchange":
+        kind = "keeper_off" if FLAGS.get(_key(row, "emptyNet")) else "keeper_on"
     event = ScoutEvent(match="", id=name, t_ms=t_ms, kind=kind, deleted=_deleted(row))
     if kind != "shot":
         return event
