@@ -79,6 +79,9 @@ def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function],
     """
     import numba  # takes 0.2 s, which users of the types alone should not pay
 
+    from backcourt_models.linking import KernelCompiler
+
+    options = {"nogil": True, "error_model": "numpy", "pipeline_class": KernelCompiler} | options
     _announce_compiling()
 
     def compiled(function: Function) -> Function:
@@ -86,7 +89,7 @@ def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function],
         # this, an upgrade that changes a kernel there or here would leave callers running old code.
         folders = {_package_of(function.__code__.co_filename), _package_of(__file__)}
         function.__qualname__ += "_" + "".join(sorted(map(_fingerprint, folders)))
-        compiler = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+        compiler = partial(numba.njit, function, no_cfunc_wrapper=True, **options)
         try:
             return cast(Function, compiler(cache=True))
         except RuntimeError:  # neither the installation nor the user's cache folder is writable
@@ -104,8 +107,10 @@ def step[Function: Callable[..., Any]](function: Function, **options: Any) -> Fu
     """
     from numba.extending import register_jitable
 
+    from backcourt_models.linking import StepCompiler
+
     options = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"} | options
-    return cast(Function, register_jitable(**options)(function))
+    return cast(Function, register_jitable(pipeline_class=StepCompiler, **options)(function))
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
@@ -115,4 +120,4 @@ def inlined[Function: Callable[..., Any]](function: Function) -> Function:
 
 def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """A `step` that never sees NaN or infinity, so that its loops can use vector instructions."""
-    return step(function, fastmath=True)
+    return step(function, fastmath={"nnan", "ninf", "nsz", "contract"}, forceinline=True)

@@ -31,29 +31,51 @@ the last two ticks, and for the last three the best evidence and the origin of t
 
 
 @vectorised
-def _add_gains(table: TemplateTable, sample: Floats, gains: Floats) -> None:
-    """For each cell, weigh the likeness of each part to the player who resembles it most.
+def _squares_apart(sample: Floats, row: int, part: Floats, column: int) -> tuple[float, float]:
+    """The squared distance of a row from a part on either flank, less the part's own square."""
+    along = sample[row, 4] + part[0, column] * sample[row, 0] + part[2, column] * sample[row, 2]
+    across = part[1, column] * sample[row, 1] + part[3, column] * sample[row, 3]
+    return along + across, along - across
+
+
+@vectorised
+def _add_part(part: Floats, sample: Floats, players: int, empty: int, gains: Floats) -> None:
+    """Weigh the likeness of a part to the player who resembles it most, passing over one row."""
+    plain, mirrored = gains[: part.shape[1]], gains[part.shape[1] :]
+    for column in range(np.uint64(len(plain))):
+        nearest, nearest_mirrored = _squares_apart(sample, 1 + (empty == 1), part, column)
+        for row in range(2, 1 + players):
+            apart, apart_mirrored = _squares_apart(sample, row + (row >= empty), part, column)
+            nearest, nearest_mirrored = min(nearest, apart), min(nearest_mirrored, apart_mirrored)
+        square, weight = part[SQUARE, column], part[WEIGHT, column]
+        plain[column] += weight / (square + nearest)
+        mirrored[column] += weight / (square + nearest_mirrored)
+
+
+@vectorised
+def _set_gains(table: TemplateTable, sample: Floats, gains: Floats) -> None:
+    """Give each cell the weighted likenesses of its parts, less their costs.
 
     The likeness is 1 / (1 + d²) at a distance d, so that a stray player costs only his own part.
     """
-    has_ball = np.float32(sample[0, 0] < ABSENT / 2)
+    has_ball, one = np.float32(sample[0, 0] < ABSENT / 2), np.float32(1)
     ball, ball_costs, team_costs = table.parts[0], table.costs[0], table.costs[1]
-    x, y, u, v, square, weight = ball[0], ball[1], ball[2], ball[3], ball[SQUARE], ball[WEIGHT]
-    for cell in range(np.uint64(FIRST_CELL), np.uint64(len(gains))):
-        apart = sample[0, 4] + x[cell] * sample[0, 0] + y[cell] * sample[0, 1]
-        apart += square[cell] + u[cell] * sample[0, 2] + v[cell] * sample[0, 3]
-        gain = weight[cell] / max(apart, np.float32(1)) - ball_costs[cell]
-        gains[cell] = has_ball * gain - team_costs[cell]
+    plain, mirrored = gains[: len(ball_costs)], gains[len(ball_costs) :]
+    for column in range(np.uint64(len(plain))):
+        apart, apart_mirrored = _squares_apart(sample, 0, ball, column)
+        square, weight = ball[SQUARE, column], has_ball * ball[WEIGHT, column]
+        cost = has_ball * ball_costs[column] + team_costs[column]
+        plain[column] = weight / max(square + apart, one) - cost
+        mirrored[column] = weight / max(square + apart_mirrored, one) - cost
+    empty = 1
+    while empty <= PLAYERS and sample[empty, 0] < ABSENT / 2:
+        empty += 1
     for index in range(1, len(table.parts)):
-        part = table.parts[index]
-        x, y, u, v, square, weight = part[0], part[1], part[2], part[3], part[SQUARE], part[WEIGHT]
-        for cell in range(np.uint64(FIRST_CELL), np.uint64(len(gains))):
-            nearest = np.float32(-IMPOSSIBLE)
-            for row in range(1, 1 + PLAYERS):
-                apart = sample[row, 4] + x[cell] * sample[row, 0] + y[cell] * sample[row, 1]
-                apart += u[cell] * sample[row, 2] + v[cell] * sample[row, 3]
-                nearest = min(nearest, apart)
-            gains[cell] += weight[cell] / (square[cell] + nearest)
+        # Only with a number of players that is known when compiling is the loop vectorised.
+        if empty > PLAYERS:
+            _add_part(table.parts[index], sample, PLAYERS, empty, gains)
+        else:
+            _add_part(table.parts[index], sample, PLAYERS - 1, empty, gains)
 
 
 @vectorised
@@ -82,7 +104,7 @@ def _extend_paths(table: TemplateTable, state: Floats, tick: int, origin: np.flo
 @step
 def advance(table: TemplateTable, state: Floats, tick: int, sample: Floats, origin: float) -> None:
     """Take the sample of the next tick. Paths that start at this tick are marked with `origin`."""
-    _add_gains(table, sample, state[GAINS + tick % 2])
+    _set_gains(table, sample, state[GAINS + tick % 2, FIRST_CELL:])
     _extend_paths(table, state, tick, np.float32(origin))
 
 
@@ -173,12 +195,11 @@ def _trace(
     while end >= 0 and end % cells >= first:
         tick, cell = divmod(end, cells)
         ticks[cell - first], end = tick, came_from[tick, cell]
+        column = cell - first + table.spans[0, 0] - FIRST_CELL
         for index in range(len(fits)):
-            part = table.parts[1 + index, :, cell]
+            part = table.parts[1 + index]
             for player in range(PLAYERS):
-                row = samples[tick, 1 + player]
-                apart = part[SQUARE] + row[4]
-                for number in range(4):
-                    apart += part[number] * row[number]
-                fits[index, player] += (part[WEIGHT] + 0.1) / max(apart, 1)
+                apart = _squares_apart(samples[tick], 1 + player, part, column)[variant]
+                apart += part[SQUARE, column]
+                fits[index, player] += (part[WEIGHT, column] + 0.1) / max(apart, 1)
     return best, variant, ticks, fits

@@ -100,6 +100,15 @@ def _is_news(following: Following, variant: int, cell: int) -> bool:
 
 
 @step
+def _any_reaches(evidence: Floats, thresholds: Floats) -> bool:
+    """Whether any cell has enough evidence. At most ticks none has, which this finds quickly."""
+    reaches = False
+    for cell in range(np.uint64(len(evidence))):
+        reaches |= evidence[cell] >= thresholds[cell]
+    return reaches
+
+
+@step
 def follow(table: TemplateTable, following: Following, sample: Floats) -> int:
     """Take the next tick's sample, and return PLAYED, CALLED, both or neither."""
     progress, call, ending = following.progress[0], following.paths[CALL], following.paths[ENDING]
@@ -120,15 +129,15 @@ def follow(table: TemplateTable, following: Following, sample: Floats) -> int:
             needed = OVERRULE * (progress.peak if ending.variant == called else call.evidence)
         else:
             call.variant = NONE
-    for variant in range(len(table.spans)):
+    for variant in range(len(table.spans) if _any_reaches(evidence, thresholds) else 0):
         first, late, stop = table.spans[variant]
         cell = best_cell(following.state, tick, late, stop)
-        enough = evidence[cell] >= thresholds[variant, 0]
+        enough = evidence[cell] >= thresholds[cell]
         best = ending.variant == NONE or evidence[cell] > ending.evidence
         if enough and best and _is_news(following, variant, cell):
             _set(ending, table, following, variant, cell)
         cell = best_cell(following.state, tick, first, late)
-        enough = evidence[cell] >= max(thresholds[variant, 1], needed)
+        enough = evidence[cell] >= max(thresholds[cell], needed)
         if enough and variant != called and _is_news(following, variant, cell):
             _set(call, table, following, variant, cell)
             needed = progress.peak = call.evidence
@@ -162,7 +171,7 @@ def conclude(table: TemplateTable, following: Following, shot: bool) -> int:
     called = call.variant
     if shot and called != NONE and (ending.variant == NONE or call.evidence > ending.evidence):
         first, _, stop = table.spans[called]
-        least = table.thresholds[int(has_ball(following)), called, 0]
+        least = table.thresholds[int(has_ball(following)), stop - 1]
         if call.evidence >= least and call.step >= LEAST_PROGRESS * (stop - first):
             _copy(call, ending)
     following.state.fill(IMPOSSIBLE)

@@ -52,7 +52,7 @@ def by_template(samples: Floats, catalogue: Catalogue, side: Side) -> Assignment
     has_ball = bool(is_seen(samples[:, 0]).any())
     evidence, _, mirrored = scan(catalogue.table, samples, np.arange(len(samples)) == 0)
     best = evidence.max(axis=1)
-    enough = best >= catalogue.table.thresholds[int(has_ball), ::2, 0]
+    enough = best >= catalogue.table.thresholds[int(has_ball), catalogue.table.spans[::2, 1]]
     if not enough.any():
         return Assignment(NOISE, reason="unfamiliar")
     label = int(np.where(enough, best, -np.inf).argmax())

@@ -117,46 +117,51 @@ class Template(Struct, frozen=True, dict=True):
 class TemplateTable(NamedTuple):
     """Templates laid out for the kernels, with one *cell* for each step on each flank.
 
-    Variant 2k is template k as it is stored, and variant 2k + 1 is its mirror image.
+    Variant 2k is template k as it is stored, and variant 2k + 1 is its mirror image. A step's two
+    cells share one *column* of numbers. From FIRST_CELL on come the cells of all the columns as
+    they are stored, and then those of their mirror images.
     """
 
     parts: Floats
-    """Shape (1 + parts, 6, cells). A part's first four numbers are its mean times -2."""
+    """Shape (1 + parts, 6, columns). A part's first four numbers are its mean times -2."""
     costs: Floats
-    """Shape (2, cells): the ball's cost, and that of all players together."""
+    """Shape (2, columns): the ball's cost, and that of all players together."""
     entries: Floats
     """For each cell, 0 if a run may start there, and otherwise IMPOSSIBLE."""
     spans: Ints
     """For each variant: its first cell, the first at which a run may end, and one past its last."""
     thresholds: Floats
-    """Shape (2, variants, 2): `Threshold.least` and `call`, without the ball and then with it."""
+    """Shape (2, cells), without the ball and then with it: `Threshold.least` in the cells at which
+    a run may end, and `Threshold.call` in those before."""
 
 
 def lay_out(templates: Sequence[Template], stride: int = 1) -> TemplateTable:
     """Put templates into one table. A `stride` of 2 keeps every second step, for a rough search."""
-    variants = [each for own in templates for each in (own.numbers, own.mirrored().numbers)]
-    variants = [numbers[::stride] for numbers in variants]
-    lengths = np.array([len(numbers) for numbers in variants], np.int64)
-    stops = FIRST_CELL + np.cumsum(lengths + 1)  # a dead cell keeps each from the one before
-    slack = (SLACK * lengths).astype(np.int64)
-    cells = FIRST_CELL + -(-int((lengths + 1).sum()) // VECTOR_CELLS) * VECTOR_CELLS
-
-    table = np.zeros((cells, 1 + max((each.parts for each in templates), default=1), 6), np.float32)
-    table[:, 1, 5] = -IMPOSSIBLE
-    entries = np.full(cells, IMPOSSIBLE, np.float32)
-    for numbers, stop, skipped in zip(variants, stops, slack, strict=True):
-        table[stop - len(numbers) : stop, : numbers.shape[1]] = numbers
-        entries[stop - len(numbers) :][: 1 + skipped] = 0
-    means, weights, costs = table[..., :4], table[..., 4], table[..., 5]
-    parts = np.dstack([-2 * means, 1 + (means**2).sum(axis=2), weights])
-    thresholds = [
-        [(limits.least, limits.call) for each in templates for limits in [each.threshold(ball)] * 2]
-        for ball in (False, True)
-    ]
+    kept = [each.numbers[::stride] for each in templates]
+    columns = -(-sum(1 + len(numbers) for numbers in kept) // VECTOR_CELLS) * VECTOR_CELLS
+    table = np.zeros((1 + max((each.parts for each in templates), default=1), 6, columns), "f4")
+    table[1, 5] = -IMPOSSIBLE
+    entries = np.full(FIRST_CELL + 2 * columns, IMPOSSIBLE, np.float32)
+    thresholds = np.full((2, len(entries)), -IMPOSSIBLE, np.float32)
+    spans, stop = [], 0
+    for template, numbers in zip(templates, kept, strict=True):
+        first, slack = stop + 1, int(SLACK * len(numbers))  # a dead cell parts it from the last
+        stop = first + len(numbers)
+        late = stop - 1 - slack
+        table[: 1 + template.parts, :, first:stop] = numbers.transpose(1, 2, 0)
+        for shift in (FIRST_CELL, FIRST_CELL + columns):
+            spans.append((shift + first, shift + late, shift + stop))
+            entries[shift + first : shift + first + 1 + slack] = 0
+            for has_ball, own in enumerate(thresholds[:, shift:]):
+                limits = template.threshold(bool(has_ball))
+                own[first:late] = min(limits.call, -IMPOSSIBLE)
+                own[late:stop] = min(limits.least, -IMPOSSIBLE)
+    means, weights, costs = table[:, :4], table[:, 4:5], table[:, 5]
+    squares = 1 + (means * means).sum(axis=1, keepdims=True)
     return TemplateTable(
-        on_cache_line(parts.transpose(1, 2, 0)),
-        np.stack([costs[:, 0], costs[:, 1:].sum(axis=1)]),
+        on_cache_line(np.concatenate([-2 * means, squares, weights], axis=1)),
+        np.array([costs[0], costs[1:].sum(axis=0)]),
         entries,
-        np.stack([stops - lengths, stops - 1 - slack, stops], axis=1),
-        np.array(thresholds, np.float32).reshape(2, -1, 2).clip(max=-IMPOSSIBLE),
+        np.array(spans, np.int64).reshape(-1, 3),
+        thresholds,
     )

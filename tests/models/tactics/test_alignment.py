@@ -57,12 +57,11 @@ def reference(template, samples):
     return np.array([max(best(step, tick) for step in last_steps) for tick in range(len(samples))])
 
 
-@given(seeds, st.integers(4, 14), st.booleans())
-def test_the_evidence_is_that_of_the_definition(seed, steps, has_ball):
+@given(seeds, st.integers(4, 14), st.booleans(), st.sets(st.integers(1, PLAYERS), max_size=2))
+def test_the_evidence_is_that_of_the_definition(seed, steps, has_ball, unseen):
     rng = np.random.default_rng(seed)
     template, samples = random_template(rng, steps), random_samples(rng, 20)
-    if not has_ball:
-        samples[:, :1] = with_squares(np.full((20, 1, 4), ABSENT))
+    samples[:, [*unseen] if has_ball else [0, *unseen]] = with_squares(np.full((20, 1, 4), ABSENT))
     expected = np.maximum(reference(template, samples), reference(template.mirrored(), samples))
     evidence = scanned([random_template(rng, 9, parts=5), template], samples)[0][1]
     possible = np.isfinite(expected)
