@@ -14,6 +14,7 @@ import polars as pl
 
 from backcourt_models.records import Frames, Period
 from backcourt_models.sport import HANDBALL
+from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import save_model
 from backcourt_offline.analysis import cut_match
 from backcourt_offline.simulator import Settings, SimulatedMatch, simulate_match
@@ -66,23 +67,27 @@ class Rig:
 
     @cached_property
     def model(self) -> Path:
-        """A model of a few other matches. It is taught their plays, so that it has all of them."""
-        cuts, runs = [], []
-        for seed in range(self.sized(TRAINING_MATCHES)):
-            match = simulate_match(seed, SETTINGS)
-            cuts += cut_match(match.recording)
-            completed = (run for run in match.truth.plays if run.completed)
-            runs += ((match.truth.match, run.start_ms, run.end_ms, run.name) for run in completed)
-        table = pl.DataFrame(runs, ["match", "start_ms", "end_ms", "name"], orient="row")
-        examples = read_examples(table.group_by("name", maintain_order=True).head(EXAMPLES_A_PLAY))
         path = self.folder / "club.model"
-        save_model(train(cuts, sport=HANDBALL, examples=examples), path)
+        save_model(taught_model(SETTINGS, self.sized(TRAINING_MATCHES)), path)
         return path
 
     @cached_property
     def broker(self) -> str:
         (folder := self.folder / "kafka").mkdir()
         return self.stack.enter_context(Broker(folder)).address
+
+
+def taught_model(settings: Settings, matches: int) -> TacticModel:
+    """A model of a few matches. It is taught their plays, so that it has all of them."""
+    cuts, runs = [], []
+    for seed in range(matches):
+        match = simulate_match(seed, settings)
+        cuts += cut_match(match.recording)
+        completed = (run for run in match.truth.plays if run.completed)
+        runs += ((match.truth.match, run.start_ms, run.end_ms, run.name) for run in completed)
+    table = pl.DataFrame(runs, ["match", "start_ms", "end_ms", "name"], orient="row")
+    examples = read_examples(table.group_by("name", maintain_order=True).head(EXAMPLES_A_PLAY))
+    return train(cuts, sport=HANDBALL, examples=examples)
 
 
 def baseline(*arguments: object) -> dict[str, Any]:

@@ -1,0 +1,77 @@
+"""How often ten-match dossiers find what the simulator has planted, and how often what it has not.
+
+Every match goes through tracking noise, a scout and the analyzer, and so do the findings' errors.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import batched
+
+from backcourt_models.findings import Finding
+from backcourt_models.findings import findings as findings_of
+from backcourt_models.match_log import Attack
+from backcourt_models.tactics.model import TacticModel
+from backcourt_offline.analysis import analyze_to_log
+from backcourt_offline.simulator import Settings, simulate_match
+from backcourt_offline.simulator.court import End
+from backcourt_offline.simulator.playbook import playbook
+from backcourt_offline.simulator.squad import CLUBS, Squad
+from backcourt_offline.simulator.tendencies import STOPPING_DEFENCE, first_and_second
+from benchmarks.figures import Figure
+from benchmarks.rig import Rig, taught_model
+
+SETTINGS = Settings(time_outs=3, playbook_seed=31)
+"""No tuning used these playbooks. Both teams of the one real match took three time-outs."""
+FIRST_SEED, MATCHES, MATCHES_A_DOSSIER = 9000, 165, 10
+REAL_KINDS = ("finisher", "place", "numbers")
+"""Every simulated club has these: a play has its finisher, and needs its players on court."""
+
+
+def findings(rig: Rig) -> Iterator[Figure]:
+    model, matches = taught_model(SETTINGS, rig.sized(6)), rig.sized(MATCHES)
+    planted = list(dossiers(replace(SETTINGS, tendencies=True), model, matches))
+    found = [planted_among(findings_of(attacks, team), team) for team, attacks in planted]
+    tendencies = "A play after time-outs", f"A play that {STOPPING_DEFENCE} stops"
+    for tendency, each in zip(tendencies, zip(*found, strict=True), strict=False):
+        yield _share(
+            f"{tendency}: dossiers that find it", each, "80%", sum(each) >= 0.8 * len(each)
+        )
+    false = [
+        any(each.kind not in REAL_KINDS for each in findings_of(attacks, team, limit=100))
+        for team, attacks in dossiers(SETTINGS, model, matches)
+    ]
+    work = "No tendency: dossiers with a false finding"
+    yield _share(work, tuple(false), "10%", sum(false) <= 0.1 * len(false))
+
+
+def dossiers(
+    settings: Settings, model: TacticModel, matches: int
+) -> Iterator[tuple[str, list[Attack]]]:
+    """Yield a club with both teams' attacks in ten of its matches. No club has a match twice."""
+    played = defaultdict(list)
+    for seed in range(FIRST_SEED, FIRST_SEED + matches):
+        recording = simulate_match(seed, settings).recording
+        attacks = analyze_to_log(recording, model)[0].attacks()
+        for team in recording.start.teams:
+            played[team.id].append(attacks)
+    for team, own in played.items():
+        for some in batched(own, MATCHES_A_DOSSIER, strict=False):
+            if len(some) == MATCHES_A_DOSSIER:
+                yield team, [attack for attacks in some for attack in attacks]
+
+
+def planted_among(found: list[Finding], team: str, settings: Settings = SETTINGS) -> list[bool]:
+    """Whether each of a club's two tendencies is among some findings."""
+    club = CLUBS.index(team.removesuffix(" HC"))
+    squad = Squad(club, 0, End(1), playbook(settings, club), settings.playbook_seed)
+    first, second = first_and_second(squad.plays)
+    claims = (
+        f"After a time-out, {team} look for {second.name}:",
+        f"The {STOPPING_DEFENCE} defence stops {team}’s {first.name}:",
+    )
+    return [any(each.sentence.startswith(claim) for each in found) for claim in claims]
+
+
+def _share(work: str, each: tuple[bool, ...], target: str, met: bool) -> Figure:
+    return Figure(work, f"{sum(each)} of {len(each)}", target=target, met=met)
