@@ -6,16 +6,22 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import InputError, ModelError, TrainingError
 from backcourt_models.messages import Play, Recognition
+from backcourt_models.move_codec import decimetres
 from backcourt_models.sport import BASKETBALL, HANDBALL
 from backcourt_models.tactics import naming
+from backcourt_models.tactics.corpus import Corpus, hits_at
 from backcourt_models.tactics.model_file import decode_model, encode_model
+from backcourt_models.tactics.parts import carriers
 from backcourt_models.tactics.playbook import playbook
 from backcourt_offline.analysis import analyze_to_end, cut_match
 from backcourt_offline.evaluation.labelled import Tables, label
 from backcourt_offline.evaluation.trial import Trial
 from backcourt_offline.training import default, train
+from backcourt_offline.training.discovery import runners
+from backcourt_offline.training.growth import seeded, surveyed
 from backcourt_offline.training.label_matching import lost_names, match_labels
 from backcourt_offline.training.summary import training_report
 from backcourt_offline.training.teams import read_aliases
@@ -152,3 +158,19 @@ def test_a_team_is_found_under_its_aliases(tmp_path):
     (tmp_path / "a.csv").write_text("alias,name\nkiel,A\nKiel,B\n")
     with pytest.raises(InputError, match="already stands for 'A'"):
         read_aliases(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(("running_ticks", "count"), [(8, 0), (24, 1)])
+def test_the_way_to_a_free_throw_and_the_wait_for_it_is_no_play(running_ticks, count):
+    attack = next(cut for cut in training_cuts() if isinstance(cut, AttackTracks))
+    places = np.full((50, *attack.places.shape[1:]), np.nan, np.float32)
+    places[:, 1:7] = [(40 - depth, 10 - across) for across, depth in HANDBALL.attack_spots]
+    places[:, 3, 1] = 4 + 0.6 * np.clip(np.arange(50) - 12, 0, running_ticks)
+    standing = structs.replace(
+        attack, tracks=decimetres(places).tobytes(), holder=b"\xff" * 50, shots_ms=()
+    )
+    corpus = Corpus.of_attacks([standing], HANDBALL)
+    run = hits_at([12], [42])
+    group = surveyed(corpus, seeded(corpus, 12, 42), run, np.zeros(50, bool))._replace(runs=run)
+    assert len(carriers(group.fit.template)) == 1
+    assert runners(group, corpus) == count

@@ -58,6 +58,9 @@ LEAST_GAP = 8.0
 hundreds of seeds, a few always find three or four stretches that resemble them by luck."""
 ARRIVAL_TICKS = 4
 """A play with one carrier begins at least this long after the team is in position."""
+MOVING_SPEED, MOVING_SHARE = 1.0, 0.5
+"""One of a play's carriers is faster than this, in m/s, for at least this share of it. The way to
+a free throw and the wait for the whistle are repeated as exactly as any play, but mostly stand."""
 HABIT_RUNS, HABIT_SHARE = 20, 0.6
 """A group that fails with so many runs and at most one carrier is a habit. Its instances are the
 stretches that have this share of its runs' lead over ordinary play."""
@@ -200,8 +203,11 @@ def _most_promising(seeds: Sequence[_Seed], taken: Flags, tried: Flags) -> Itera
 
 
 def runners(group: Group, corpus: Corpus) -> int:
-    """How many players carry a group. None do if it is mostly a team's arrival or retreat."""
-    count, runs = len(carriers(group.fit.template)), joined([group.runs, group.examples])
+    """How many players carry a group. None do if it is mostly an arrival, a retreat or a wait."""
+    parts, runs = carriers(group.fit.template), joined([group.runs, group.examples])
+    speeds = np.linalg.norm(velocities(group.fit.template.means), axis=2)
+    moving = (speeds[:, [part - 1 for part in parts]] > MOVING_SPEED).any(axis=1)
+    count = len(parts) if moving.mean() >= MOVING_SHARE else 0
     # One player who runs as his team settles is a substitute, or is catching up.
     ticks = (runs.start + runs.end) // 2 if count > 1 else (runs.start - ARRIVAL_TICKS).clip(min=0)
     return count if corpus.settled[ticks].mean() > 0.5 else 0
