@@ -10,14 +10,14 @@ from backcourt_models.move import Move
 from backcourt_models.sport import Sport
 from backcourt_models.tactics.paper_distance import PaperIndex, paper_tracks
 from backcourt_offline.training.som import som_candidates
-from backcourt_offline.training.sweep import Candidate, Findings, Progress, sweep
+from backcourt_offline.training.sweep import Candidate, Clusters, Progress, sweep
 from backcourt_offline.training.trees import dbscan_candidates, linkage_candidates
 
 MAX_MOVES = 10_000
 """About 100 handball matches. The method holds 16 bytes for each pair of moves: 1.6 GB here."""
 
 
-def paper_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Progress) -> Findings:
+def paper_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Progress) -> Clusters:
     """Cluster one side. Of equally good results, the first tried is kept."""
     if len(moves) > MAX_MOVES:
         raise TrainingError(
@@ -43,4 +43,4 @@ def paper_method(moves: Sequence[Move], sport: Sport, side: Side, progress: Prog
         int(members[distances[np.ix_(members, members)].sum(axis=1).argmin()])
         for members in clustering.members
     ]
-    return Findings(clustering, medoids, sweeps, chosen)
+    return Clusters(clustering, medoids, sweeps, chosen)

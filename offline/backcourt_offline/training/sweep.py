@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
     labels: Callable[[], Ints]
 
 
-class Findings(NamedTuple):
+class Clusters(NamedTuple):
     """What a method of training makes of one side."""
 
     clustering: Clustering

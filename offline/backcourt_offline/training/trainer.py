@@ -31,7 +31,7 @@ from backcourt_offline.training.label_matching import check_previous, earlier_ex
 from backcourt_offline.training.paper import paper_method
 from backcourt_offline.training.play_description import describe_play, headline_of_play
 from backcourt_offline.training.runs import AttackIndex
-from backcourt_offline.training.sweep import Findings, Progress
+from backcourt_offline.training.sweep import Clusters, Progress
 from backcourt_offline.training.teams import Aliases, cuts_of, with_aliases
 from backcourt_stream.sources.tables.table import spelling_key
 
@@ -186,15 +186,15 @@ def _with_plays(model: TacticModel, progress: Progress) -> tuple[TacticModel, li
     corpus = Corpus.of_attacks([model.attacks[each] for each in chosen], sport)
     found = find_tactics(corpus, sport, "offence", index.examples(model.examples, corpus), progress)
     runs = index.runs(found.runs, model.moves)
-    findings = _findings(found, np.arange(len(runs)), len(runs))
+    clusters = _clusters(found, np.arange(len(runs)), len(runs))
     words = [
         (
             headline_of_play(template, sport),
             describe_play(template, [runs[i] for i in members], model.moves, sport),
         )
-        for template, members in zip(found.templates, findings.clustering.members, strict=True)
+        for template, members in zip(found.templates, clusters.clustering.members, strict=True)
     ]
-    offence = _catalogue(findings, tuple(range(len(runs))), words, "offence")
+    offence = _catalogue(clusters, tuple(range(len(runs))), words, "offence")
     return replace(model, offence=offence, runs=runs), found.names
 
 
@@ -223,27 +223,27 @@ def _of_shots(model: TacticModel, side: Side, method: str, progress: Progress) -
             NO_TACTICS, moves=usable, labels=(NOISE,) * len(moves), silhouettes=(0.0,) * len(moves)
         )
     if method == "paper":
-        findings = paper_method(moves, sport, side, report)
+        clusters = paper_method(moves, sport, side, report)
     else:
         found = find_tactics(Corpus.of_moves(moves, sport, side), sport, side, {}, report)
-        findings = _findings(found, found.runs.end // MOVE_TICKS, len(moves))
+        clusters = _clusters(found, found.runs.end // MOVE_TICKS, len(moves))
     words = [
         (headline(members, sport, side), describe(moves[central], members, sport, side))
         for indices, central in zip(
-            findings.clustering.members, findings.representatives, strict=True
+            clusters.clustering.members, clusters.representatives, strict=True
         )
         if (members := [moves[index] for index in indices])
     ]
-    return _catalogue(findings, usable, words, side)
+    return _catalogue(clusters, usable, words, side)
 
 
-def _findings(found: Found, places: Ints, count: int) -> Findings:
+def _clusters(found: Found, places: Ints, count: int) -> Clusters:
     """What the default method found, where run k is the one at `places[k]` of so many moves."""
     labels, scores = np.full(count, NOISE), np.zeros(count)
     labels[places], scores[places] = found.labels, found.silhouettes
     clustering = Clustering(labels, scores)
     central = [int(members[scores[members].argmax()]) for members in clustering.members]
-    return Findings(
+    return Clusters(
         clustering,
         central,
         templates=tuple(found.templates),
@@ -252,12 +252,12 @@ def _findings(found: Found, places: Ints, count: int) -> Findings:
 
 
 def _catalogue(
-    findings: Findings, moves: tuple[int, ...], words: Sequence[tuple[str, str]], side: Side
+    clusters: Clusters, moves: tuple[int, ...], words: Sequence[tuple[str, str]], side: Side
 ) -> Catalogue:
     """Make the clusters tactics, numbered from the commonest. `words` are a headline and more."""
     tactics = []
     for number, (central, (public_name, description)) in enumerate(
-        zip(findings.representatives, words, strict=True), 1
+        zip(clusters.representatives, words, strict=True), 1
     ):
         tactic_id, name = automatic_names(side, number)
         tactics.append(
@@ -271,12 +271,12 @@ def _catalogue(
         )
     return Catalogue(
         tactics=tuple(tactics),
-        templates=findings.templates,
+        templates=clusters.templates,
         moves=moves,
-        labels=tuple(findings.clustering.labels.tolist()),
-        silhouettes=tuple(findings.clustering.silhouettes.tolist()),
-        sweeps=findings.sweeps,
-        chosen=findings.chosen,
-        chance_tests=findings.chance_tests,
+        labels=tuple(clusters.clustering.labels.tolist()),
+        silhouettes=tuple(clusters.clustering.silhouettes.tolist()),
+        sweeps=clusters.sweeps,
+        chosen=clusters.chosen,
+        chance_tests=clusters.chance_tests,
         ids_issued=len(tactics),
     )
