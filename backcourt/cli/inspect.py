@@ -55,7 +55,7 @@ def score_eigd(
     """Score the detection of shots and passes on the EIGD-H benchmark."""
     import msgspec
 
-    from backcourt_offline.inspection.eigd_score import benchmark_report, read_labels, score_clips
+    from backcourt_offline.evaluation.eigd import benchmark_report, read_labels, score_clips
     from backcourt_stream.sources.matches import iter_matches
 
     labels = read_labels(annotations, annotator)

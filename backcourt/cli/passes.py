@@ -49,10 +49,10 @@ def passes(
     weight: Weights = None,
 ) -> None:
     """Show the pass network of a match or a season: its groups, players and rhythm."""
-    from backcourt_offline.assessment.teamwork import passes_export as export
-    from backcourt_offline.assessment.teamwork.passes import study_passes
-    from backcourt_offline.assessment.teamwork.passes_report import passes_report
-    from backcourt_offline.assessment.teamwork.sources import read_season
+    from backcourt_offline.assessment.passes import export
+    from backcourt_offline.assessment.passes.report import passes_report
+    from backcourt_offline.assessment.passes.study import study_passes
+    from backcourt_offline.assessment.seasons.reading import read_season
     from backcourt_offline.reports.overwriting import check_outputs
 
     season = read_season(files, vendor=vendor, weights=weight or (), **reading)

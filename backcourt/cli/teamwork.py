@@ -48,10 +48,10 @@ def teamwork(
     """Show what goes with a team's results, and find its best line-up."""
     import msgspec
 
+    from backcourt_offline.assessment.seasons.reading import read_season
     from backcourt_offline.assessment.teamwork.constraints import Constraints
-    from backcourt_offline.assessment.teamwork.sources import read_season
+    from backcourt_offline.assessment.teamwork.report import match_table, teamwork_report
     from backcourt_offline.assessment.teamwork.study import study_teamwork, usual_team
-    from backcourt_offline.assessment.teamwork.study_report import match_table, teamwork_report
     from backcourt_offline.reports.overwriting import check_outputs
     from backcourt_offline.reports.spreadsheet import write_csv
 
@@ -63,4 +63,4 @@ def teamwork(
     if csv:
         write_csv(csv, *match_table(study))
     data = msgspec.json.encode(study) if json else None
-    show(teamwork_report(season.game, study), html=html, json=data)
+    show(teamwork_report(season.sport, study), html=html, json=data)

@@ -18,7 +18,7 @@ from backcourt_models.tactics.parts import carriers
 from backcourt_models.tactics.playbook import playbook
 from backcourt_offline.analysis import analyze_to_end, cut_match
 from backcourt_offline.evaluation.labelled import Tables, label
-from backcourt_offline.evaluation.trial import Trial
+from backcourt_offline.evaluation.scorer import Trial
 from backcourt_offline.training import default, train
 from backcourt_offline.training.discovery import runners
 from backcourt_offline.training.growth import seeded, surveyed

@@ -14,13 +14,13 @@ from backcourt_models.attack import MOVE_TICKS, TICK_MS, AttackTracks, attack_of
 from backcourt_models.messages import Side
 from backcourt_models.move_codec import PLACE_BYTES, PackedMove, metres, unpack_move
 from backcourt_models.sport import SPORTS, Sport
+from backcourt_models.tactics.assignment import flank_of
 from backcourt_models.tactics.catalogue import Catalogue, ChanceTest, Sweep, Tactic
 from backcourt_models.tactics.continuation import PlayRun
 from backcourt_models.tactics.corpus import Corpus, hits_at
 from backcourt_models.tactics.fitting import Fit, fit, from_stretch
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.parts import finishes_left
-from backcourt_models.tactics.recognisers import flank_of
 from backcourt_models.tactics.template import Template, Threshold
 
 REFITS = 2

@@ -16,15 +16,15 @@ from backcourt_models.messages import Flank, Naming, Neighbour, Side
 from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove, unpack_move
 from backcourt_models.sport import SPORTS, Sport
-from backcourt_models.tactics.catalogue import Catalogue, Tactic, exclusion
-from backcourt_models.tactics.continuation import Example, PlayRun
-from backcourt_models.tactics.recognisers import (
+from backcourt_models.tactics.assignment import (
     Assignment,
     MoveIndex,
     by_silhouette,
     by_template,
     index_of,
 )
+from backcourt_models.tactics.catalogue import Catalogue, Tactic, exclusion
+from backcourt_models.tactics.continuation import Example, PlayRun
 from backcourt_models.tactics.samples import samples_of
 from backcourt_models.tactics.silhouette import NOISE
 

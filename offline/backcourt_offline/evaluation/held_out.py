@@ -22,7 +22,7 @@ from backcourt_offline.distinct import distinct_matches, shot_key
 from backcourt_offline.evaluation.detection import detection_scores
 from backcourt_offline.evaluation.labelled import Labelled, label, read_tables, tables_in
 from backcourt_offline.evaluation.plays import Scores, mean, run_at
-from backcourt_offline.evaluation.trial import Trial
+from backcourt_offline.evaluation.scorer import Trial
 from backcourt_offline.training import train
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.trainer import METHODS

@@ -18,8 +18,8 @@ from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove, pack_move, unpack_move
 from backcourt_models.sketch import move_of
 from backcourt_models.sport import Sport
+from backcourt_models.tactics.assignment import MoveIndex, index_of
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.recognisers import MoveIndex, index_of
 from backcourt_stream.api.playbook_view import Clip, clip_of
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.library.queries import archive_entries

@@ -15,11 +15,11 @@ from backcourt_models.move_codec import PackedMove
 from backcourt_models.records import Outcome
 from backcourt_models.sketch import sketch_of
 from backcourt_models.statistics import GoalRate
+from backcourt_models.tactics.assignment import Assignment
 from backcourt_models.tactics.continuation import PlayRun
 from backcourt_models.tactics.diagram import Diagram
 from backcourt_models.tactics.model import TacticModel, Verdict
 from backcourt_models.tactics.playbook import playbook
-from backcourt_models.tactics.recognisers import Assignment
 from backcourt_models.tactics.silhouette import NOISE
 
 SILHOUETTE_BARS = 60

@@ -14,16 +14,16 @@ from backcourt_stream.sources.events.paging import is_paged, read_pages
 from backcourt_stream.sources.events.scout_log import ScoutLog, joined
 from backcourt_stream.sources.events.sportradar import TIMELINE, is_sportradar, read_sportradar
 from backcourt_stream.sources.events.tables import EVENTS
-from backcourt_stream.sources.positions.eigd import is_clip
-from backcourt_stream.sources.positions.tables import POSITIONS
-from backcourt_stream.sources.tables.content import UTF8
-from backcourt_stream.sources.tables.entries import json_head, json_layout, read_entries, read_json
-from backcourt_stream.sources.tables.kinds import (
+from backcourt_stream.sources.file_kinds import (
     EVENT_READERS,
     json_kind,
     shares_columns,
     table_kind,
 )
+from backcourt_stream.sources.positions.eigd import is_clip
+from backcourt_stream.sources.positions.tables import POSITIONS
+from backcourt_stream.sources.tables.content import UTF8
+from backcourt_stream.sources.tables.entries import json_head, json_layout, read_entries, read_json
 from backcourt_stream.sources.tables.table import Header, Layout, Table, require_header
 
 __all__ = ["EVENT_READERS", "MatchFiles", "find_matches", "read_events", "read_lineups"]

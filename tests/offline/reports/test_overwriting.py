@@ -2,7 +2,7 @@ import pytest
 
 from backcourt_models.errors import InputError
 from backcourt_models.tactics.model_file import MAGIC
-from backcourt_offline.assessment.teamwork.passes_export import write_graphml
+from backcourt_offline.assessment.passes.export import write_graphml
 from backcourt_offline.reports.document import Document
 from backcourt_offline.reports.html import write_html
 from backcourt_offline.reports.overwriting import check_outputs

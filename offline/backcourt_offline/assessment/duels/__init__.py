@@ -9,7 +9,7 @@ from backcourt_offline.assessment.duels.duel import Duel
 from backcourt_offline.assessment.duels.index import ScoringIndex, scoring_index
 from backcourt_offline.assessment.duels.matches import find_duels
 from backcourt_offline.assessment.duels.moments import Thresholds
-from backcourt_offline.assessment.duels.sources import read_duels, read_marks
+from backcourt_offline.assessment.duels.reading import read_duels, read_marks
 from backcourt_offline.assessment.duels.tactics import tactic_index
 
 __all__ = [

@@ -1,5 +1,1 @@
-"""Pass networks and teamwork, after ICM 2020 team 2008495.
-
-`sources.read_season` turns every kind of input into a `Season`. `passes` and `study` work on that.
-docs/passes.md and docs/teamwork.md have the methods.
-"""
+"""What goes with a team's results, and its best line-up. docs/teamwork.md has the method."""

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backcourt_models.errors import InputError
+from backcourt_offline.assessment.passes.study import network_of
+from backcourt_offline.assessment.seasons.season import Season
 from backcourt_offline.assessment.teamwork.lineup import COORDINATION, Lineup, LineupSearch
-from backcourt_offline.assessment.teamwork.passes import network_of
-from backcourt_offline.assessment.teamwork.positions import (
+from backcourt_offline.assessment.teamwork.position_scores import (
     PositionScores,
     formation_slots,
     position_scores,
 )
-from backcourt_offline.assessment.teamwork.season import Season
 from backcourt_offline.names import choose, quoted
 
 
@@ -36,7 +36,7 @@ class LineupPicker:
         self, season: Season, team: str, squad: PositionScores, constraints: Constraints
     ) -> None:
         self.team, self.constraints = team, constraints
-        self.slots = formation_slots(season.game.name, constraints.formation)
+        self.slots = formation_slots(season.sport.name, constraints.formation)
         self.names = names = season.players(team)
         self.pins: dict[str, str | None] = {}
         for pin in constraints.pins:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from backcourt_offline.assessment.teamwork.season import COMPLETED, Season
+from backcourt_offline.assessment.seasons.season import COMPLETED, Season
 from backcourt_offline.names import listed
 
 BLOCKED_WITHIN_MIN = 3 / 60
@@ -139,24 +139,24 @@ def indicator_notes(season: Season, team: str) -> Iterator[str]:
             f"{listed(_needing_opponents(season))}."
         )
     unknown = set(season.events["type"].unique()) - {*TYPES, *UNCOUNTED_TYPES}
-    if unknown and not season.game.is_tracked:
+    if unknown and not season.sport.is_tracked:
         yield f"Unknown types of event, counted by their subtype alone: {listed(sorted(unknown))}."
 
 
 def _formulas(season: Season) -> dict[str, pl.Expr]:
-    if season.game.is_tracked:
+    if season.sport.is_tracked:
         return TRACKED
-    return FOOTBALL if season.game.name == "football" else HANDBALL_TABLE
+    return FOOTBALL if season.sport.name == "football" else HANDBALL_TABLE
 
 
 def _needing_opponents(season: Season) -> list[str]:
     names = [name for name in OF_BOTH_TEAMS if name in _formulas(season)]
-    return [*names, *["pass success"] * season.game.is_tracked, "opponent strength"]
+    return [*names, *["pass success"] * season.sport.is_tracked, "opponent strength"]
 
 
 def _one_sided(season: Season, team: str) -> list[str]:
     """List the team's matches in which the opponents were not logged or not tracked."""
     # A scout's shots do not show that the opponents were tracked, but their passes do.
-    events = season.events.filter(_pass) if season.game.is_tracked else season.events
+    events = season.events.filter(_pass) if season.sport.is_tracked else season.events
     alone = (pl.col("team") == team).all().over("match")
     return events.filter(alone)["match"].unique(maintain_order=True).to_list()

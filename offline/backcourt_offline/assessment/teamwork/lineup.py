@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from backcourt_models.arrays import Doubles, Ints
 from backcourt_models.errors import InputError
 from backcourt_models.passing.network import PassNetwork
-from backcourt_offline.assessment.teamwork.positions import KEEPER, PositionScores
+from backcourt_offline.assessment.teamwork.position_scores import KEEPER, PositionScores
 
 COORDINATION = 0.3
 """The paper's weight for coordination. The mean position score has the rest."""

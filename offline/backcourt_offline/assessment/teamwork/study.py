@@ -8,10 +8,11 @@ from msgspec import Struct
 from scipy.special import stdtrit
 
 from backcourt_models.errors import InputError
+from backcourt_offline.assessment.seasons.season import COMPLETED, Season
 from backcourt_offline.assessment.teamwork.constraints import Constraints, LineupPicker
 from backcourt_offline.assessment.teamwork.indicators import indicator_notes, match_indicators
 from backcourt_offline.assessment.teamwork.lineup import Lineup
-from backcourt_offline.assessment.teamwork.positions import (
+from backcourt_offline.assessment.teamwork.position_scores import (
     WEIGHTS,
     PositionScores,
     position_scores,
@@ -22,7 +23,6 @@ from backcourt_offline.assessment.teamwork.result_model import (
     ResultModel,
     fit_result_model,
 )
-from backcourt_offline.assessment.teamwork.season import COMPLETED, Season
 from backcourt_offline.names import listed, quoted
 
 CLOSE = {"football": 1, "handball": 2, "basketball": 5}
@@ -108,16 +108,16 @@ def study_teamwork(
     With no `repeats` there is no result model.
     """
     season = whole.of_matches(only)
-    own, sport = season.events.filter(team=team), season.game.name
+    own, sport = season.events.filter(team=team), season.sport.name
     if own.is_empty():
         raise InputError(f"{team!r} plays in none of the chosen matches")
-    if not season.game.is_tracked and own["type"].is_in(["pass", "kept ball"]).all():
+    if not season.sport.is_tracked and own["type"].is_in(["pass", "kept ball"]).all():
         raise InputError(
             f"{season.files[0]}: it has only passes, and teamwork needs shots and duels too, "
             "with an EventType column"
         )
     notes = [*season.notes, *season.result_notes]
-    if season.game.is_tracked:
+    if season.sport.is_tracked:
         season = _with_the_ball_tracked(season, team, notes)
     matches = _matches(season, team)
     notes += indicator_notes(season, team)

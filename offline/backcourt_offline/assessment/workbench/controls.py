@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from backcourt_models.sport import SPORTS
-from backcourt_offline.assessment.teamwork.results import NAMING
+from backcourt_offline.assessment.seasons.results import NAMING
 from backcourt_stream.sources.matches import ReadOptions
 
 ENCODINGS = ("utf-8", "windows-1252", "utf-16")

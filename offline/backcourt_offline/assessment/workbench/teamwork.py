@@ -6,16 +6,16 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from backcourt_offline.assessment.passes.report import passes_report
+from backcourt_offline.assessment.passes.study import study_passes
+from backcourt_offline.assessment.seasons.reading import read_season
+from backcourt_offline.assessment.seasons.results import only_match
+from backcourt_offline.assessment.seasons.season import Season
+from backcourt_offline.assessment.seasons.vendors import VENDORS
 from backcourt_offline.assessment.teamwork.constraints import Constraints
-from backcourt_offline.assessment.teamwork.passes import study_passes
-from backcourt_offline.assessment.teamwork.passes_report import passes_report
-from backcourt_offline.assessment.teamwork.positions import matches_played
-from backcourt_offline.assessment.teamwork.results import only_match
-from backcourt_offline.assessment.teamwork.season import Season
-from backcourt_offline.assessment.teamwork.sources import read_season
+from backcourt_offline.assessment.teamwork.position_scores import matches_played
+from backcourt_offline.assessment.teamwork.report import teamwork_report
 from backcourt_offline.assessment.teamwork.study import study_teamwork
-from backcourt_offline.assessment.teamwork.study_report import teamwork_report
-from backcourt_offline.assessment.teamwork.vendors import VENDORS
 from backcourt_offline.assessment.workbench import controls, files
 from backcourt_offline.assessment.workbench.controls import LABELS, kept
 from backcourt_offline.reports.app import show_document
@@ -93,10 +93,10 @@ def _passes(season: Season, team: str, matches: list[str], key: str) -> Document
 def _line_up(season: Season, team: str, matches: list[str], key: str) -> Document:
     # The choices are those of all matches, so that choosing other matches drops none of them.
     names = {player: season.name(team, player) for player in sorted(matches_played(season, team))}
-    example = "4-4-2, or such as 4-3-3" if season.game.name == "football" else "3-3, or 2-4"
+    example = "4-4-2, or such as 4-3-3" if season.sport.name == "football" else "3-3, or 2-4"
     with st.sidebar:
         formation = st.text_input(
-            "Formation", placeholder=example, **kept("formation", season.game.name)
+            "Formation", placeholder=example, **kept("formation", season.sport.name)
         )
         pins, without = (
             st.multiselect(label, list(names), format_func=names.__getitem__, **kept(label, team))
@@ -107,6 +107,6 @@ def _line_up(season: Season, team: str, matches: list[str], key: str) -> Documen
         "teamwork report",
         (key, constraints),
         lambda: teamwork_report(
-            season.game, study_teamwork(season, team, constraints, only=matches)
+            season.sport, study_teamwork(season, team, constraints, only=matches)
         ),
     )

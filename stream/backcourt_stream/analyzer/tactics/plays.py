@@ -5,9 +5,9 @@ import numpy as np
 from backcourt_models.attack import TICK_MS
 from backcourt_models.messages import Forecast, Play, Run
 from backcourt_models.tactics.alignment import align
+from backcourt_models.tactics.assignment import flank_of
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.parts import carriers, finisher, paths_of
-from backcourt_models.tactics.recognisers import flank_of
 from backcourt_models.tactics.samples import samples_of
 from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tactics.excerpt import circumstances, excerpt_of

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from backcourt_models.messages import Play, Recognition, Shot, Side
 from backcourt_models.sketch import sketch_of
+from backcourt_models.tactics.assignment import Assignment
 from backcourt_models.tactics.model import TacticModel, Verdict
-from backcourt_models.tactics.recognisers import Assignment
 from backcourt_models.tactics.silhouette import NOISE
 from backcourt_stream.analyzer.events.situation import SEVEN_METRE, formation_of, situation_of
 from backcourt_stream.analyzer.scout.attempt import Attempt

@@ -7,10 +7,10 @@ import polars as pl
 import pytest
 
 from backcourt_models.errors import InputError
+from backcourt_offline.assessment.passes.study import study_passes
+from backcourt_offline.assessment.seasons.directions import reversed_periods, turned
+from backcourt_offline.assessment.seasons.reading import read_season
 from backcourt_offline.assessment.teamwork.constraints import Constraints
-from backcourt_offline.assessment.teamwork.directions import reversed_periods, turned
-from backcourt_offline.assessment.teamwork.passes import study_passes
-from backcourt_offline.assessment.teamwork.sources import read_season
 from backcourt_offline.assessment.teamwork.study import study_teamwork
 
 FOOTBALLERS = {"G": (6, 50), "L": (25, 20), "R": (25, 80), "M": (50, 50), "F": (75, 45)}
@@ -109,7 +109,7 @@ def test_real_halves_are_found_when_turned_and_otherwise_left_alone(real_data, n
     assert not any("Turned" in note or "opponent" in note for note in season.notes)
     halves = season.events.select("match", "team", "period").unique(maintain_order=True)
     chosen = halves.sample(fraction=0.5, seed=0).rows()
-    found = reversed_periods(turned(season.events, season.game, chosen), season.game)
+    found = reversed_periods(turned(season.events, season.sport, chosen), season.sport)
     assert set(found) == set(chosen)
 
 

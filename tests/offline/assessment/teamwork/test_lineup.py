@@ -9,12 +9,12 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.errors import InputError
+from backcourt_offline.assessment.passes.study import network_of
+from backcourt_offline.assessment.seasons.reading import read_season
 from backcourt_offline.assessment.teamwork.constraints import Constraints
 from backcourt_offline.assessment.teamwork.indicators import match_indicators
 from backcourt_offline.assessment.teamwork.lineup import LineupSearch, anneal
-from backcourt_offline.assessment.teamwork.passes import network_of
-from backcourt_offline.assessment.teamwork.positions import formation_slots, position_scores
-from backcourt_offline.assessment.teamwork.sources import read_season
+from backcourt_offline.assessment.teamwork.position_scores import formation_slots, position_scores
 from backcourt_offline.assessment.teamwork.study import study_teamwork
 
 PAPER = [f"Huskies_{p}" for p in ["G1", "D3", "D1", "D2", "D5", "F2", "M3", "M1", "M6", "F1", "F6"]]

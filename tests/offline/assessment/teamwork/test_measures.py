@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 
 from backcourt_models.messages import Edge
+from backcourt_offline.assessment.passes.centrality import centralities
+from backcourt_offline.assessment.passes.density import pass_density
+from backcourt_offline.assessment.passes.places import average_places
+from backcourt_offline.assessment.seasons.season import EVENTS, frame
 from backcourt_offline.assessment.teamwork import result_model
-from backcourt_offline.assessment.teamwork.centrality import centralities
-from backcourt_offline.assessment.teamwork.density import pass_density
-from backcourt_offline.assessment.teamwork.places import average_places
-from backcourt_offline.assessment.teamwork.season import EVENTS, frame
 
 
 def measured(values):

@@ -9,13 +9,13 @@ import pytest
 from backcourt_models.match_log import standing
 from backcourt_models.messages import Network, Shot
 from backcourt_offline.analysis import analyze
+from backcourt_offline.assessment.passes.study import study_passes
+from backcourt_offline.assessment.seasons.reading import valued
+from backcourt_offline.assessment.seasons.tracked import tracked_season
 from backcourt_offline.assessment.teamwork.constraints import Constraints
 from backcourt_offline.assessment.teamwork.indicators import match_indicators
-from backcourt_offline.assessment.teamwork.passes import study_passes
-from backcourt_offline.assessment.teamwork.sources import valued
+from backcourt_offline.assessment.teamwork.report import teamwork_report
 from backcourt_offline.assessment.teamwork.study import study_teamwork
-from backcourt_offline.assessment.teamwork.study_report import teamwork_report
-from backcourt_offline.assessment.teamwork.tracked import tracked_season
 from backcourt_offline.reports.html import render_html
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_stream.analyzer import MatchAnalyzer
@@ -70,7 +70,7 @@ def test_the_best_seven_play_their_own_positions(season, lineup):
         study = study_teamwork(known, team, Constraints())
         positions = [pick.position for pick in study.lineup.picks]
         assert [season.positions[team, pick.player] for pick in study.lineup.picks] == positions
-    assert "simulated play" in render_html(teamwork_report(season.game, study))
+    assert "simulated play" in render_html(teamwork_report(season.sport, study))
 
 
 def test_a_pivot_who_never_passes_is_in_the_seven(season):

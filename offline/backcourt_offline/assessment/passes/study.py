@@ -8,10 +8,10 @@ from msgspec import Struct
 from backcourt_models.errors import InputError
 from backcourt_models.messages import Edge, Group, Node
 from backcourt_models.passing.network import PassNetwork
-from backcourt_offline.assessment.teamwork.centrality import centralities
-from backcourt_offline.assessment.teamwork.density import Step, pass_density
-from backcourt_offline.assessment.teamwork.places import average_places, heat_map
-from backcourt_offline.assessment.teamwork.season import COMPLETED, Season
+from backcourt_offline.assessment.passes.centrality import centralities
+from backcourt_offline.assessment.passes.density import Step, pass_density
+from backcourt_offline.assessment.passes.places import average_places, heat_map
+from backcourt_offline.assessment.seasons.season import COMPLETED, Season
 
 SIZES = (2, 3, 4, 5)
 
@@ -102,8 +102,8 @@ def _team(season: Season, team: str, top: int) -> TeamPasses:
         players=sorted(players, key=lambda player: -player.value),
         nodes=network.nodes(),
         edges=edges,
-        formation=longest[: season.game.players],
+        formation=longest[: season.sport.players],
         density=pass_density(season.events, team),
-        heat=heat_map(places, season.game),
-        player_heat={player: heat_map(own_places[player,], season.game) for player in longest},
+        heat=heat_map(places, season.sport),
+        player_heat={player: heat_map(own_places[player,], season.sport) for player in longest},
     )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from backcourt_offline.assessment.teamwork.season import COMPLETED, Game
+from backcourt_offline.assessment.seasons.season import COMPLETED, SeasonSport
 
 FEWEST_PLAYERS = 4
 """Fewer players do not show the shape of a team."""
@@ -30,7 +30,7 @@ FEWEST_COURT_TOUCHES = 40
 _PERIOD = ("match", "team", "period")
 
 
-def reversed_periods(events: pl.DataFrame, game: Game) -> list[tuple[str, str, int]]:
+def reversed_periods(events: pl.DataFrame, sport: SeasonSport) -> list[tuple[str, str, int]]:
     """Return each match, team and period in which the team plainly attacks towards low x."""
     passes = events.filter(pl.col("type").is_in(["pass", "shot"]))
     received = events.filter(COMPLETED).with_columns(player="receiver", x="to_x", y="to_y")
@@ -40,8 +40,8 @@ def reversed_periods(events: pl.DataFrame, game: Game) -> list[tuple[str, str, i
             *_PERIOD,
             "player",
             shot=pl.col("type") == "shot",
-            x=pl.col("x") / game.length - 0.5,
-            y=(pl.col("y") - game.width / 2) / game.length,
+            x=pl.col("x") / sport.length - 0.5,
+            y=(pl.col("y") - sport.width / 2) / sport.length,
         )
         .drop_nulls()
     )
@@ -52,14 +52,16 @@ def reversed_periods(events: pl.DataFrame, game: Game) -> list[tuple[str, str, i
     for match, team, period, player, x, y, count, shots in means.sort(*_PERIOD).rows():
         periods = teams.setdefault((match, team), {})
         periods.setdefault(period, {})[player] = _Touches(complex(x, y), count, shots)
-    return [(*key, period) for key, own in teams.items() for period in _reversed(own, game)]
+    return [(*key, period) for key, own in teams.items() for period in _reversed(own, sport)]
 
 
-def turned(events: pl.DataFrame, game: Game, periods: list[tuple[str, str, int]]) -> pl.DataFrame:
+def turned(
+    events: pl.DataFrame, sport: SeasonSport, periods: list[tuple[str, str, int]]
+) -> pl.DataFrame:
     """Rotate the places of these periods by half a turn about the centre."""
     keys = pl.DataFrame(periods, events.select(_PERIOD).schema, orient="row")
     chosen = pl.struct(_PERIOD).is_in(keys.to_struct().implode())
-    sizes = {"x": game.length, "to_x": game.length, "y": game.width, "to_y": game.width}
+    sizes = {"x": sport.length, "to_x": sport.length, "y": sport.width, "to_y": sport.width}
     return events.with_columns(
         pl.when(chosen).then(size - pl.col(axis)).otherwise(axis).alias(axis)
         for axis, size in sizes.items()
@@ -74,7 +76,7 @@ class _Touches(NamedTuple):
     shots_x: list[float]
 
 
-def _reversed(periods: dict[int, dict[str, _Touches]], game: Game) -> Iterator[int]:
+def _reversed(periods: dict[int, dict[str, _Touches]], sport: SeasonSport) -> Iterator[int]:
     """First bring a team's periods into one direction, and then find out which one that is."""
     first = next(iter(periods.values()))
     signs = {n: -1 if _correlation(first, own) < OPPOSITE else 1 for n, own in periods.items()}
@@ -89,7 +91,7 @@ def _reversed(periods: dict[int, dict[str, _Touches]], game: Game) -> Iterator[i
     depths = [sums[player] / count for player, count in counts.items() if count >= FEWEST_TOUCHES]
     if len(shots) >= FEWEST_SHOTS:
         backwards = median(shots) < 0
-    elif game.name == "football":
+    elif sport.name == "football":
         backwards = len(depths) >= FEWEST_PLAYERS and max(depths) > max(KEEPER_DEPTH, -min(depths))
     else:
         backwards = counts.total() >= FEWEST_COURT_TOUCHES and sum(sums.values()) < 0

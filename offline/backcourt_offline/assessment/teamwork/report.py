@@ -4,9 +4,9 @@ import numpy as np
 from msgspec.structs import astuple
 
 from backcourt_models.passing.values import Place
+from backcourt_offline.assessment.seasons.season import SeasonSport
 from backcourt_offline.assessment.teamwork.lineup import Lineup
 from backcourt_offline.assessment.teamwork.result_model import FOLDS, ResultModel, verdict
-from backcourt_offline.assessment.teamwork.season import Game
 from backcourt_offline.assessment.teamwork.study import CLOSE, DIFFERENCE, Teamwork
 from backcourt_offline.names import counted
 from backcourt_offline.reports.cells import Rows
@@ -29,9 +29,9 @@ SPOTS = {
 """Where a position is drawn, and how far apart its players: shares of the length and width."""
 
 
-def teamwork_report(game: Game, study: Teamwork) -> Document:
+def teamwork_report(sport: SeasonSport, study: Teamwork) -> Document:
     """The line-up first, then what goes with the results."""
-    subtitle = f"Teamwork · {game.name} · {counted(len(study.matches), 'match')}"
+    subtitle = f"Teamwork · {sport.name} · {counted(len(study.matches), 'match')}"
     report = Document(study.team, subtitle + " · simulated play" * study.simulated)
     if lineup := study.lineup:
         report.section(
@@ -42,8 +42,8 @@ def teamwork_report(game: Game, study: Teamwork) -> Document:
         report.text(" ".join(study.constraints))
         scores = {"Position score": lineup.position_score, "Coordination": lineup.coordination}
         report.facts(scores | {"Together": lineup.objective})
-        height = round(680 * (game.width / game.length + 0.06))
-        report.chart(_lineup, game, study, lineup, height=height, width="two-thirds")
+        height = round(680 * (sport.width / sport.length + 0.06))
+        report.chart(_lineup, sport, study, lineup, height=height, width="two-thirds")
         report.table(*_lineup_table(study, lineup), digits=1, width="third")
     if study.splits:
         report.section("Home, away and coaches", "Each line-up is chosen by those matches alone.")
@@ -56,7 +56,7 @@ def teamwork_report(game: Game, study: Teamwork) -> Document:
     if model := study.model:
         report.section(
             "Result model",
-            f"A random forest tells a win or a loss by more than {CLOSE[game.name]} from a close "
+            f"A random forest tells a win or a loss by more than {CLOSE[sport.name]} from a close "
             f"match. It is measured on {FOLDS} folds, {model.repeats} times over, with its grid "
             "search inside each fold.",
         )
@@ -123,14 +123,14 @@ def _split_table(study: Teamwork) -> Rows:
     return Rows(["", "Matches", "Won", "Drawn", "Lost", "Goals", "Best line-up"], rows)
 
 
-def _lineup(game: Game, study: Teamwork, lineup: Lineup) -> Figure:
+def _lineup(sport: SeasonSport, study: Teamwork, lineup: Lineup) -> Figure:
     places: dict[str, Place] = {}
     for position, (x, y, gap) in SPOTS.items():
         line = [pick.player for pick in lineup.picks if pick.position == position]
         offsets = min(gap, 1 / (len(line) + 0.5)) * (np.arange(len(line)) - (len(line) - 1) / 2)
         for player, offset in zip(line, offsets.tolist(), strict=True):
-            places[player] = (x * game.length, (y - offset) * game.width)
-    return players_figure(game, places, {member.player: member.name for member in study.squad})
+            places[player] = (x * sport.length, (y - offset) * sport.width)
+    return players_figure(sport, places, {member.player: member.name for member in study.squad})
 
 
 def _correlations(study: Teamwork) -> Figure:

@@ -8,10 +8,10 @@ import msgspec
 import networkx as nx
 from msgspec.structs import asdict, astuple
 
-from backcourt_offline.assessment.teamwork.density import Step
-from backcourt_offline.assessment.teamwork.passes import SIZES, PlayerPasses, TeamPasses
-from backcourt_offline.assessment.teamwork.passes_report import group_table
-from backcourt_offline.assessment.teamwork.season import Season
+from backcourt_offline.assessment.passes.density import Step
+from backcourt_offline.assessment.passes.report import group_table
+from backcourt_offline.assessment.passes.study import SIZES, PlayerPasses, TeamPasses
+from backcourt_offline.assessment.seasons.season import Season
 from backcourt_offline.reports.markup import NOT_XML
 from backcourt_offline.reports.overwriting import write_output
 from backcourt_offline.reports.spreadsheet import write_csv
@@ -32,12 +32,12 @@ def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> bytes:
         every = [(group, team.team) for team in teams for group in team.groups[size]]
         every.sort(key=lambda each: -each[0].score)
         groups[size] = [asdict(group) | {"team": team} for group, team in every[:top]]
-    game = season.game
+    sport = season.sport
     document = {
         "format": "backcourt-passes",
         "version": VERSION,
-        "sport": game.name,
-        "court": (game.length, game.width),
+        "sport": sport.name,
+        "court": (sport.length, sport.width),
         "simulated": season.simulated,
         "notes": season.notes,
         "groups": groups,

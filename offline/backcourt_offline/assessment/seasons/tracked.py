@@ -16,12 +16,12 @@ from backcourt_models.recording import Recording
 from backcourt_models.records import Lineup, position_of
 from backcourt_models.sport import sport_named
 from backcourt_offline.analysis import analyze
-from backcourt_offline.assessment.teamwork.season import (
+from backcourt_offline.assessment.seasons.season import (
     EVENTS,
     FIXTURES,
     PLACES,
-    Game,
     Season,
+    SeasonSport,
     frame,
 )
 
@@ -72,7 +72,7 @@ def tracked_season(recording: Recording, files: tuple[Path, ...] = ()) -> Season
     ]
     lineups = [entry.positions for entry in recording.timeline if isinstance(entry, Lineup)]
     return Season(
-        Game.tracked(sport.name),
+        SeasonSport.tracked(sport.name),
         frame(rows, EVENTS),
         pl.concat(places),
         frame(fixtures, FIXTURES),

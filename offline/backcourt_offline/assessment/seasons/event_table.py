@@ -7,19 +7,19 @@ import polars as pl
 
 from backcourt_models.errors import InputError
 from backcourt_models.passing.values import WEIGHTS
-from backcourt_offline.assessment.teamwork import handball_table
-from backcourt_offline.assessment.teamwork.cleaning import (
+from backcourt_offline.assessment.seasons import handball_table
+from backcourt_offline.assessment.seasons.cleaning import (
     LONGEST_MATCH_MIN,
     MOST_ADDED_MIN,
     cleaned,
     has_stray_time,
 )
-from backcourt_offline.assessment.teamwork.season import (
+from backcourt_offline.assessment.seasons.season import (
     EVENTS,
     FOOTBALL,
     HANDBALL_TABLE,
-    Game,
     Season,
+    SeasonSport,
 )
 from backcourt_offline.names import choose, quoted
 from backcourt_stream.sources.tables.cells import NO_VALUE
@@ -67,41 +67,41 @@ MOST_REPEATS = 20
 """A logger may enter a few rows twice. If more of a match repeat, it was exported twice."""
 KEEPER = r"(?i)_G\d+$"
 """The Huskies' ids carry the position, as in Huskies_G1."""
-GAMES = {game.name: game for game in (FOOTBALL, HANDBALL_TABLE)}
+SPORTS = {sport.name: sport for sport in (FOOTBALL, HANDBALL_TABLE)}
 
 
-def read_event_table(table: Table, weighted: Collection[str], sport: str | None = None) -> Season:
-    """Read a table of `sport`, or of the sport that its rows show.
+def read_event_table(table: Table, weighted: Collection[str], named: str | None = None) -> Season:
+    """Read a table of the sport that is `named`, or of the sport that its rows show.
 
     `weighted` are the kinds of pass that the user gave a weight. Raises InputError for a bad row.
     """
     rows = _parsed(table, weighted)
-    game = _game(table, rows, sport)
-    is_football, kinds = game is FOOTBALL, [*WEIGHTS[game.name], *weighted]
+    sport = _sport(table, rows, named)
+    is_football, kinds = sport is FOOTBALL, [*WEIGHTS[sport.name], *weighted]
     if is_football:
         advice = f"the kinds of pass are {quoted(kinds)}; add one with --weight KIND=NUMBER"
         _require(
             table, rows, "kind", (pl.col("type") != "pass") | pl.col("kind").is_in(kinds), advice
         )
     metres = not is_football and handball_table.in_metres(rows)
-    length, width = (game.length, game.width) if metres else (100, 100)
+    length, width = (sport.length, sport.width) if metres else (100, 100)
     rows = _without_failed_receivers(table, rows)
-    rows = _timed(table, rows.filter(pl.col("period") != SHOOT_OUT), game)
+    rows = _timed(table, rows.filter(pl.col("period") != SHOOT_OUT), sport)
     in_order = (pl.col("line").min().over("match"), "period", "second", "line")
     if not is_football:
         rows = handball_table.with_shots_and_goals(rows.sort(*in_order))
     events = (
         rows.sort(*in_order, maintain_order=True)
         .with_columns(
-            pl.col("x", "to_x") / length * game.length,
-            (pl.col("y", "to_y") - width) / -width * game.width,  # the table's y runs to the right
+            pl.col("x", "to_x") / length * sport.length,
+            (pl.col("y", "to_y") - width) / -width * sport.width,  # the table's y runs to the right
             value=pl.lit(None, pl.Float64),
         )
         .select(EVENTS.names())
     )
     keepers = events.select("team", "player").unique().filter(pl.col("player").str.contains(KEEPER))
     positions = dict.fromkeys(keepers.rows(), "GK")
-    season = cleaned(Season(game, events, positions=positions, files=(table.path,)))
+    season = cleaned(Season(sport, events, positions=positions, files=(table.path,)))
     if is_football:
         return season
     return replace(season, events=handball_table.with_pass_kinds(season.events, weighted))
@@ -158,16 +158,15 @@ def _require(table: Table, rows: pl.DataFrame, column: str, rule: pl.Expr, advic
         raise table.error(line, f"{table.titles[column]} is {shown}: {advice}")
 
 
-def _game(table: Table, rows: pl.DataFrame, sport: str | None) -> Game:
+def _sport(table: Table, rows: pl.DataFrame, named: str | None) -> SeasonSport:
     is_football = handball_table.shows_football(rows)
-    if sport is None:
-        return (
-            HANDBALL_TABLE if not is_football and handball_table.shows_handball(rows) else FOOTBALL
-        )
-    game = GAMES[choose("sport for a table of events", sport, list(GAMES))]
-    if is_football and game is not FOOTBALL:
+    if named is None:
+        is_handball = not is_football and handball_table.shows_handball(rows)
+        return HANDBALL_TABLE if is_handball else FOOTBALL
+    sport = SPORTS[choose("sport for a table of events", named, list(SPORTS))]
+    if is_football and sport is not FOOTBALL:
         raise InputError(f"{table.path}: it has headers or offsides, so check --sport")
-    return game
+    return sport
 
 
 def _without_failed_receivers(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
@@ -201,17 +200,17 @@ def _refuse_a_third_team(table: Table, rows: pl.DataFrame) -> None:
         raise table.error(line, f"{team[:40]!r} is a third team in match {match[:40]!r}")
 
 
-def _timed(table: Table, rows: pl.DataFrame, game: Game) -> pl.DataFrame:
+def _timed(table: Table, rows: pl.DataFrame, sport: SeasonSport) -> pl.DataFrame:
     """Add the match clock's `minute`. Seconds count from the period's start or the match's."""
-    second, start = pl.col("second"), pl.col("period").replace_strict(game.period_starts) * 60
+    second, start = pl.col("second"), pl.col("period").replace_strict(sport.period_starts) * 60
     too_many = (pl.col("type") == "pass").sum() > MOST_PASSES_A_SECOND * second.max()
     in_minutes = (too_many & second.max().is_between(*HALF_IN_MINUTES)).over("match", "period")
     for line in rows.filter(in_minutes)["line"]:
         raise table.error(line, f"{table.titles['second']} seems to count minutes: write seconds")
-    beyond_a_half = (pl.col("period") > 1) & (second > 60 * (game.period_ends[0] + MOST_ADDED_MIN))
+    beyond_a_half = (pl.col("period") > 1) & (second > 60 * (sport.period_ends[0] + MOST_ADDED_MIN))
     runs_on = ((second >= start).all() & beyond_a_half.any()).over("match")
     rows = rows.with_columns(minute=(second + start * ~runs_on) / 60)
-    _require(table, rows, "second", ~has_stray_time(game), "that is long after the period's end")
+    _require(table, rows, "second", ~has_stray_time(sport), "that is long after the period's end")
     return rows
 
 

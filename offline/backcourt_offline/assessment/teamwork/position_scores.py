@@ -9,7 +9,7 @@ import polars as pl
 from backcourt_models.arrays import Doubles
 from backcourt_models.errors import InputError
 from backcourt_models.sport import HANDBALL, POSITIONS
-from backcourt_offline.assessment.teamwork.season import COMPLETED, Season
+from backcourt_offline.assessment.seasons.season import COMPLETED, Season
 
 KEEPER = "GK"
 _WING = {"goal": 0.35, "caught wing": 0.25, "shot": 0.15, "caught outlet": 0.15, "simple": 0.1}
@@ -105,7 +105,7 @@ def position_scores(season: Season, team: str) -> PositionScores:
     Each event's count per match is scaled over the squad to run from 0.5 to 1.5. The weighted sum
     is scaled so that the best player in each position has 100.
     """
-    events, weights = season.events.filter(team=team), WEIGHTS[season.game.name]
+    events, weights = season.events.filter(team=team), WEIGHTS[season.sport.name]
     if events.filter(COMPLETED).is_empty():
         raise InputError(f"{team!r} completed no passes in these matches")
     played = matches_played(season, team)
@@ -128,7 +128,7 @@ def position_scores(season: Season, team: str) -> PositionScores:
         [sum(w * scaled(action) for action, w in weights[at].items()) for at in positions]
     ).T
     listed = [season.positions.get((team, player)) for player in players]
-    if season.game.name == "handball":
+    if season.sport.name == "handball":
         fit = _time_in_position(season.places.filter(team=team), players, positions)
         named = np.array([[own == at for at in positions] for own in listed])
         keepers = np.where([own is None for own in listed], fit[:, 0] > 0.5, named[:, 0])
@@ -149,7 +149,7 @@ def matches_played(season: Season, team: str) -> dict[str, int]:
     A handball pivot may only ever shoot, so there any event or time on court counts.
     """
     seen = [season.events.filter(COMPLETED, team=team)]
-    if season.game.name == "handball":
+    if season.sport.name == "handball":
         inside = pl.col("y").is_between(SIDE_LINE_M, HANDBALL.width - SIDE_LINE_M)
         seen += [season.events.filter(team=team), season.places.filter(inside, team=team)]
     appearances = pl.concat(part.select("player", "match") for part in seen).drop_nulls().unique()

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from backcourt_offline.assessment.teamwork.season import Game
+from backcourt_offline.assessment.seasons.season import SeasonSport
 
 CELLS_ALONG = 20
 """The cells along a heat map. Each is 2 m long in handball, and about 5 m in football."""
@@ -29,13 +29,13 @@ def average_places(places: pl.DataFrame) -> dict[str, tuple[float, float, float]
     }
 
 
-def heat_map(places: pl.DataFrame, game: Game) -> list[list[int]]:
+def heat_map(places: pl.DataFrame, sport: SeasonSport) -> list[list[int]]:
     """Count the samples in each cell, as rows from low y to high."""
-    across = round(CELLS_ALONG * game.width / game.length)
+    across = round(CELLS_ALONG * sport.width / sport.length)
     counts, _, _ = np.histogram2d(
-        places["y"].clip(0, game.width).to_numpy(),
-        places["x"].clip(0, game.length).to_numpy(),
+        places["y"].clip(0, sport.width).to_numpy(),
+        places["x"].clip(0, sport.length).to_numpy(),
         bins=(across, CELLS_ALONG),
-        range=((0, game.width), (0, game.length)),
+        range=((0, sport.width), (0, sport.length)),
     )
     return [[int(count) for count in row] for row in counts.tolist()]

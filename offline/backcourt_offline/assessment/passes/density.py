@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from backcourt_offline.assessment.teamwork.season import COMPLETED
+from backcourt_offline.assessment.seasons.season import COMPLETED
 
 STEP_MIN = 5
 """The length of a step, which is enough to hold several possessions."""

@@ -11,16 +11,16 @@ import polars as pl
 from backcourt_models.errors import InputError
 from backcourt_models.passing.values import WEIGHTS, pass_value
 from backcourt_models.records import MAX_TRACKS
-from backcourt_offline.assessment.teamwork.event_table import EVENT_TABLE, read_event_table
-from backcourt_offline.assessment.teamwork.results import RESULTS, with_results
-from backcourt_offline.assessment.teamwork.season import COMPLETED, Season, joined
-from backcourt_offline.assessment.teamwork.vendors import read_vendor
+from backcourt_offline.assessment.seasons.event_table import EVENT_TABLE, read_event_table
+from backcourt_offline.assessment.seasons.results import RESULTS, with_results
+from backcourt_offline.assessment.seasons.season import COMPLETED, Season, joined
+from backcourt_offline.assessment.seasons.vendors import read_vendor
 from backcourt_offline.distinct import distinct_matches
 from backcourt_offline.names import choose, listed
+from backcourt_stream.sources.file_kinds import is_tracking
 from backcourt_stream.sources.files import SCORING
 from backcourt_stream.sources.matches import ReadOptions
 from backcourt_stream.sources.positions.tables import POSITIONS
-from backcourt_stream.sources.tables.kinds import is_tracking
 from backcourt_stream.sources.tables.table import Header, Layout, find_header, require_header
 
 MAX_TABLE_BYTES = 1 << 30
@@ -99,7 +99,9 @@ def read_season(
     season = replace(season, files=(*season.files, *_paths(tables)))
     if unread := [p.name for p in offered if p not in season.files and p.name not in SCORING]:
         note = f"Not read: {listed(unread)}. {RESULT_COLUMNS}"
-        if season.game.is_tracked:  # the passes come from the tracking, so only results can be lost
+        if (
+            season.sport.is_tracked
+        ):  # the passes come from the tracking, so only results can be lost
             season = replace(season, result_notes=(note,))
         else:
             season = replace(season, notes=(*season.notes, note))
@@ -108,9 +110,9 @@ def read_season(
 
 def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
     """Give each completed pass its value, leaving out those that join no two players."""
-    is_pass, length = pl.col("type") == "pass", season.game.length
-    weights = WEIGHTS[season.game.name] | dict(own_weights)
-    known = {*WEIGHTS[season.game.name], *season.events.filter(is_pass)["kind"].unique()}
+    is_pass, length = pl.col("type") == "pass", season.sport.length
+    weights = WEIGHTS[season.sport.name] | dict(own_weights)
+    known = {*WEIGHTS[season.sport.name], *season.events.filter(is_pass)["kind"].unique()}
     for kind in own_weights:
         choose("kind of pass", kind, sorted(known))
     odd = {
@@ -192,7 +194,7 @@ def _event_tables(
 
 
 def _tracked(paths: Sequence[Path], reading: ReadOptions) -> Iterator[Season]:
-    from backcourt_offline.assessment.teamwork.tracked import (
+    from backcourt_offline.assessment.seasons.tracked import (
         tracked_season,  # numba is slow to import
     )
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from backcourt_offline.assessment.teamwork.density import BAND, STEP_MIN, Step
-from backcourt_offline.assessment.teamwork.passes import TeamPasses
-from backcourt_offline.assessment.teamwork.season import Game, Season
+from backcourt_offline.assessment.passes.density import BAND, STEP_MIN, Step
+from backcourt_offline.assessment.passes.study import TeamPasses
+from backcourt_offline.assessment.seasons.season import Season, SeasonSport
 from backcourt_offline.reports.cells import Rows
 from backcourt_offline.reports.court import heat_figure, network_figure, players_figure
 from backcourt_offline.reports.document import Document
@@ -24,9 +24,9 @@ def passes_report(season: Season, teams: Sequence[TeamPasses], threshold: float)
     detailed = len(teams) <= DETAILED_TEAMS
     title = " and ".join(team.team for team in teams) if detailed else f"{len(teams)} teams"
     simulated = " · simulated play" * season.simulated
-    report = Document(title, f"Pass network · {season.game.name}{simulated}")
+    report = Document(title, f"Pass network · {season.sport.name}{simulated}")
     for team in teams:
-        _team(report, season.game, team, threshold, detailed=detailed)
+        _team(report, season.sport, team, threshold, detailed=detailed)
     if season.notes:
         report.section("About the data")
         report.text(*season.notes)
@@ -45,17 +45,17 @@ def group_table(team: TeamPasses) -> Rows:
 
 
 def _team(
-    report: Document, game: Game, team: TeamPasses, threshold: float, *, detailed: bool
+    report: Document, sport: SeasonSport, team: TeamPasses, threshold: float, *, detailed: bool
 ) -> None:
     names = {player.player: player.name for player in team.players}
-    shape = game.width / game.length + 0.06
+    shape = sport.width / sport.length + 0.06
     report.section(f"{team.team}: network")
     facts = {"Matches": len(team.matches), "Passes": f"{team.passes:,}", "Value": team.value}
     report.facts(
         facts | {"Players": len(team.players), "Most central": team.players[0].name}, digits=1
     )
     report.chart(
-        lambda: network_figure(game, team.nodes, team.edges, names, threshold, team.formation),
+        lambda: network_figure(sport, team.nodes, team.edges, names, threshold, team.formation),
         note="The team attacks to the right. Players stand near the mean place of their passes, "
         f"sized by their number. Links are drawn by value, from {threshold:.0%} of the strongest.",
         height=round(1000 * shape),
@@ -92,11 +92,11 @@ def _team(
     places = {p.player: (p.x or 0, p.y or 0) for p in team.players if p.player in team.formation}
     half, quarter = round(510 * shape), round(245 * shape)
     caption = "Average formation"
-    report.chart(players_figure, game, places, names, caption=caption, height=half, width="half")
-    report.chart(heat_figure, game, team.heat, caption="Whole team", height=half, width="half")
+    report.chart(players_figure, sport, places, names, caption=caption, height=half, width="half")
+    report.chart(heat_figure, sport, team.heat, caption="Whole team", height=half, width="half")
     for player in team.formation if detailed else ():
         heat, name = team.player_heat[player], names[player]
-        report.chart(heat_figure, game, heat, caption=name, height=quarter, width="quarter")
+        report.chart(heat_figure, sport, heat, caption=name, height=quarter, width="quarter")
 
 
 def _density(steps: Sequence[Step]) -> Figure:

@@ -14,8 +14,8 @@ from typing import Any
 import polars as pl
 
 from backcourt_models.errors import InputError
-from backcourt_offline.assessment.teamwork.cleaning import cleaned, has_stray_time
-from backcourt_offline.assessment.teamwork.season import (
+from backcourt_offline.assessment.seasons.cleaning import cleaned, has_stray_time
+from backcourt_offline.assessment.seasons.season import (
     EVENTS,
     FIXTURES,
     FOOTBALL,

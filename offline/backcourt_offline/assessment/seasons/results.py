@@ -8,8 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from backcourt_models.errors import InputError
-from backcourt_offline.assessment.teamwork.event_table import respelled
-from backcourt_offline.assessment.teamwork.season import FIXTURES, Season
+from backcourt_offline.assessment.seasons.event_table import respelled
+from backcourt_offline.assessment.seasons.season import FIXTURES, Season
 from backcourt_offline.names import quoted
 from backcourt_stream.sources.tables.spellings import folded
 from backcourt_stream.sources.tables.table import Layout, Table, find_header, spelling_key

@@ -35,7 +35,7 @@ FIXTURES = pl.Schema(
 COMPLETED = (pl.col("type") == "pass") & pl.col("receiver").is_not_null()
 
 
-class Game(NamedTuple):
+class SeasonSport(NamedTuple):
     """A sport's court in metres, its team size and its periods."""
 
     name: str
@@ -46,7 +46,7 @@ class Game(NamedTuple):
     """The minute at which each period ends, including those of extra time."""
 
     @classmethod
-    def tracked(cls, name: str) -> Game:
+    def tracked(cls, name: str) -> SeasonSport:
         """Describe a sport that the analyzer follows. Its clock stops, so it has no added time."""
         sport = sport_named(name)
         return cls(sport.name, sport.length, sport.width, sport.players, ())
@@ -62,15 +62,15 @@ class Game(NamedTuple):
         return dict(enumerate((0, *self.period_ends[:-1]), start=1))
 
 
-FOOTBALL = Game("football", 105.0, 68.0, 11, (45, 90, 105, 120))
-HANDBALL_TABLE = Game.tracked("handball")._replace(period_ends=(30, 60, 65, 70))
+FOOTBALL = SeasonSport("football", 105.0, 68.0, 11, (45, 90, 105, 120))
+HANDBALL_TABLE = SeasonSport.tracked("handball")._replace(period_ends=(30, 60, 65, 70))
 
 
 @dataclass(frozen=True)
 class Season:
     """The events, places and results of one match or many."""
 
-    game: Game
+    sport: SeasonSport
     events: pl.DataFrame
     places: pl.DataFrame = field(default_factory=PLACES.to_frame)
     fixtures: pl.DataFrame = field(default_factory=FIXTURES.to_frame)
@@ -117,7 +117,7 @@ class Season:
             return self
         if start is not None and end is not None and not start < end:
             raise InputError(f"the time span is empty: minute {start:g} is not before {end:g}")
-        last = {number: at - 1e-6 for number, at in enumerate(self.game.period_ends, start=1)}
+        last = {number: at - 1e-6 for number, at in enumerate(self.sport.period_ends, start=1)}
         whistle = pl.col("period").replace_strict(last, default=None, return_dtype=pl.Float64)
         minute = pl.min_horizontal("minute", whistle)
         return self._where(minute.is_between(start or 0, 1e9 if end is None else end, "left"))
@@ -133,9 +133,9 @@ def frame(rows: Sequence[Mapping[str, object]], schema: pl.Schema) -> pl.DataFra
 
 def joined(parts: Sequence[Season]) -> Season:
     """Join the seasons of several files. Raises InputError for two sports or a repeated match."""
-    if len(games := {part.game.name for part in parts}) > 1:
-        raise InputError(f"the files are of different sports: {' and '.join(sorted(games))}")
-    if len({part.game for part in parts}) > 1:
+    if len(sports := {part.sport.name for part in parts}) > 1:
+        raise InputError(f"the files are of different sports: {' and '.join(sorted(sports))}")
+    if len({part.sport for part in parts}) > 1:
         raise InputError("give either tracked matches or tables of events, not both")
     seen: dict[tuple[str, str, int], Path] = {}
     for part in parts:
@@ -144,7 +144,7 @@ def joined(parts: Sequence[Season]) -> Season:
                 raise InputError(f"{seen[key]} and {part.files[0]} both hold match {key[0]!r}")
             seen[key] = part.files[0]
     return Season(
-        parts[0].game,
+        parts[0].sport,
         pl.concat(part.events for part in parts),
         pl.concat(part.places for part in parts),
         pl.concat(part.fixtures for part in parts),
