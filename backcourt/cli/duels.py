@@ -32,8 +32,6 @@ def duels(
     json: options.Json = False,
 ) -> None:
     """Find how players take on a defender, and what their choices are worth."""
-    import msgspec
-
     from backcourt_offline.assessment.duels import (
         Thresholds,
         assess,
@@ -57,9 +55,8 @@ def duels(
     )
     if csv:
         write_csv(csv, *tables.duel_table(assessment))
-    data = msgspec.json.encode(tables.summary(assessment)) if json else None
     if html:
         from backcourt_offline.reports.html import write_html
 
         write_html(html, duel_report(assessment, with_list=True))
-    show(duel_report(assessment), json=data)
+    show(duel_report(assessment), json=tables.summary(assessment) if json else None)

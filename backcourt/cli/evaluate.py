@@ -28,8 +28,6 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Score detection, plays and calls on held-out matches."""
-    import msgspec
-
     from backcourt_models.tactics.model_file import load_model
     from backcourt_offline.evaluation import held_out
     from backcourt_offline.evaluation.report import evaluation_report
@@ -40,4 +38,4 @@ def evaluate(
         evaluation = held_out.evaluate(
             matches, tactics, labels=labels, splits=splits, progress=progress, **reading
         )
-    show(evaluation_report(evaluation), json=msgspec.json.encode(evaluation) if json else None)
+    show(evaluation_report(evaluation), json=evaluation if json else None)

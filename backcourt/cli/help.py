@@ -29,7 +29,7 @@ class Commands(TyperGroup):
     """The list of all commands, by job."""
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        rows = defaultdict(list)
+        rows: dict[str | None, list[Any]] = defaultdict(list)
         for name, command in self.commands.items():
             assert isinstance(command, Command)
             rows[command.rich_help_panel].append((name, command.help))

@@ -22,8 +22,6 @@ def inspect(
     json: options.Json = False,
 ) -> None:
     """Say what was understood of a match's files, and how good the data is."""
-    import msgspec
-
     from backcourt_offline.inspection import inspect_match
     from backcourt_offline.inspection.report import inspection_report
     from backcourt_offline.reports.document import Document
@@ -35,7 +33,7 @@ def inspect(
     for files, recording in iter_sourced(match, **reading):
         found = inspect_match(recording, files)
         report = inspection_report(found, recording)
-        show(report, json=msgspec.json.encode(found) if json else None)
+        show(report, json=found if json else None)
         if picture:
             page.append(report)
     if picture:
@@ -53,11 +51,9 @@ def score_eigd(
     json: options.Json = False,
 ) -> None:
     """Score the detection of shots and passes on the EIGD-H benchmark."""
-    import msgspec
-
     from backcourt_offline.evaluation.eigd import benchmark_report, read_labels, score_clips
     from backcourt_stream.sources.matches import iter_matches
 
     labels = read_labels(annotations, annotator)
     benchmark = score_clips(iter_matches(clips, origin="corner"), labels)
-    show(benchmark_report(benchmark), json=msgspec.json.encode(benchmark) if json else None)
+    show(benchmark_report(benchmark), json=benchmark if json else None)

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from backcourt_offline.reports.document import Document
 
 
-def show(report: Document, *, html: Path | None = None, json: bytes | None = None) -> None:
-    """Print the report, or `json` in its place, after writing the report to `html` if given."""
+def show(report: Document, *, html: Path | None = None, json: object = None) -> None:
+    """Write the report to `html` if that is given. Then print it, or `json` as JSON instead."""
     # Each renderer is slow to import, so a command loads only those that it uses.
     if html:
         from backcourt_offline.reports.html import write_html
@@ -21,4 +21,6 @@ def show(report: Document, *, html: Path | None = None, json: bytes | None = Non
 
         print_document(report)
     else:
-        typer.echo(json)
+        import msgspec
+
+        typer.echo(json if isinstance(json, bytes) else msgspec.json.encode(json))

@@ -46,8 +46,6 @@ def teamwork(
     weight: passes.Weights = None,
 ) -> None:
     """Show what goes with a team's results, and find its best line-up."""
-    import msgspec
-
     from backcourt_offline.assessment.seasons.reading import read_season
     from backcourt_offline.assessment.teamwork.constraints import Constraints
     from backcourt_offline.assessment.teamwork.report import match_table, teamwork_report
@@ -62,5 +60,4 @@ def teamwork(
     study = study_teamwork(season, team, constraints, only=match or (), repeats=repeats)
     if csv:
         write_csv(csv, *match_table(study))
-    data = msgspec.json.encode(study) if json else None
-    show(teamwork_report(season.sport, study), html=html, json=data)
+    show(teamwork_report(season.sport, study), html=html, json=study if json else None)

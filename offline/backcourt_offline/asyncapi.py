@@ -6,7 +6,6 @@
 import ast
 import inspect
 import sys
-from collections.abc import Iterable
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Any, get_args
@@ -25,6 +24,7 @@ Json = dict[str, Any]
 
 RECORDS = [wire.JsonFrames if kind is Frames else kind for kind in get_args(Record)]
 MESSAGES = [*get_args(Message), Snapshot]
+MODULES = [inspect.getmodule(kind) for kind in (*RECORDS, *MESSAGES, Receipt)]
 SCHEMAS = "#/components/schemas/{name}"
 BYTES = "application/octet-stream"
 
@@ -42,7 +42,7 @@ _ABOUT = (
 def document() -> Json:
     """Describe it all from Backcourt's side: it receives records, and sends messages."""
     topics = Topics((), DEFAULT_SETTINGS)
-    records, said = (
+    records, sent = (
         [*map(_tag, RECORDS), "binary_frames"],
         [_tag(kind) for kind in MESSAGES if kind not in get_args(Amendment)],
     )
@@ -68,7 +68,7 @@ def document() -> Json:
             "A snapshot replaces all of its match, a message replaces the one with its id and a "
             "lower revision, and a retraction removes one. With the broadcast token, a tactic's "
             "`name` is its public name.",
-            said,
+            sent,
         )
         | {"bindings": {"ws": {"query": {"type": "object", "properties": query}}}},
         "input": _channel("kafka", topics.input, "Keyed by match.", records),
@@ -102,7 +102,7 @@ def document() -> Json:
             "takeRecords": _operation("receive", "ingest", records),
             "answerSync": _operation("receive", "ingest", [SYNC])
             | {"reply": _on("ingest", ["receipt"])},
-            "sendFeed": _operation("send", "feed", said),
+            "sendFeed": _operation("send", "feed", sent),
             "consumeRecords": _operation("receive", "input", records),
             "storeMessages": _operation("send", "output", stored),
             "storePictures": _operation("send", "pictures", ["stored_frame"]),
@@ -136,7 +136,7 @@ def _messages() -> Json:
 def _schemas() -> Json:
     """msgspec's schemas in draft 7, which AsyncAPI uses, with the fields' docstrings."""
     _, found = msgspec.json.schema_components([*RECORDS, *MESSAGES, Receipt], ref_template=SCHEMAS)
-    classes = {kind.__name__: kind for kind in _structs(Struct)}
+    classes = {name: kind for module in MODULES for name, kind in vars(module).items()}
     for name, schema in found.items():
         schema["title"] = _name(name)
         for field, meaning in _meanings(classes[name]).items():
@@ -156,14 +156,6 @@ def _schemas() -> Json:
     required = [VERSION_HEADER[0], RUN_HEADER]
     found["OutputHeaders"] = {"type": "object", "properties": headers, "required": required}
     return {_name(name): _draft7(found[name]) for name in sorted(found, key=_name)}
-
-
-def _structs(base: type[Struct]) -> Iterable[type[Struct]]:
-    """Those of the modules that define records and messages: other modules reuse their names."""
-    modules = {kind.__module__ for kind in (*RECORDS, *MESSAGES, Receipt)}
-    for kind in base.__subclasses__():
-        yield from [kind] * (kind.__module__ in modules)
-        yield from _structs(kind)
 
 
 def _meanings(kind: type[Struct]) -> dict[str, str]:

@@ -18,7 +18,7 @@ from backcourt_models.tactics.parts import carriers
 from backcourt_models.tactics.playbook import playbook
 from backcourt_offline.analysis import analyze_to_end, cut_match
 from backcourt_offline.evaluation.labelled import Tables, label
-from backcourt_offline.evaluation.scorer import Trial
+from backcourt_offline.evaluation.scorer import Scorer
 from backcourt_offline.training import default, train
 from backcourt_offline.training.discovery import runners
 from backcourt_offline.training.growth import seeded, surveyed
@@ -46,9 +46,9 @@ def said(model, held_out):
 
 
 def test_finds_loosely_run_plays_and_calls_the_rest_noise(model, held_out):
-    trial = Trial(model)
-    trial.add(held_out.recording, label(held_out.recording, held_out.truth, Tables({}, {})))
-    scores = trial.scores()
+    scorer = Scorer(model)
+    scorer.add(held_out.recording, label(held_out.recording, held_out.truth, Tables({}, {})))
+    scores = scorer.scores()
     for part in (scores["plays"], scores["shots"]):
         assert part["recall"] > 0.85
         assert part["precision"] > 0.9

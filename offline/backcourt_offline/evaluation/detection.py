@@ -86,8 +86,8 @@ def _count_turnovers(truth: Truth, messages: Sequence[Message], prefix: str = ""
     return Counter({f"{prefix}{kind}_turnovers": count for kind, count in counts.items()})
 
 
-def against_truth(recording: Recording, truth: Truth, said: Sequence[Message]) -> Tally:
-    """Count hits and misses, from the positions alone and in what was `said` with the scout.
+def against_truth(recording: Recording, truth: Truth, messages: Sequence[Message]) -> Tally:
+    """Count hits and misses, from the positions alone and in the `messages` with the scout.
 
     The warm-up and the break are part of the test: whatever is found in them is wrong.
     """
@@ -113,31 +113,31 @@ def against_truth(recording: Recording, truth: Truth, said: Sequence[Message]) -
 
     told = {e.id for e in recording.timeline if isinstance(e, ScoutEvent) and e.kind == "shot"}
     if told:
-        scouted, retracted = _standing_shots(said)
+        scouted, retracted = _standing_shots(messages)
         pairs = paired(truth.shots, scouted, attrgetter("player"))
         tally.update(scouted_true_shots=len(truth.shots), scouted_right_shots=len(pairs))
         tally.update(scouted_found_shots=len(scouted), retracted=retracted)
-        tally.update(_count_turnovers(truth, said, "scouted_"))
+        tally.update(_count_turnovers(truth, messages, "scouted_"))
         tally["outcomes"] = sum(true.event in told for true in truth.shots)
         tally["right_outcomes"] = sum(true.outcome == shot.outcome for true, shot in pairs)
     return tally
 
 
-def against_scout(recording: Recording, said: Sequence[Message]) -> Tally:
+def against_scout(recording: Recording, messages: Sequence[Message]) -> Tally:
     """Count how far the positions alone and the scout agree, where there is no other truth."""
     events = {e.id: e for e in recording.timeline if isinstance(e, ScoutEvent)}
     logged = sum((e.outcome is not None or e.missed) and not e.deleted for e in events.values())
     if not logged:
         return Counter()
     alone = {m.t_ms for m in standing(analyze(_without_scout(recording))) if isinstance(m, Shot)}
-    shots, retracted = _standing_shots(said)
+    shots, retracted = _standing_shots(messages)
     tally = Counter(
         scout_shots=logged,
         scout_shots_detected=sum(shot.t_ms in alone for shot in shots if shot.outcome),
         scouted_found_shots=len(shots),
         retracted=retracted,
     )
-    if lost := turnover_agreement(recording, standing(said)):
+    if lost := turnover_agreement(recording, standing(messages)):
         tally.update(scout_true_turnovers=lost.logged, scout_found_turnovers=lost.tracked)
         tally.update(scout_right_turnovers=lost.matched)
     return tally

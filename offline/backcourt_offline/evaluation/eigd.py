@@ -12,6 +12,7 @@ from backcourt_models.errors import InputError
 from backcourt_models.messages import Pass, Shot
 from backcourt_models.recording import Recording
 from backcourt_offline.analysis import analyze_to_end
+from backcourt_offline.evaluation.plays import share
 from backcourt_offline.inspection.pairing import closest_pairs
 from backcourt_offline.reports.document import Document
 from backcourt_stream.sources.positions.eigd import RATE_HZ
@@ -22,7 +23,7 @@ FIELDS = ("t_start", "label_flat", "match_id", "subset_id", "annotator")
 ANNOTATIONS = Layout("annotations", {name: (name,) for name in FIELDS}, marks=FIELDS[:2])
 EVENTS: dict[str, type[Shot | Pass]] = {"shot": Shot, "pass": Pass}
 TOLERANCES = (5, 15, 30)
-"""Frames. The benchmark's own is 5; the others allow for its positions being synced by eye."""
+"""In frames. The benchmark's own is 5, and the others allow for positions synced by eye."""
 
 Labels = dict[str, dict[str, list[float]]]
 """The frames of each kind of event in each clip."""
@@ -83,10 +84,11 @@ def score_clips(clips: Iterable[Recording], labels: Labels) -> Benchmark:
                 matched[event, tolerance] += len(closest_pairs(apart, apart <= tolerance))
     if not names:
         raise InputError(f"no clip has the name of an annotated one, such as {min(labels)}.h5")
-    scores = (
-        _score(event, tolerance, annotated[event], detected[event], hits)
-        for (event, tolerance), hits in matched.items()
-    )
+    scores = []
+    for (event, tolerance), hits in matched.items():
+        true, sent = annotated[event], detected[event]
+        shares = share(hits, sent), share(hits, true), share(2 * hits, true + sent)
+        scores.append(Score(event, tolerance, true, sent, hits, *shares))
     return Benchmark(tuple(names), tuple(scores))
 
 
@@ -99,9 +101,3 @@ def benchmark_report(benchmark: Benchmark) -> Document:
         digits=3,
     )
     return report
-
-
-def _score(event: str, tolerance: int, annotated: int, detected: int, matched: int) -> Score:
-    wholes = (detected, annotated, (detected + annotated) / 2)
-    precision, recall, f1 = (matched / whole if whole else None for whole in wholes)
-    return Score(event, tolerance, annotated, detected, matched, precision, recall, f1)

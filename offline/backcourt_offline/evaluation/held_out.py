@@ -20,9 +20,9 @@ from backcourt_models.tactics.naming import is_named
 from backcourt_offline.analysis import Cut, cuts_in
 from backcourt_offline.distinct import distinct_matches, shot_key
 from backcourt_offline.evaluation.detection import detection_scores
-from backcourt_offline.evaluation.labelled import Labelled, label, read_tables, tables_in
+from backcourt_offline.evaluation.labelled import LabelledMatch, label, read_tables, tables_in
 from backcourt_offline.evaluation.plays import Scores, mean, run_at
-from backcourt_offline.evaluation.scorer import Trial
+from backcourt_offline.evaluation.scorer import Scorer
 from backcourt_offline.training import train
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.trainer import METHODS
@@ -30,7 +30,7 @@ from backcourt_offline.truth import TRUTH_FILE, read_truth
 from backcourt_stream.sources.matches import ReadOptions
 from backcourt_stream.sources.tables.table import spelling_key
 
-Matches = dict[str, Labelled]
+Matches = dict[str, LabelledMatch]
 
 ALL_SEEN = (
     "The model was trained on all of these matches. They are scored anyway, since training never "
@@ -110,22 +110,22 @@ def evaluate(
     if bare := sum(match.runs is None for match in matches.values()):
         notes.append(f"Plays are not scored in {bare} of the matches, which have no labelled runs.")
 
-    trials: dict[str, list[tuple[Trial, Matches]]] = {}
+    scorers: dict[str, list[tuple[Scorer, Matches]]] = {}
     # The paper's method names only shots, and only a truth says which play a shot came from.
     for method in METHODS if any(match.truth for match in matches.values()) else METHODS[:1]:
         progress(f"training the {method} method", 0, 1)
         ready = model if model and model.method == method else None
         fit = partial(train, sport=sport, method=method, team=model.team if model else None)
         try:
-            trials[method] = [(Trial(ready or fit(cuts)), scored) for cuts, scored in rounds]
+            scorers[method] = [(Scorer(ready or fit(cuts)), scored) for cuts, scored in rounds]
         except TrainingError as error:
             notes.append(f"The {method} method is left out: {error}.")
     # Positions are too large to keep, so the matches are read once more for all of the models.
-    for _, recording in read("scoring") if any(trials.values()) else ():
-        for trial, scored in chain(*trials.values()):
+    for _, recording in read("scoring") if any(scorers.values()) else ():
+        for scorer, scored in chain(*scorers.values()):
             if recording.start.match in scored:
-                trial.add(recording, scored[recording.start.match])
-    scores = {m: _averaged([t.scores() for t, _ in own]) for m, own in trials.items() if own}
+                scorer.add(recording, scored[recording.start.match])
+    scores = {m: _averaged([t.scores() for t, _ in own]) for m, own in scorers.items() if own}
     return Evaluation(
         matches=len(matches),
         left_out=tuple(sorted(every.keys() - matches.keys())),
@@ -142,12 +142,15 @@ def evaluate(
 
 
 def _key(cut: Cut) -> Hashable:
-    """What a move or an attack has under any name of its match."""
+    """Identify a move or an attack in a way that does not depend on its match's name."""
     return (cut.t_ms, cut.tracks) if isinstance(cut, AttackTracks) else shot_key(cut)
 
 
 def _to_score(matches: Matches, model: TacticModel, learnt: list[Cut]) -> tuple[Matches, bool]:
-    """The matches that are new to the model or else those in a table, and whether they are new."""
+    """Return the matches that the model was not trained on, and True.
+
+    If there are none, return those whose plays are labelled in a table, and False.
+    """
     known, new, in_tables = {_key(cut): cut.match for cut in learnt}, {}, {}
     for name, match in matches.items():
         if not (trained_as := {*map(known.get, map(_key, match.cuts))} - {None}):

@@ -45,8 +45,8 @@ def tables_in(folders: Iterable[Path], encoding: str) -> Tables:
     return read_tables(tables, encoding)
 
 
-class Labelled(NamedTuple):
-    """What is kept of a match once its positions are gone."""
+class LabelledMatch(NamedTuple):
+    """All that scoring keeps of a match. Its positions would take too much memory."""
 
     cuts: list[Cut]
     tally: detection.Tally
@@ -54,25 +54,25 @@ class Labelled(NamedTuple):
     runs: list[LabelledRun] | None
     """None if nobody has labelled its plays."""
     truth: Truth | None
-    """None also if a table names its plays, since the truth may call them otherwise."""
+    """It is left out if a table names the plays, since the truth may call them otherwise."""
 
 
-def label(recording: Recording, truth: Truth | None, tables: Tables) -> Labelled:
+def label(recording: Recording, truth: Truth | None, tables: Tables) -> LabelledMatch:
     """Cut a match for training, and score its detection by its truth, its clips or its scout."""
     match, cuts = spelling_key(recording.start.match), list[Cut]()
-    said = list(analyze(recording, archive=cuts.append))
+    messages = list(analyze(recording, archive=cuts.append))
     if truth is not None:
-        tally = detection.against_truth(recording, truth, said)
+        tally = detection.against_truth(recording, truth, messages)
     elif match in tables.clips:
-        tally = against_clips(standing(said), tables.clips[match])
+        tally = against_clips(standing(messages), tables.clips[match])
     else:
-        tally = detection.against_scout(recording, said)
+        tally = detection.against_scout(recording, messages)
     runs, truth = (tables.runs[match], None) if match in tables.runs else (_runs_of(truth), truth)
-    return Labelled(cuts, tally, recording.start.simulated, runs, truth)
+    return LabelledMatch(cuts, tally, recording.start.simulated, runs, truth)
 
 
 def _runs_of(truth: Truth | None) -> list[LabelledRun] | None:
-    """None also for an older truth, which names its shots' plays and lists no runs."""
+    """Return the true runs. An older truth names only its shots' plays, and so gives None."""
     if truth is None or (not truth.plays and any(shot.play for shot in truth.shots)):
         return None
     runs = []

@@ -25,24 +25,24 @@ class Credit(NamedTuple):
 
 def shot_credits(standing: Sequence[Message], shots: Sequence[TrueShot]) -> Iterator[Credit]:
     """A shot that was missed has no tactic, and one that was never taken has no play."""
-    said = [m for m in standing if isinstance(m, Recognition) and m.side == "offence"]
-    pairs = dict(paired(shots, said, lambda either: either.team))
+    messages = [m for m in standing if isinstance(m, Recognition) and m.side == "offence"]
+    pairs = dict(paired(shots, messages, lambda either: either.team))
     for shot in shots:
         if seen := pairs.get(shot):
             same_flank = seen.flank == shot.flank if seen.flank and shot.flank else None
             yield Credit(shot.play, seen.tactic, seen.confidence, same_flank)
         else:
             yield Credit(shot.play, None)
-    yield from (Credit(None, m.tactic, m.confidence) for m in said if m not in pairs.values())
+    yield from (Credit(None, m.tactic, m.confidence) for m in messages if m not in pairs.values())
 
 
 def possession_credits(
     standing: Sequence[Message], possessions: Sequence[TruePossession]
 ) -> Iterator[Credit]:
     """One for each true turnover and seven-metre won."""
-    said = [m for m in standing if isinstance(m, Possession) and m.ended != "shot"]
+    messages = [m for m in standing if isinstance(m, Possession) and m.ended != "shot"]
     for true in (each for each in possessions if each.ended in ("turnover", "seven-metre won")):
-        late = {m.end_ms - true.end_ms: m.tactic for m in said if m.team == true.team}
+        late = {m.end_ms - true.end_ms: m.tactic for m in messages if m.team == true.team}
         near = [late_ms for late_ms in late if -EARLY_MS < late_ms < LATE_MS]
         yield Credit(true.play, late[min(near, key=abs)] if near else None)
 

@@ -1,4 +1,4 @@
-"""One model on some labelled matches: what its analyzer sends, and the scores of that."""
+"""Runs one model over labelled matches, and scores the messages that the analyzer sends."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from backcourt_offline.analysis import analyze
 from backcourt_offline.evaluation import recognition
 from backcourt_offline.evaluation.detection import frame_by_frame
 from backcourt_offline.evaluation.forecasts import LEADS_MS, Call, CalledRun, calls_in, score_lead
-from backcourt_offline.evaluation.labelled import Labelled
+from backcourt_offline.evaluation.labelled import LabelledMatch
 from backcourt_offline.evaluation.plays import LabelledRun, mean, meanings_of, run_at, score_plays
 
 PROMPT_MS = 1000
@@ -21,7 +21,7 @@ PROMPT_MS = 1000
 
 
 @dataclass
-class Trial:
+class Scorer:
     """Takes matches one at a time, and keeps only what the scores need."""
 
     model: TacticModel
@@ -33,7 +33,7 @@ class Trial:
     shots: list[recognition.Credit] = field(default_factory=list)
     possessions: list[recognition.Credit] = field(default_factory=list)
 
-    def add(self, recording: Recording, match: Labelled) -> None:
+    def add(self, recording: Recording, match: LabelledMatch) -> None:
         """Analyze a match. Only plays that are scored are timed, since that is much slower."""
         runs = match.runs if self.model.has_plays("offence") else None
         timed = [] if runs is None else list(frame_by_frame(recording, self.model))

@@ -7,12 +7,13 @@ from backcourt_models.sport import sport_named
 from backcourt_offline.inspection.quality import ScoutQuality
 from backcourt_offline.inspection.summary import Inspection
 from backcourt_offline.reports import look
+from backcourt_offline.reports.court import court_layout
 
 MARGIN_M = 4
-"""Around the lines: room for the benches."""
+"""The picture reaches this far beyond the lines, so that it shows the benches."""
 CELL_M = 0.5
 SLICES = 240
-"""Of the recording's length, in the chart of who was seen when."""
+"""The chart of who was seen when divides the recording into this many parts."""
 MINUTE_MS = 60_000
 MINUTES = {"title": {"text": "Minutes since the recording began"}}
 
@@ -29,21 +30,11 @@ def places_figure(recording: Recording, team: str) -> look.Figure:
     # On a linear scale, the bench would hide the play.
     shades = np.log1p(counts.T).round(1).tolist()
     heat = {"type": "heatmap", "x": edges[0].tolist(), "y": edges[1].tolist(), "z": shades}
-    line = {"color": look.INK, "width": 1}
-    low, high = sport.width / 2 - sport.target_radius, sport.width / 2 + sport.target_radius
-    halves = [
-        {"type": "rect", "x0": end, "x1": sport.length / 2, "y0": 0, "y1": sport.width}
-        for end in (0, sport.length)
-    ]
-    targets = [
-        {"type": "line", "x0": x, "x1": x, "y0": low, "y1": high, "line": line | {"width": 4}}
-        for x in (sport.target_inset, sport.target[0])
-    ]
     axis = {"showgrid": False, "zeroline": False, "constrain": "domain"}
     return {
         "data": [heat | {"colorscale": look.SEQUENTIAL, "showscale": False, "hoverinfo": "x+y"}],
         "layout": {
-            "shapes": [half | {"line": line} for half in halves] + targets,
+            "shapes": court_layout(sport, "above")["shapes"],
             "xaxis": axis,
             "yaxis": axis | {"scaleanchor": "x"},
         },

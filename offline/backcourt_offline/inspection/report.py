@@ -10,7 +10,7 @@ from backcourt_offline.inspection.summary import Inspection
 from backcourt_offline.reports.document import Document
 
 LISTED = 5
-"""Of gaps or events, before the rest is left to `--json`."""
+"""The report lists this many gaps or events. `--json` has them all."""
 TRACK_COLUMNS = (
     *("Team", "Id", "Name", "No.", "Position"),
     *("Seen, %", "Gaps", "Longest, s", "Impossible steps"),

@@ -22,7 +22,7 @@ ENOUGH_BALL = 0.8
 ENOUGH_HZ = 8
 """Below this a pass lasts under four frames."""
 MANY = 0.2
-"""A share of events that chance does not explain."""
+"""If a larger share of the events has a fault, the fault has a common cause."""
 
 
 class PeriodSpan(Struct, frozen=True):

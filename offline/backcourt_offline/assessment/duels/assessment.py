@@ -1,4 +1,4 @@
-"""Assess duels: find their phases, features and patterns, and then each player's index."""
+"""Assesses duels in four steps: kinematics, moments, patterns and each player's index."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ DISTINCT = 0.25
 
 
 @dataclass(frozen=True)
-class Attempt:
+class AssessedDuel:
     """A duel, cut into phases and given its pattern."""
 
     duel: Duel
     moments: tuple[int, int, int]
-    """t1, t2 and t3 as steps of the duel."""
+    """The steps at which the attacker sets off (t1), is met (t2) and breaks sideways (t3)."""
     clear: bool
     """Whether the rules for t2 and t3 both reached their thresholds."""
     features: dict[str, float]
@@ -42,7 +42,7 @@ class Pattern:
     description: Description
     duels: int
     shot_rate: float | None
-    typical: Attempt
+    typical: AssessedDuel
     """The duel nearest the pattern's centre, among the clear ones if there are any."""
 
 
@@ -50,7 +50,7 @@ class Pattern:
 class Assessment:
     """The duels with their phases and patterns, and each player's index."""
 
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[AssessedDuel, ...]
     thresholds: Thresholds
     disagreements: tuple[Disagreement, ...]
     """Empty unless the thresholds were fitted to marks."""
@@ -86,7 +86,7 @@ def assess(
     values = np.array([[row[feature.key] for feature in FEATURES] for row in measured])
     clustering = find_patterns(values, patterns)
     attempts = tuple(
-        Attempt(
+        AssessedDuel(
             duel,
             tuple(moments[i]),
             all(rules.truths[i][rule, moments[i][rule]] >= chosen[rule] for rule in (1, 2)),
@@ -140,7 +140,7 @@ def _check(
         )
 
 
-def _notes(attempts: Sequence[Attempt], silhouette: float) -> list[str]:
+def _notes(attempts: Sequence[AssessedDuel], silhouette: float) -> list[str]:
     count, unclear = len(attempts), sum(not attempt.clear for attempt in attempts)
     notes = {
         "These duels are simulated.": any(attempt.duel.simulated for attempt in attempts),

@@ -1,4 +1,4 @@
-"""One attacker against one defender, and the first layer: how the two move."""
+"""One attacker against one defender, and how the two move."""
 
 from dataclasses import dataclass
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from backcourt_offline.assessment.duels.assessment import Assessment, Attempt
+from backcourt_offline.assessment.duels.assessment import AssessedDuel, Assessment
 from backcourt_offline.assessment.duels.discrepancy import blend, steps
 from backcourt_offline.assessment.duels.duel import STEP_S
 from backcourt_offline.assessment.duels.index import ScoringIndex
@@ -92,7 +92,7 @@ def speed_figure(assessment: Assessment) -> Figure:
     return {"data": data, "layout": layout}
 
 
-def paths_figure(attempt: Attempt) -> Figure:
+def paths_figure(attempt: AssessedDuel) -> Figure:
     """One duel from above, turned so that the attacker runs to the right."""
     duel, (_, t2, t3) = attempt.duel, attempt.moments
     origin = duel.defender_path[t3]
@@ -122,7 +122,7 @@ def paths_figure(attempt: Attempt) -> Figure:
     return {"data": data, "layout": layout | {"plot_bgcolor": FLOOR}}
 
 
-def phases_figure(attempt: Attempt) -> Figure:
+def phases_figure(attempt: AssessedDuel) -> Figure:
     """One duel's three signals, their approximations, and the phases that the rules find."""
     rows = signals(attempt.duel, *attempt.duel.motions())
     names = ("Attacker accelerates", "Defender brakes", "Attacker goes sideways")

@@ -1,4 +1,4 @@
-"""The fourth layer: the goal scoring index, over any patterns whose attempts may end in a goal."""
+"""The goal scoring index, over any patterns whose attempts may end in a goal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,8 +26,7 @@ Verdict = Literal["above", "below", "unclear"]
 
 @dataclass(frozen=True)
 class PatternYield:
-    """A pattern's goals and goal rate. Counts are sums of memberships, so they need not be
-    whole."""
+    """A pattern's goals and goal rate. Counts are sums of shares, and need not be whole."""
 
     name: str
     attempts: float

@@ -1,7 +1,7 @@
 """Duels in a tracked match: the ball carrier, as the analyzer names him, takes on a defender."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.match_log import MatchLog
-from backcourt_models.messages import Message, Pass, Possession, Shot
+from backcourt_models.messages import Pass, Possession, Shot
 from backcourt_models.recording import Recording
 from backcourt_models.records import Player, Track
 from backcourt_models.sport import sport_named
@@ -42,12 +42,12 @@ class _Hold(NamedTuple):
     end_ms: int
 
 
-def find_duels(recording: Recording, messages: Iterable[Message] | None = None) -> list[Duel]:
-    """Return the match's duels in order. Pass the analyzer's `messages` if they are at hand.
+def find_duels(recording: Recording) -> list[Duel]:
+    """Analyze a match, and return its duels in order.
 
     An attack has one outcome, so only its last duel is given it.
     """
-    log = MatchLog(analyze(recording) if messages is None else messages)
+    log = MatchLog(analyze(recording))
     final, match_clock = log.messages(), MatchClock(log.scoreboards)
     releases = [m for m in final if isinstance(m, Pass | Shot)]
     times = [release.t_ms for release in releases]

@@ -1,4 +1,4 @@
-"""The second layer: fuzzy rules that cut a duel into approach, confrontation and duel."""
+"""Fuzzy rules that cut a duel into approach, confrontation and duel."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The third layer: features chosen by Laplacian score, and patterns by spectral clustering."""
+"""Chooses features by their Laplacian score, and finds patterns by spectral clustering."""
 
 from dataclasses import dataclass
 

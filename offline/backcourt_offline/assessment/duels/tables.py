@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from backcourt_offline.assessment.duels.assessment import Assessment, Attempt, Pattern
+from backcourt_offline.assessment.duels.assessment import AssessedDuel, Assessment, Pattern
 from backcourt_offline.assessment.duels.index import Interval, PlayerIndex, ScoringIndex
 from backcourt_offline.names import name_of
 from backcourt_offline.reports.cells import Rows
@@ -68,13 +68,7 @@ def pattern_table(assessment: Assessment) -> Rows:
     return Rows(
         ("Pattern", "Duels", "Shot rate", "Goal rate", "95% interval"),
         [
-            (
-                _title(p),
-                p.duels,
-                p.shot_rate,
-                y.goal_rate,
-                _span(y.interval),
-            )
+            (_title(p), p.duels, p.shot_rate, y.goal_rate, _span(y.interval))
             for p, y in zip(assessment.patterns, assessment.index.patterns, strict=True)
         ],
     )
@@ -162,7 +156,7 @@ def summary(assessment: Assessment) -> dict[str, Any]:
     }
 
 
-def _record(attempt: Attempt, assessment: Assessment) -> dict[str, object]:
+def _record(attempt: AssessedDuel, assessment: Assessment) -> dict[str, object]:
     duel, letters = attempt.duel, [pattern.letter for pattern in assessment.patterns]
     return {
         "duel": duel.id,

@@ -28,7 +28,7 @@ class Step(Struct, frozen=True):
     chance_high: float
 
 
-def pass_density(events: pl.DataFrame, team: str, seed: int = 0) -> list[Step]:
+def pass_density(events: pl.DataFrame, team: str) -> list[Step]:
     """A team's rate in each step. A period lasts from its first to its last event, of any team.
 
     For the Monte Carlo runs the periods are laid end to end, and the intervals between the
@@ -53,7 +53,7 @@ def pass_density(events: pl.DataFrame, team: str, seed: int = 0) -> list[Step]:
     played, observed = np.bincount(cells, lengths), np.bincount(cells, counts)
 
     gaps, edges = np.diff([0, *sorted(times), elapsed]), np.cumsum(lengths)[:-1]
-    rng, runs = np.random.default_rng(seed), []
+    rng, runs = np.random.default_rng(0), []
     for _ in range(RUNS):
         before = np.searchsorted(rng.permutation(gaps).cumsum()[:-1], edges)
         runs.append(np.bincount(cells, np.diff(before, prepend=0, append=len(times))))

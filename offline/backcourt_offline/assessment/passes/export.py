@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
-import msgspec
 import networkx as nx
 from msgspec.structs import asdict, astuple
 
@@ -25,7 +24,7 @@ CSV_COLUMNS = {
 }
 
 
-def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> bytes:
+def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> dict[str, object]:
     """The strongest groups of all these teams, and then everything of each."""
     groups = {}
     for size in map(str, SIZES):
@@ -33,7 +32,7 @@ def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> bytes:
         every.sort(key=lambda each: -each[0].score)
         groups[size] = [asdict(group) | {"team": team} for group, team in every[:top]]
     sport = season.sport
-    document = {
+    return {
         "format": "backcourt-passes",
         "version": VERSION,
         "sport": sport.name,
@@ -43,7 +42,6 @@ def passes_json(season: Season, teams: Sequence[TeamPasses], top: int) -> bytes:
         "groups": groups,
         "teams": teams,
     }
-    return msgspec.json.encode(document)
 
 
 def write_table(path: Path, teams: Sequence[TeamPasses], table: str) -> None:

@@ -96,7 +96,7 @@ def _cut(tree: Doubles, k: int) -> Ints:
 def _dbscan(point_set: PointSet, _: int | None) -> Assigner:
     """Take the radius with the best silhouette, where an athlete in no cluster scores 0."""
     count = len(point_set.sample)
-    least = max(2, int(np.log(count)))  # the paper's 2 for a squad, and more where chains form
+    least = max(2, int(np.log(count)))  # the paper's 2 for a squad, and more for a crowd
     to_neighbour = np.partition(point_set.distances, least - 1, axis=1)[:, least - 1]
 
     def fitted(radius: float) -> tuple[float, Assigner]:

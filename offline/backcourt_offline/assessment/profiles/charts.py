@@ -76,7 +76,7 @@ def dendrogram_chart(profile: Profile) -> Figure:
 def map_chart(profile: Profile, assignment: Assignment | None = None) -> Figure:
     """The athletes on the first two principal components, and a new one among them."""
     athletes, rows = profile.athletes, profile.comparison.rows
-    # The common space, since every direction in a whitened one is as good as any other.
+    # The features are standardised here: after PCA's whitening, no direction would stand out.
     scaled = np.nan_to_num((athletes.values[rows] - profile.mean) / profile.spread)
     axes, variances = principal_axes(scaled)
     plane = np.pad(axes, ((0, 0), (0, 1)))[:, :2]

@@ -194,7 +194,7 @@ def _objection(candidate: Candidate, k: int | None, elbow: int) -> str | None:
         return "only splits off outliers"
     if sizes.count(1) * 2 >= len(sizes):
         return "has many clusters of one"
-    # The silhouette favours halving any continuum, which only tells the strong from the weak.
+    # The silhouette favours two clusters in any continuum, but strong and weak are not types.
     if k is None and len(sizes) < elbow and candidate.common_silhouette < WELL_SEPARATED:
         return "is coarser than the elbow"
     return None

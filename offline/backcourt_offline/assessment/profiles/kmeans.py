@@ -13,10 +13,9 @@ from backcourt_models.arrays import Doubles
 MAX_K = 12
 """The largest k that is tried. More types than this are no longer an overview."""
 LEAST_MEAN_SIZE = 3
-"""An elbow's clusters must average this many athletes. With fewer, bends in the curve are
-chance."""
+"""At the elbow, clusters must average this many athletes. With fewer, a bend is chance."""
 START_BUDGET = 6000
-"""Starts × athletes. A small table has many local optima, and each start on it is cheap."""
+"""k-means starts this often, divided by the athletes: a small table has more local optima."""
 LEAST_STARTS, MOST_STARTS = 4, 50
 MAX_ROUNDS = 100
 _THREADS = ThreadpoolController()

@@ -147,9 +147,8 @@ class Profile:
         details: list[str] = []
         for column in np.argsort(-np.abs(offsets), kind="stable")[:MOST_TRAITS]:
             if (size := abs(offsets[column])) >= MARKED_SD:
-                level = "very " * bool(size >= STRONG_SD) + (
-                    "high" if offsets[column] > 0 else "low"
-                )
+                level = "high" if offsets[column] > 0 else "low"
+                level = f"very {level}" if size >= STRONG_SD else level
                 traits.append(f"{level} {self.athletes.features[column]}")
                 against = f"{format_value(mean[column])} against {format_value(self.mean[column])}"
                 details.append(f"{traits[-1]} ({against}{' overall' * (not details)})")

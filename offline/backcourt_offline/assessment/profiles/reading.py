@@ -49,9 +49,8 @@ def read_athletes(*paths: Path, **reading: Unpack[ReadOptions]) -> Athletes:
     encoding = reading.get("encoding", "utf-8")
     tables = [p for p in paths if not (p.is_dir() or find_header(p, POSITIONS, encoding=encoding))]
     if not tables:
-        from backcourt_offline.assessment.profiles.tracked import (
-            player_figures,  # a table needs no analyzer
-        )
+        # The analyzer is slow to import, and a table does not need it.
+        from backcourt_offline.assessment.profiles.tracked import player_figures
 
         recordings = (match for _, match in distinct_matches(paths, **reading))
         return player_figures(recordings, listed(path.resolve().name for path in paths))
@@ -69,9 +68,8 @@ def _from_table(table: Table) -> Athletes:
     words = [c for c in cells.columns if c not in numeric and cells[c].count()]
     labels = [c for c in numeric if LABEL.fullmatch(spelling_key(c)) or ID_SUFFIX.search(c)]
     naming = _naming(cells, words, labels)
-    typed = [" ".join(filter(None, row)) for row in cells.select(naming).rows()] or [""] * len(
-        cells
-    )
+    parts = cells.select(naming).rows() if naming else [()] * len(cells)
+    typed = [" ".join(filter(None, row)) for row in parts]
     names = [name or f"Line {line}" for name, line in zip(typed, table.rows["line"], strict=True)]
     features = [column for column in numeric if column not in naming]
     # A summary row may have its name, or a dash, under a heading such as # or Rank.

@@ -7,7 +7,7 @@ from backcourt_offline.names import listed
 from backcourt_offline.reports.document import Document
 
 MOST_MEMBERS = 150
-"""Named for each cluster. The spreadsheet has everyone."""
+"""The report names this many athletes of each cluster. The spreadsheet has everyone."""
 ABBREVIATIONS = {"Silhouette": "Silh.", "Calinski-Harabasz": "C-H", "Davies-Bouldin": "D-B"}
 
 

@@ -16,10 +16,8 @@ HOW_TO_COMPARE = (
 
 def notes(profile: Profile) -> list[str]:
     """What was left out or sampled, in the comparison and in this candidate."""
-    found, features = profile.comparison.notes, profile.athletes.features
-    if dropped := [
-        name for at, name in enumerate(features) if at not in profile.prepared.space.kept
-    ]:
+    found, kept = profile.comparison.notes, profile.prepared.space.kept
+    if dropped := [name for at, name in enumerate(profile.athletes.features) if at not in kept]:
         found.append(f"Described but not clustered, as they follow another: {listed(dropped)}.")
     if profile.candidate.unplaced:
         alone = np.flatnonzero(profile.candidate.labels == NOISE)

@@ -32,12 +32,11 @@ FEEDS = (".json", ".json.gz", ".xml")
 TABLES = (".csv", ".tsv", ".gz", ".xlsx", ".parquet")
 RESULT_COLUMNS = "A table of results needs the columns MatchID, OwnScore and OpponentScore."
 TELLING_COLUMNS = {
-    Layout(layout.name, {"any": columns}, ("any",)): layout
-    for layout, columns in (
-        (EVENT_TABLE, ("OriginPlayerID", "DestinationPlayerID", "passer", "receiver", "recipient")),
-        (EVENT_TABLE, ("EventSubType", "EventOrigin_x", "from", "to", "to_x", "end_x")),
-        (RESULTS, (*RESULTS.columns["scored"], *RESULTS.columns["conceded"])),
-    )
+    EVENT_TABLE: (
+        *("OriginPlayerID", "DestinationPlayerID", "passer", "receiver", "recipient"),
+        *("EventSubType", "EventOrigin_x", "from", "to", "to_x", "end_x"),
+    ),
+    RESULTS: (*RESULTS.columns["scored"], *RESULTS.columns["conceded"]),
 }
 """Any of these columns shows what a table is meant to be, so an error can name those it lacks."""
 
@@ -54,40 +53,7 @@ def read_season(
     Each of `weights` is KIND=NUMBER. Raises InputError for whatever is unreadable or ambiguous.
     """
     own_weights, encoding = dict(map(_weight, weights)), reading.get("encoding", "utf-8")
-    tables: list[Header] = []
-    feeds: list[Path] = []
-    tracked: list[Path] = []
-    offered: list[Path] = []
-    for path in paths:
-        inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
-        structured = [file for file in inside if file.name.lower().endswith(FEEDS)]
-        candidates = [file for file in inside if file == path or file.suffix.lower() in TABLES]
-        candidates = [file for file in candidates if file not in structured]
-        # Beside tracking, a table with `from` and `to` is a list of its passes, or of aliases.
-        beside_tracking = path.is_dir() and any(_is_tracking(file, encoding) for file in candidates)
-        signs = [
-            sign
-            for sign, layout in TELLING_COLUMNS.items()
-            if layout is RESULTS or not beside_tracking
-        ]
-        found = [header for file in candidates if (header := _table(file, signs, encoding))]
-        tables += found
-        offered += candidates
-        rest = [file for file in inside if file not in _paths(found)]
-        if any(header.layout is EVENT_TABLE for header in found):
-            continue
-        if vendor:
-            feeds += [file for file in rest if file.is_file()]
-        elif beside_tracking or any(map(Path.is_dir, rest)) or not inside:
-            tracked.append(path)
-        elif structured:
-            feeds += structured
-        elif rest and len(paths) > 1 and path in candidates and not _is_tracking(path, encoding):
-            raise InputError(
-                f"{path}: not a table of tracking, events or results. {RESULT_COLUMNS}"
-            )
-        elif rest:
-            tracked.append(path)
+    tables, feeds, tracked, offered = _sorted_files(paths, vendor, encoding)
     parts = list(_tracked(tracked, reading)) if tracked else []
     parts += read_vendor(vendor, feeds) if feeds else ()
     parts += _event_tables(tables, own_weights, reading.get("sport"))
@@ -108,6 +74,41 @@ def read_season(
     return valued(season, own_weights)
 
 
+def _sorted_files(
+    paths: Sequence[Path], vendor: str | None, encoding: str
+) -> tuple[list[Header], list[Path], list[Path], list[Path]]:
+    """Return the tables of events or results, the vendor's feeds and the tracked matches.
+
+    The last list has every file that might have been such a table.
+    """
+    tables, feeds, tracked, offered = list[Header](), list[Path](), list[Path](), list[Path]()
+    for path in paths:
+        inside = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
+        structured = [file for file in inside if file.name.lower().endswith(FEEDS)]
+        candidates = [file for file in inside if file == path or file.suffix.lower() in TABLES]
+        candidates = [file for file in candidates if file not in structured]
+        offered += candidates
+        has_tracking = any(_is_tracking(file, encoding) for file in candidates)
+        # Beside tracking, a table with `from` and `to` is a list of its passes, or of aliases.
+        wanted = [RESULTS] if has_tracking and path.is_dir() else [EVENT_TABLE, RESULTS]
+        found = [header for file in candidates if (header := _table(file, wanted, encoding))]
+        tables += found
+        rest = [file for file in inside if file not in _paths(found)]
+        if any(header.layout is EVENT_TABLE for header in found) or (inside and not rest):
+            continue
+        if vendor:
+            feeds += filter(Path.is_file, rest)
+        elif structured and not (has_tracking or any(map(Path.is_dir, rest))):
+            feeds += structured
+        elif path in candidates and len(paths) > 1 and not has_tracking:
+            raise InputError(
+                f"{path}: not a table of tracking, events or results. {RESULT_COLUMNS}"
+            )
+        else:
+            tracked.append(path)
+    return tables, feeds, tracked, offered
+
+
 def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
     """Give each completed pass its value, leaving out those that join no two players."""
     is_pass, length = pl.col("type") == "pass", season.sport.length
@@ -115,22 +116,21 @@ def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
     known = {*WEIGHTS[season.sport.name], *season.events.filter(is_pass)["kind"].unique()}
     for kind in own_weights:
         choose("kind of pass", kind, sorted(known))
-    odd = {
-        "Passes in the input without a passer, left out": is_pass & pl.col("player").is_null(),
-        "Passes in the input from a player to himself, left out": is_pass
-        & pl.col("player").eq(pl.col("receiver")).fill_null(False),
-    }
-    counts = season.events.select(**{words: rows.sum() for words, rows in odd.items()}).row(
-        0, named=True
-    )
+    no_passer = is_pass & pl.col("player").is_null()
+    to_himself = is_pass & (pl.col("player") == pl.col("receiver")).fill_null(False)
     # They stay as events, since a position score counts what a player did with the ball.
     events = season.events.with_columns(
-        type=pl.when(pl.any_horizontal(*odd.values())).then(pl.lit("kept ball")).otherwise("type")
+        type=pl.when(no_passer | to_himself).then(pl.lit("kept ball")).otherwise("type")
     )
     made = events.with_row_index().filter(COMPLETED)
-    counts["Passes in the input that lack a place, valued without it"] = len(made) - len(
-        made.drop_nulls(["x", "to_x"])
-    )
+    odd = {
+        "without a passer, left out": season.events.filter(no_passer),
+        "from a player to himself, left out": season.events.filter(to_himself),
+        "that lack a place, valued without it": made.filter(
+            pl.col("x").is_null() | pl.col("to_x").is_null()
+        ),
+    }
+    notes = (f"Passes in the input {why}: {len(rows)}." for why, rows in odd.items() if len(rows))
     ends = made.select(
         origin=(1 - pl.coalesce("x", "to_x") / length).fill_null(NEUTRAL_DISTANCE),
         destination=(1 - pl.coalesce("to_x", "x") / length).fill_null(NEUTRAL_DISTANCE),
@@ -143,7 +143,7 @@ def valued(season: Season, own_weights: Mapping[str, float]) -> Season:
     return replace(
         season,
         events=events.with_columns(events["value"].clone().scatter(made["index"], values)),
-        notes=(*season.notes, *(f"{words}: {count}." for words, count in counts.items() if count)),
+        notes=(*season.notes, *notes),
     )
 
 
@@ -167,14 +167,14 @@ def _is_tracking(path: Path, encoding: str) -> bool:
     return header is not None and is_tracking(header)
 
 
-def _table(path: Path, signs: Sequence[Layout], encoding: str) -> Header | None:
-    """Return the header if the file is a table of events or results.
+def _table(path: Path, wanted: Sequence[Layout], encoding: str) -> Header | None:
+    """Return the header if the file has one of these layouts.
 
-    Raises InputError if it has some of their columns and lacks others.
+    Raises InputError if it has some of a layout's telling columns and lacks other columns.
     """
-    if not (sign := find_header(path, *signs, encoding=encoding)):
-        return None
-    return require_header(path, TELLING_COLUMNS[sign.layout], encoding=encoding)
+    signs = {Layout("", {"any": TELLING_COLUMNS[each]}, ("any",)): each for each in wanted}
+    found = find_header(path, *signs, encoding=encoding)
+    return found and require_header(path, signs[found.layout], encoding=encoding)
 
 
 def _event_tables(
@@ -194,9 +194,8 @@ def _event_tables(
 
 
 def _tracked(paths: Sequence[Path], reading: ReadOptions) -> Iterator[Season]:
-    from backcourt_offline.assessment.seasons.tracked import (
-        tracked_season,  # numba is slow to import
-    )
+    # The analyzer is slow to import, and tables do not need it.
+    from backcourt_offline.assessment.seasons.tracked import tracked_season
 
     for match, recording in distinct_matches(paths, **reading):
         files = (match.path, *_paths(match.positions), *match.events, *match.lineups)

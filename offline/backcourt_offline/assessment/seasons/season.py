@@ -126,11 +126,6 @@ class Season:
         return replace(self, events=self.events.filter(keep), places=self.places.filter(keep))
 
 
-def frame(rows: Sequence[Mapping[str, object]], schema: pl.Schema) -> pl.DataFrame:
-    """Build a table from rows that may lack some of its columns."""
-    return pl.DataFrame({name: [row.get(name) for row in rows] for name in schema}, schema)
-
-
 def joined(parts: Sequence[Season]) -> Season:
     """Join the seasons of several files. Raises InputError for two sports or a repeated match."""
     if len(sports := {part.sport.name for part in parts}) > 1:

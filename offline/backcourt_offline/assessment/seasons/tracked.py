@@ -22,7 +22,6 @@ from backcourt_offline.assessment.seasons.season import (
     PLACES,
     Season,
     SeasonSport,
-    frame,
 )
 
 SAMPLE_MS = 1000
@@ -73,9 +72,9 @@ def tracked_season(recording: Recording, files: tuple[Path, ...] = ()) -> Season
     lineups = [entry.positions for entry in recording.timeline if isinstance(entry, Lineup)]
     return Season(
         SeasonSport.tracked(sport.name),
-        frame(rows, EVENTS),
+        pl.DataFrame(rows, EVENTS),
         pl.concat(places),
-        frame(fixtures, FIXTURES),
+        pl.DataFrame(fixtures, FIXTURES),
         names={(p.team, p.id): p.name for p in start.roster if p.name},
         positions={
             (p.team, p.id): position
@@ -93,14 +92,8 @@ def _events(message: Pass | Possession | Action, court: _Court) -> Iterator[dict
     if isinstance(message, Pass):
         (x, y), (to_x, to_y) = message.canonical
         who = {"player": message.passer, "receiver": message.receiver}
-        yield who | {
-            "type": "pass",
-            "kind": message.kind,
-            "x": x,
-            "y": y,
-            "to_x": to_x,
-            "to_y": to_y,
-        }
+        ends = {"x": x, "y": y, "to_x": to_x, "to_y": to_y}
+        yield {"type": "pass", "kind": message.kind, **who, **ends}
     elif isinstance(message, Possession):
         seconds = (message.end_ms - message.start_ms) / 1000
         yield {"type": "possession", "value": seconds}

@@ -15,13 +15,7 @@ import polars as pl
 
 from backcourt_models.errors import InputError
 from backcourt_offline.assessment.seasons.cleaning import cleaned, has_stray_time
-from backcourt_offline.assessment.seasons.season import (
-    EVENTS,
-    FIXTURES,
-    FOOTBALL,
-    Season,
-    frame,
-)
+from backcourt_offline.assessment.seasons.season import EVENTS, FIXTURES, FOOTBALL, Season
 from backcourt_offline.names import choose, listed
 from backcourt_stream.sources.tables.table import read_bytes
 
@@ -154,7 +148,7 @@ def _season(dataset: Any, files: tuple[Path, ...]) -> Season:
         for (team, name), other in zip(teams.items(), reversed(teams), strict=True)
     ]
     squads = {(name, str(p.player_id)): p for team, name in teams.items() for p in team.players}
-    events = frame(rows, pl.Schema([("id", pl.String()), *EVENTS.items()]))
+    events = pl.DataFrame(rows, {"id": pl.String, **EVENTS})
     stray = has_stray_time(FOOTBALL)
     ids = listed(events.filter(stray)["id"].unique(maintain_order=True))
     note = f"Events in {files[0].name} whose time is outside their period, left out: id {ids}."
@@ -162,7 +156,7 @@ def _season(dataset: Any, files: tuple[Path, ...]) -> Season:
     season = Season(
         FOOTBALL,
         events.filter(~stray).drop("id").with_columns(pl.col("minute").clip(start_min)),
-        fixtures=frame(fixtures, FIXTURES),
+        fixtures=pl.DataFrame(fixtures, FIXTURES),
         names={key: _unescaped(player.full_name) for key, player in squads.items()},
         positions={
             key: "GK" for key, p in squads.items() if str(p.starting_position) == "Goalkeeper"

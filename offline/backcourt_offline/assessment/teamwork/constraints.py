@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from backcourt_models.errors import InputError
 from backcourt_offline.assessment.passes.study import network_of
 from backcourt_offline.assessment.seasons.season import Season
-from backcourt_offline.assessment.teamwork.lineup import COORDINATION, Lineup, LineupSearch
+from backcourt_offline.assessment.teamwork.lineup import COORDINATION, LineupSearch, RatedLineup
 from backcourt_offline.assessment.teamwork.position_scores import (
     PositionScores,
     formation_slots,
@@ -63,7 +63,7 @@ class LineupPicker:
         }
         return [f"{what}: {', '.join(items)}." for what, items in parts.items() if items]
 
-    def pick(self, season: Season) -> Lineup:
+    def pick(self, season: Season) -> RatedLineup:
         """Return the best line-up by these matches. Raises InputError if none is possible."""
         squad = position_scores(season, self.team)
         if absent := sorted(self.pins.keys() - squad.players):

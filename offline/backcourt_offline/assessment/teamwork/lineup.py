@@ -34,7 +34,7 @@ class Pick(Struct, frozen=True):
     score: float
 
 
-class Lineup(Struct, frozen=True):
+class RatedLineup(Struct, frozen=True):
     """A line-up, and how it scores from 0 to 100."""
 
     picks: list[Pick]
@@ -63,7 +63,7 @@ class LineupSearch:
         strongest = np.sort(np.triu(strength), axis=None)[-comb(len(slots), 2) :].sum()
         self.pair_values: Doubles = 100 * strength / max(float(strongest), 1)
 
-    def rate(self, players: Sequence[str]) -> Lineup:
+    def rate(self, players: Sequence[str]) -> RatedLineup:
         """Score these players, given in the order of the slots."""
         rows = [self.players.index(player) for player in players]
         scores = self.scores[rows, range(len(rows))]
@@ -71,11 +71,11 @@ class LineupSearch:
         picks = list(map(Pick, self.slots, players, scores.round(2).tolist(), strict=False))
         picks.sort(key=lambda pick: (self.slots.index(pick.position), -pick.score, pick.player))
         objective = (1 - self.weight) * mean + self.weight * together
-        return Lineup(picks, round(mean, 3), round(together, 3), round(objective, 3))
+        return RatedLineup(picks, round(mean, 3), round(together, 3), round(objective, 3))
 
     def best(
         self, pins: Mapping[str, str | None], without: Collection[str] = (), seed: int = 0
-    ) -> Lineup:
+    ) -> RatedLineup:
         """Find the best line-up. Raises InputError if none meets the constraints.
 
         `pins` must play, each in his position if that is not None, and `without` must not.
@@ -119,7 +119,7 @@ def anneal(gains: Doubles, pair_values: Doubles, rng: np.random.Generator) -> In
     gains = np.pad(gains, ((0, 0), (0, squad - count)))  # the bench gains nothing
     chains = np.arange(CHAINS)
     order = rng.permuted(np.tile(np.arange(squad), (CHAINS, 1)), axis=1)
-    support = pair_values[order[:, :count]].sum(axis=1)  # each player's, from those who play
+    support = pair_values[order[:, :count]].sum(axis=1)  # pair values with those who play
     steps = STEPS * max(1, squad // 30)
     for temperature in np.geomspace(FIRST_TEMPERATURE, LAST_TEMPERATURE, steps):
         here, there = (rng.random((2, CHAINS)) * [[count], [squad]]).astype(np.int64)

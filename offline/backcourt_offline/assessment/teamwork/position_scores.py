@@ -79,8 +79,7 @@ class PositionScores:
 
 
 def formation_slots(sport: str, formation: str | None) -> list[str]:
-    """Return the position of each place in a line-up. Raises InputError for an unknown
-    formation."""
+    """List the positions of a line-up. Raises InputError for an unknown formation."""
     if sport == "handball":
         seven = {
             "3-3": ["GK", "LW", "LB", "CB", "RB", "RW", "PV"],

@@ -5,7 +5,7 @@ from msgspec.structs import astuple
 
 from backcourt_models.passing.values import Place
 from backcourt_offline.assessment.seasons.season import SeasonSport
-from backcourt_offline.assessment.teamwork.lineup import Lineup
+from backcourt_offline.assessment.teamwork.lineup import RatedLineup
 from backcourt_offline.assessment.teamwork.result_model import FOLDS, ResultModel, verdict
 from backcourt_offline.assessment.teamwork.study import CLOSE, DIFFERENCE, Teamwork
 from backcourt_offline.names import counted
@@ -102,7 +102,7 @@ def _squad_table(study: Teamwork) -> Rows:
     return Rows(["Player", "Matches", *positions], rows)
 
 
-def _lineup_table(study: Teamwork, lineup: Lineup) -> Rows:
+def _lineup_table(study: Teamwork, lineup: RatedLineup) -> Rows:
     """A line-up's picks."""
     names = {member.player: member.name for member in study.squad}
     rows = [[pick.position, names[pick.player], pick.score] for pick in lineup.picks]
@@ -123,7 +123,7 @@ def _split_table(study: Teamwork) -> Rows:
     return Rows(["", "Matches", "Won", "Drawn", "Lost", "Goals", "Best line-up"], rows)
 
 
-def _lineup(sport: SeasonSport, study: Teamwork, lineup: Lineup) -> Figure:
+def _lineup(sport: SeasonSport, study: Teamwork, lineup: RatedLineup) -> Figure:
     places: dict[str, Place] = {}
     for position, (x, y, gap) in SPOTS.items():
         line = [pick.player for pick in lineup.picks if pick.position == position]

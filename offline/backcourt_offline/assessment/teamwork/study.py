@@ -11,7 +11,7 @@ from backcourt_models.errors import InputError
 from backcourt_offline.assessment.seasons.season import COMPLETED, Season
 from backcourt_offline.assessment.teamwork.constraints import Constraints, LineupPicker
 from backcourt_offline.assessment.teamwork.indicators import indicator_notes, match_indicators
-from backcourt_offline.assessment.teamwork.lineup import Lineup
+from backcourt_offline.assessment.teamwork.lineup import RatedLineup
 from backcourt_offline.assessment.teamwork.position_scores import (
     WEIGHTS,
     PositionScores,
@@ -32,8 +32,8 @@ FEWEST_TO_CORRELATE = 15
 """In fewer matches, unrelated indicators often correlate by 0.5 or more."""
 
 
-class Match(Struct, frozen=True):
-    """One match of the team."""
+class MatchRow(Struct, frozen=True):
+    """One match of the team, with its indicators."""
 
     match: str
     opponent: str | None
@@ -42,6 +42,11 @@ class Match(Struct, frozen=True):
     scored: int | None
     conceded: int | None
     indicators: dict[str, float]
+
+    @property
+    def difference(self) -> int | None:
+        """The goal difference, if the result is known."""
+        return None if self.scored is None or self.conceded is None else self.scored - self.conceded
 
 
 class Member(Struct, frozen=True):
@@ -63,7 +68,7 @@ class Split(Struct, frozen=True):
     lost: int
     scored: int
     conceded: int
-    lineup: Lineup | None
+    lineup: RatedLineup | None
 
 
 class Teamwork(Struct, frozen=True, kw_only=True):
@@ -75,14 +80,14 @@ class Teamwork(Struct, frozen=True, kw_only=True):
     sport: str
     simulated: bool
     notes: list[str]
-    matches: list[Match]
+    matches: list[MatchRow]
     correlations: dict[str, dict[str, float]]
     """Pearson's correlations among the indicators that vary and the goal difference."""
     model: ResultModel | None
     squad: list[Member]
     constraints: list[str]
     """What was asked of the line-up, in sentences."""
-    lineup: Lineup | None
+    lineup: RatedLineup | None
     splits: list[Split]
 
 
@@ -125,14 +130,12 @@ def study_teamwork(
     members, picker = [], None
     if sport in WEIGHTS:
         squad = position_scores(season, team)
-        members, picker = (
-            _members(season, team, squad),
-            LineupPicker(whole, team, squad, constraints),
-        )
+        members = _members(season, team, squad)
+        picker = LineupPicker(whole, team, squad, constraints)
     else:
         notes.append(f"There are no position scores for {sport}, and so no line-up.")
 
-    def picked(name: str, part: Sequence[Match]) -> Lineup | None:
+    def picked(name: str, part: Sequence[MatchRow]) -> RatedLineup | None:
         try:
             return picker.pick(season.of_matches([m.match for m in part])) if picker else None
         except InputError as error:
@@ -174,13 +177,13 @@ def _with_the_ball_tracked(season: Season, team: str, notes: list[str]) -> Seaso
 
 
 def _result_model(
-    matches: Sequence[Match], close: int, repeats: int, seed: int, notes: list[str]
+    matches: Sequence[MatchRow], close: int, repeats: int, seed: int, notes: list[str]
 ) -> ResultModel | None:
     """Fit the model, or say in `notes` why there is none."""
-    decided = [m for m in matches if m.scored is not None and m.conceded is not None]
+    decided = [m for m in matches if m.difference is not None]
     if missing := len(matches) - len(decided):
         notes.append(f"Matches without a result: {missing}. Name a table of results too.")
-    differences = np.array([(m.scored or 0) - (m.conceded or 0) for m in decided])
+    differences = np.array([m.difference for m in decided])
     labels = np.sign(differences) * (np.abs(differences) > close)
     if not repeats:
         return None
@@ -192,17 +195,17 @@ def _result_model(
     return fit_result_model(table, list(features), labels, repeats=repeats, seed=seed)
 
 
-def _matches(season: Season, team: str) -> list[Match]:
+def _matches(season: Season, team: str) -> list[MatchRow]:
     facts = ("side", "coach", "scored", "conceded")
     fixtures = season.fixtures.filter(team=team).select("match", *facts)
     rows = match_indicators(season, team).join(fixtures, "match", "left", maintain_order="left")
     return [
-        Match(**{name: row.pop(name) for name in ("match", "opponent", *facts)}, indicators=row)
+        MatchRow(**{name: row.pop(name) for name in ("match", "opponent", *facts)}, indicators=row)
         for row in rows.to_dicts()
     ]
 
 
-def _features(matches: Sequence[Match]) -> dict[str, list[float]]:
+def _features(matches: Sequence[MatchRow]) -> dict[str, list[float]]:
     features = {name: [m.indicators[name] for m in matches] for name in matches[0].indicators}
     features["at home"] = [{"home": 1.0, "away": 0.0}.get(m.side or "", 0.5) for m in matches]
     for coach in sorted({m.coach for m in matches if m.coach}):
@@ -210,16 +213,12 @@ def _features(matches: Sequence[Match]) -> dict[str, list[float]]:
     return features
 
 
-def _correlations(matches: Sequence[Match], notes: list[str]) -> dict[str, dict[str, float]]:
+def _correlations(matches: Sequence[MatchRow], notes: list[str]) -> dict[str, dict[str, float]]:
     """Correlate over the matches with a result, or over all if too few have one.
 
     A sentence is added to `notes` on how large a correlation chance alone gives.
     """
-    decided = [
-        m.indicators | {DIFFERENCE: m.scored - m.conceded}
-        for m in matches
-        if m.scored is not None and m.conceded is not None
-    ]
+    decided = [m.indicators | {DIFFERENCE: d} for m in matches if (d := m.difference) is not None]
     rows = decided if len(decided) >= FEWEST_TO_CORRELATE else [m.indicators for m in matches]
     names = [name for name in rows[0] if len({row[name] for row in rows}) > 1]
     if len(rows) < FEWEST_TO_CORRELATE or len(names) < 2:
@@ -244,7 +243,7 @@ def _members(season: Season, team: str, squad: PositionScores) -> list[Member]:
     return sorted(members, key=lambda member: -max(member.scores.values()))
 
 
-def _parts(matches: Sequence[Match]) -> Iterator[tuple[str, list[Match]]]:
+def _parts(matches: Sequence[MatchRow]) -> Iterator[tuple[str, list[MatchRow]]]:
     for side in ("home", "away"):
         if part := [m for m in matches if m.side == side]:
             yield side.capitalize(), part
@@ -252,10 +251,8 @@ def _parts(matches: Sequence[Match]) -> Iterator[tuple[str, list[Match]]]:
         yield coach, [m for m in matches if m.coach == coach]
 
 
-def _split(name: str, matches: Sequence[Match], lineup: Lineup | None) -> Split:
-    scores = [
-        (m.scored, m.conceded) for m in matches if m.scored is not None and m.conceded is not None
-    ]
+def _split(name: str, matches: Sequence[MatchRow], lineup: RatedLineup | None) -> Split:
+    scores = [(m.scored, m.conceded) for m in matches if m.difference is not None]
     scored, conceded = np.array(scores, np.int64).reshape(-1, 2).T
     tallies = (scored > conceded, scored == conceded, scored < conceded, scored, conceded)
     won, drawn, lost, goals, against = (int(each.sum()) for each in tallies)

@@ -5,8 +5,7 @@ from scipy.stats import chi2_contingency
 from backcourt import tactic_index
 from backcourt_models.messages import Recognition, Retraction, Shot
 from backcourt_models.records import Player
-from backcourt_offline.assessment.duels import scoring_index
-from backcourt_offline.assessment.duels.index import index_of
+from backcourt_offline.assessment.duels.index import index_of, scoring_index
 
 # The published index and shares of each player in the paper's Table 2.
 TABLE_2 = np.array(

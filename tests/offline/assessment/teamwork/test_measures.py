@@ -8,7 +8,7 @@ from backcourt_models.messages import Edge
 from backcourt_offline.assessment.passes.centrality import centralities
 from backcourt_offline.assessment.passes.density import pass_density
 from backcourt_offline.assessment.passes.places import average_places
-from backcourt_offline.assessment.seasons.season import EVENTS, frame
+from backcourt_offline.assessment.seasons.season import EVENTS
 from backcourt_offline.assessment.teamwork import result_model
 
 
@@ -40,7 +40,7 @@ def test_a_team_that_tires_leaves_the_band_of_chance():
     minutes = [*np.arange(0, 10, 0.1), *np.arange(10, 20, 0.5)]
     row = {"match": "m", "team": "A", "period": 1, "type": "pass", "receiver": "B"}
     rows = [row | {"minute": float(at)} for at in minutes] + [row | {"team": "Z", "minute": 20.0}]
-    steps = pass_density(frame(rows, EVENTS), "A")
+    steps = pass_density(pl.DataFrame(rows, EVENTS), "A")
     assert [(step.start, step.rate) for step in steps] == [(0, 10), (5, 10), (10, 2), (15, 2)]
     assert all(2 < step.chance_low < 6 < step.chance_high < 10 for step in steps)
 

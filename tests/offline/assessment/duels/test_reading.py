@@ -7,7 +7,8 @@ import pytest
 from backcourt_models.errors import InputError
 from backcourt_models.recording import Recording
 from backcourt_models.records import BALL, Frames, MatchStart, ScoutEvent, Team, Track
-from backcourt_offline.assessment.duels import assess, find_duels, read_duels, read_marks
+from backcourt_offline.assessment.duels import assess, read_duels, read_marks
+from backcourt_offline.assessment.duels.matches import find_duels
 from backcourt_stream.sources.matches import read_matches
 
 HEAD = "drill,start_ms,end_ms,attacker,defender,outcome\n"
