@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ from backcourt.cli.options import Data, Match, Model, Port, Reading, option, rea
 
 if TYPE_CHECKING:
     from backcourt_stream.api.access import Access
+    from backcourt_stream.api.teaching_view import Study
     from backcourt_stream.kafka.topics import KafkaSettings
 
 commands = typer.Typer()
@@ -79,7 +80,9 @@ def feed(
     from backcourt_stream.runtime.lifetime import run_until_signalled
 
     data = _data_folder(data, port)
-    service = relaying(Topics.at(kafka, settings), port=port, access=access, data=data)
+    service = relaying(
+        Topics.at(kafka, settings), port=port, access=access, data=data, open_study=_open_study
+    )
     run_until_signalled(service, partial(_announce_feed, data))
 
 
@@ -104,6 +107,13 @@ def replay(
     records = (record for recording in recordings for record in recording.records())
     asyncio.run(play(records, to, speed=speed, token=token, kafka=settings))
     typer.echo(f"Replayed {sum(len(recording.frames) for recording in recordings):,} frames.")
+
+
+def _open_study(*arguments: Any) -> Study:
+    """A server cannot import training. It calls this in the process that teaches its plays."""
+    from backcourt_offline.training.study import Study
+
+    return Study(*arguments)
 
 
 def _data_folder(data: Path | None, port: int) -> Path | None:

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from backcourt_models.messages import Flank, Situation
 from backcourt_models.records import Outcome
+from backcourt_models.tactics.catalogue import name_key
 
 CREDIT_PASSES = 4
 CREDIT_MS = 8000
@@ -39,9 +40,19 @@ class PlayRun(Struct, frozen=True, kw_only=True):
 
 
 class Example(Struct, frozen=True, order=True):
-    """A stretch of an attack that a coach has named as a run of a play."""
+    """A stretch of an attack that a coach has named as a run of a play, or has rejected as one."""
 
     match: str
     start_ms: int
     end_ms: int
     name: str
+
+    def is_same_run(self, other: Example) -> bool:
+        """Whether two stretches share more than half of the shorter one."""
+        shared_ms = min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms)
+        shorter_ms = min(self.end_ms - self.start_ms, other.end_ms - other.start_ms)
+        return self.match == other.match and 2 * shared_ms > shorter_ms
+
+    def rejects(self, run: Example) -> bool:
+        """Whether this rejection is of a run. One without a name is of every play."""
+        return self.is_same_run(run) and name_key(self.name) in ("", name_key(run.name))

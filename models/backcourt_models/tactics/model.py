@@ -211,9 +211,13 @@ class TacticModel(msgspec.Struct, frozen=True, dict=True):
             return self
         catalogue = msgspec.structs.replace(self.catalogue(side), tactics=tuple(tactics))
         model = msgspec.structs.replace(self, migrated_from=None, **{side: catalogue})
-        if "_indexes" in vars(self):  # they know no names, and a season's take seconds to build
-            vars(model)["_indexes"] = self._indexes
-        return model
+        return model.sharing_indexes(self)
+
+    def sharing_indexes(self, other: TacticModel) -> TacticModel:
+        """Take over the indexes of a model with the same moves, as a season's take seconds."""
+        if "_indexes" in vars(other):
+            vars(self)["_indexes"] = other._indexes
+        return self
 
     def warm_up(self) -> None:
         """Lay the moves out and load the kernels now, so that the first shot does not wait."""

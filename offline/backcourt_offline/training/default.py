@@ -13,13 +13,13 @@ from backcourt_models.messages import Side
 from backcourt_models.sport import Sport
 from backcourt_models.tactics.catalogue import ChanceTest
 from backcourt_models.tactics.corpus import Corpus, Hits, joined
-from backcourt_models.tactics.fitting import Fit
+from backcourt_models.tactics.fitting import Fit, fit
 from backcourt_models.tactics.parts import finishes_left
 from backcourt_models.tactics.recogniser import replay
 from backcourt_models.tactics.silhouette import MIN_MOVE_SILHOUETTE, NOISE
 from backcourt_models.tactics.template import MOST_SURE, Template, Threshold, lay_out
 from backcourt_offline.training.discovery import SEEDS_AT_ONCE, discover
-from backcourt_offline.training.growth import CORE, Group, surveyed
+from backcourt_offline.training.growth import CORE, Group, core_of, surveyed
 from backcourt_offline.training.idle_play import above_idle_play
 from backcourt_offline.training.selection import (
     Separation,
@@ -91,10 +91,29 @@ def find_tactics(
 
 
 def taught_tactics(
-    corpus: Corpus, sport: Sport, examples: Mapping[str, Hits], known: Flags, habits: Flags
+    corpus: Corpus, sport: Sport, examples: Mapping[str, Hits], known: Flags, *, grows: bool
 ) -> Found:
-    """Teach plays without discovering any, which takes seconds. `known` marks other plays' runs."""
-    groups = select(corpus, teach(corpus, examples, [], habits), known, are_plays=True)
+    """Teach plays without discovering any, which takes seconds. `known` marks other plays' runs.
+
+    Unless it `grows`, a template learns only from its examples, and from runs with more evidence
+    than any stretch that is known to be none.
+    """
+
+    def with_care(group: Group) -> Group:
+        own, name = group.examples, group.name
+        for is_first in (True, False):
+            best_miss = group.hits.apart_from(group.hits.outside(known)).evidence[:1]
+            sure = group.hits.evidence > (np.inf if is_first else np.append(best_miss, np.inf)[0])
+            runs = joined([own, core_of(group, group.hits.select(sure)).apart_from(own)])
+            fitted = fit(corpus, group.fit.template, runs, "fit") if runs.size > 1 else None
+            group = surveyed(corpus, fitted or group.fit, runs, known)
+        return group._replace(name=name, examples=own)
+
+    groups = teach(corpus, examples, [], known | (not grows))
+    if grows:
+        groups = select(corpus, groups, known, are_plays=True)
+    else:
+        groups = list(map(with_care, groups))
     tactics = _finished(corpus, sport, "offence", groups, known)
     return _with_runs(tactics, corpus, [np.arange(len(corpus))], examples, [])
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
@@ -11,6 +10,7 @@ from backcourt_models.errors import InputError, ModelError
 from backcourt_models.sport import Sport, sport_named
 from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.continuation import Example
+from backcourt_models.tactics.lesson import known_plays, with_lesson
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import check_writable, is_model, load_model, save_model
 from backcourt_models.tactics.naming import is_named, rename
@@ -23,11 +23,14 @@ from backcourt_offline.training.archives import is_archive, is_kafka, read_activ
 from backcourt_offline.training.challenger import Challenge, retrain
 from backcourt_offline.training.examples import Examples, read_examples
 from backcourt_offline.training.label_matching import check_previous, lost_names, match_labels
+from backcourt_offline.training.marked import marked_in, without_examples
 from backcourt_offline.training.matches import kept_cuts, read_cuts
+from backcourt_offline.training.rejections import with_rejections
+from backcourt_offline.training.study import Study
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.teams import cuts_of, read_aliases
 from backcourt_offline.training.trainer import check_method, train
-from backcourt_stream.library.examples import marked_examples, shows
+from backcourt_stream.library.examples import Marked
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.schema import DATABASE
 from backcourt_stream.library.search import Filters
@@ -87,21 +90,21 @@ def _library(job: Job) -> Library | None:
     return next((Library(each) for each in job.sources if (each / DATABASE).is_file()), None)
 
 
-def _with_marked(
-    given: Examples | None, marked: Sequence[Example], cuts: Sequence[Cut], team: str | None
-) -> Examples | None:
-    """Add the examples from the page, as far as they are in the attacks that are trained on."""
-    if not marked:
-        return given
+def _attacks_of(team: str | None, cuts: Sequence[Cut]) -> list[AttackTracks]:
     if team is not None:
         team, cuts = cuts_of(team, cuts)
-    attacks = [cut for cut in cuts if isinstance(cut, AttackTracks) and team in (None, cut.team)]
+    return [cut for cut in cuts if isinstance(cut, AttackTracks) and team in (None, cut.team)]
+
+
+def _with_marked(given: Examples | None, marked: Sequence[Example]) -> Examples | None:
+    """Add the library's examples, as far as a table does not speak of the same runs."""
+    own = given.places if given else {}
     places = {
         example: f"the example of {example.name!r} that was marked in {example.match}"
         for example in marked
-        if any(shows(attack, example) for attack in attacks)
+        if not any(map(example.is_same_run, own))
     }
-    return Examples(places | (given.places if given else {})) if places else given
+    return Examples(places | own) if places else given
 
 
 def _examples(job: Job, path: Path, **reading: Unpack[ReadOptions]) -> Examples:
@@ -131,10 +134,17 @@ def _examples(job: Job, path: Path, **reading: Unpack[ReadOptions]) -> Examples:
 
 
 def _with_later_edits(
-    model: TacticModel, latest: TacticModel, examples: Examples | None
+    model: TacticModel, latest: TacticModel, news: Sequence[Example], library: Library | None
 ) -> TacticModel:
-    """Take the names from the model that is in use now, except for plays that were just taught."""
-    taught = {name_key(example.name) for example in (examples.places if examples else ())}
+    """Take the names from the model that is in use now, except for plays that were just taught.
+
+    A play that was taught on the page meanwhile is taught to this model too.
+    """
+    if library and model.has_plays("offence"):
+        later = (each for each in latest.examples if not any(map(each.is_same_run, model.examples)))
+        for name in sorted({example.name for example in later}):
+            model = with_lesson(model, Study(library, known_plays(model), name).lesson())
+    taught = {name_key(example.name) for example in news}
     matched = match_labels(model, latest)
     for own, inherited in zip(model.offence.tactics, matched.offence.tactics, strict=True):
         if name_key(own.name) in taught or (is_named(own) and inherited.inherited_key is None):
@@ -146,7 +156,7 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
     """Train, and write the model unless it would replace a better one that is in use.
 
     A model counts as in use if moves come from an archive, or if `out` is also `previous`. New
-    examples always replace it, since a coach who teaches a play wants the model to know it.
+    examples and rejections always replace it, since a coach wants the model to know them.
     """
     sport = sport_named(reading.get("sport", "handball"))
     check_method(job.method, with_examples=job.examples is not None)
@@ -168,22 +178,34 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
         current = None if current is not None and current.simulated else current
 
     team = job.team or (current.team if current is not None and archived else None)
-    if job.method != "paper" and (library := _library(job)):
-        new = set(marked_examples(library)).difference(current.examples if current else ())
-        examples = _with_marked(examples, sorted(new), cuts, team)
+    library = _library(job) if job.method != "paper" else None
+    attacks = _attacks_of(team, cuts) if library else []
+    marked = marked_in(library, current, attacks) if library else Marked([], [], [])
+    learned = current.examples if current else ()
+    news = [each for each in marked.examples if not any(map(each.is_same_run, learned))]
+    news += examples.places if examples else ()
+    previous = current and without_examples(current, marked)
 
-    fit = partial(
-        train,
-        sport=sport,
-        method=job.method,
-        team=team,
-        aliases=aliases,
-        examples=examples,
-        previous=current,
-        progress=progress,
-    )
+    def fit(some: Sequence[Cut]) -> TacticModel:
+        model = train(
+            some,
+            sport=sport,
+            method=job.method,
+            team=team,
+            aliases=aliases,
+            examples=_with_marked(examples, marked.examples),
+            previous=previous,
+            progress=progress,
+        )
+        return with_rejections(model, marked.rejections, attacks)
+
     in_place = job.previous is not None and job.previous.resolve() == job.out.resolve()
-    if current is not None and (archived or in_place) and not (job.force or examples):
+    if (
+        current is not None
+        and (archived or in_place)
+        and not (job.force or news)
+        and with_rejections(previous or current, marked.rejections, attacks) is current
+    ):
         model, challenge = retrain(cuts, current, fit)
     else:
         model, challenge = fit(cuts), None
@@ -194,7 +216,7 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
         ):
             if latest.simulated and not model.simulated:
                 break
-            model = _with_later_edits(model, latest, examples)
+            model = _with_later_edits(model, latest, news, library)
             current = seen = latest
         save_model(model, job.out)
     return Trained(model, written, [] if current is None else lost_names(model, current), challenge)

@@ -25,6 +25,7 @@ from backcourt_stream.api.move_search import Archive, MoveSearch
 from backcourt_stream.api.playbook_view import PlaybookViews, clip_of, member_clip
 from backcourt_stream.api.responses import body, endpoint, query
 from backcourt_stream.api.teaching import teaching_routes
+from backcourt_stream.api.teaching_view import OpenStudy
 from backcourt_stream.api.timeline import Timelines
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.takes import Take
@@ -45,10 +46,16 @@ class _Place(Struct):
 
 
 def api_routes(
-    hub: Hub, backend: Backend, access: Access, archive: Archive, library: Library | None = None
+    hub: Hub,
+    backend: Backend,
+    access: Access,
+    archive: Archive,
+    library: Library | None = None,
+    open_study: OpenStudy | None = None,
 ) -> list[BaseRoute]:
     """Return the routes under `/api`."""
     match_list, timelines, views = MatchList(hub), Timelines(hub), PlaybookViews()
+    editing = asyncio.Lock()  # or the second of two quick edits would undo the first
 
     async def matches(_: Request) -> object:
         return match_list.listed()
@@ -78,15 +85,15 @@ def api_routes(
         endpoint("GET", "matches", BROADCAST, matches),
         endpoint("GET", "invitation", BROADCAST, join),
         *correction_routes(timelines, backend, library),
-        *(teaching_routes(library) if library else ()),
-        *_playbook_routes(backend, views, MoveSearch(hub, archive)),
+        *(teaching_routes(library, backend, open_study, editing) if library and open_study else ()),
+        *_playbook_routes(backend, views, MoveSearch(hub, archive), editing),
         *_broadcast_routes(backend, Broadcast(hub)),
     ]
 
 
-def _playbook_routes(backend: Backend, views: PlaybookViews, search: MoveSearch) -> list[BaseRoute]:
-    editing = asyncio.Lock()  # or the second of two quick edits would undo the first
-
+def _playbook_routes(
+    backend: Backend, views: PlaybookViews, search: MoveSearch, editing: asyncio.Lock
+) -> list[BaseRoute]:
     async def active() -> TacticModel:
         if model := await backend.model():
             return model

@@ -21,6 +21,7 @@ from backcourt_stream.api.http_server import hosting, listen
 from backcourt_stream.api.move_search import archive_at
 from backcourt_stream.api.review_routes import review_routes
 from backcourt_stream.api.routes import api_routes
+from backcourt_stream.api.teaching_view import OpenStudy
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.takes import Taken
@@ -52,7 +53,12 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def relaying(
-    topics: Topics, *, port: int, access: Access = LOOPBACK, data: Path | None = None
+    topics: Topics,
+    *,
+    port: int,
+    access: Access = LOOPBACK,
+    data: Path | None = None,
+    open_study: OpenStudy | None = None,
 ) -> AsyncIterator[Service]:
     """Serve the feed while the context lasts, which begins once it has caught up with Kafka.
 
@@ -72,7 +78,7 @@ async def relaying(
                 jobs.append(library.maintain(relay.caught_up))
             archive = partial(archive_at, partial(cluster.read_all, topics.moves))
             kept = Library(data) if data else None
-            api = api_routes(hub, KafkaBackend(cluster), access, archive, kept)
+            api = api_routes(hub, KafkaBackend(cluster), access, archive, kept, open_study)
             routes = [*api, *review_routes(data), *feed_routes(hub)]
             async with (
                 running(first_of(*jobs), relay.caught_up) as work,

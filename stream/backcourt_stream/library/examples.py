@@ -1,15 +1,45 @@
-"""The stretches of attacks that a coach has marked as plays, for the next `train` to teach."""
+"""The stretches of attacks that people have marked as runs of a play, or as none.
 
+They belong to the playbook, and so outlive every model. Each is tied to a cluster of its play,
+through which it follows that play's new names, merges and splits.
+"""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from backcourt_models.amendments import Names
 from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import InputError
-from backcourt_models.move_archive import decode_entry
+from backcourt_models.move_archive import ArchiveEntry, decode_entry
+from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.continuation import Example
-from backcourt_models.tactics.naming import checked_name
-from backcourt_stream.library.checksums import verified
-from backcourt_stream.library.library import Library
+from backcourt_stream.library import results
+from backcourt_stream.library.amendments import tactic_names
+from backcourt_stream.library.checksums import DamageError, verified
+from backcourt_stream.library.search import Filters, choose_matches
 
 SHORTEST_MS, LONGEST_MS = 2500, 20_000
 """Real runs last 3.7 to 14.4 s, and a coach may cut one a little short or wide."""
+
+Kind = Literal["example", "rejection", "withdrawn"]
+"""A withdrawn example is remembered, so that a model which has learned it forgets it too."""
+
+_RUNNING = "SELECT id FROM matches WHERE id NOT IN (SELECT playing FROM playings)"
+"""The playings that have not become matches of the library yet."""
+
+
+class Marked(NamedTuple):
+    """Stretches under the present names of their plays, oldest mark first."""
+
+    examples: list[Example]
+    rejections: list[Example]
+    withdrawn: list[Example]
+
+    def of(self, name: str) -> Marked:
+        """Return those of one play."""
+        return Marked(*([e for e in own if name_key(e.name) == name_key(name)] for own in self))
 
 
 def length_fault(example: Example) -> str | None:
@@ -30,34 +60,96 @@ def shows(attack: AttackTracks, example: Example) -> bool:
     return attack.match == example.match and shared_ms >= enough_ms
 
 
-def marked_examples(library: Library) -> list[Example]:
-    with library.reading() as db:
-        rows = db.execute("SELECT match, start_ms, end_ms, name FROM examples")
-        return sorted(Example(*row) for row in rows)
+def marked(db: sqlite3.Connection, newer: Names | None = None) -> Marked:
+    """Return all that is marked, but for dismissed plays. `newer` outranks the library's names."""
+    rows = list(_rows(db, tactic_names(db) | dict(newer or {})))
+    kinds = "example", "rejection", "withdrawn"
+    return Marked(*([example for _, example, own in rows if own == kind] for kind in kinds))
 
 
-def mark_example(library: Library, example: Example) -> None:
-    """Keep an example in place of those that it overlaps. One without a name only deletes them.
+def mark(db: sqlite3.Connection, stretch: Example, kind: Kind | None) -> list[str]:
+    """Keep a stretch in place of what was said of it, or with no `kind` only take that back.
 
-    Raises InputError if it could not be taught.
+    A run is of one play only. Returns the other plays that have lost an example to this one, and
+    raises InputError if the stretch could not be taught.
     """
-    row = example.match, example.start_ms, example.end_ms, checked_name(example.name)
-    if row[-1] and (fault := length_fault(example) or _tracking_fault(library, example)):
+    playing, others = kind and attack_showing(db, stretch)[0], []
+    for rowid, old, old_kind in _rows(db, tactic_names(db)):
+        is_own = name_key(old.name) == name_key(stretch.name)
+        if not (old.is_same_run(stretch) and (is_own or kind == old_kind == "example")):
+            continue
+        if is_own and (kind == "example" or old_kind == "rejection"):
+            db.execute("DELETE FROM examples WHERE rowid = ?", (rowid,))
+        else:
+            db.execute("UPDATE examples SET kind = 'withdrawn' WHERE rowid = ?", (rowid,))
+            others += [] if is_own else [old.name]
+    if kind:
+        row = stretch.match, stretch.start_ms, stretch.end_ms, stretch.name, kind, playing
+        db.execute("INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
+    return others
+
+
+def tie_to_clusters(db: sqlite3.Connection, in_use: Names) -> None:
+    """Tie each stretch whose cluster the model in use lacks to that model's play of its name."""
+    plays = {name_key(n.name): key for key, n in reversed([*in_use.items()]) if n.own_id[0] == "O"}
+    clusters = dict(db.execute("SELECT rowid, cluster FROM examples"))
+    for rowid, example, _ in _rows(db, tactic_names(db)):
+        if clusters[rowid] not in in_use and (key := plays.get(name_key(example.name))):
+            db.execute("UPDATE examples SET cluster = ? WHERE rowid = ?", (key, rowid))
+
+
+def _rows(db: sqlite3.Connection, names: Names) -> Iterator[tuple[int, Example, Kind]]:
+    query = "SELECT rowid, match, start_ms, end_ms, name, kind, cluster FROM examples ORDER BY 1"
+    for rowid, match, start_ms, end_ms, name, kind, cluster in db.execute(query).fetchall():
+        if not ((naming := names.get(cluster)) and naming.dismissed):
+            yield rowid, Example(match, start_ms, end_ms, naming.name if naming else name), kind
+
+
+def attack_showing(db: sqlite3.Connection, example: Example) -> tuple[int, AttackTracks, str]:
+    """Return the playing, the attack and the sport of a stretch of a kept or a running match.
+
+    Raises InputError if it could not be a run of a play.
+    """
+    if fault := length_fault(example):
         raise InputError(fault)
-    with library.writing() as db:
-        db.execute("DELETE FROM examples WHERE match = ? AND end_ms > ? AND start_ms < ?", row[:3])
-        if row[-1]:
-            db.execute("INSERT INTO examples VALUES (?, ?, ?, ?)", row)
-
-
-def _tracking_fault(library: Library, example: Example) -> str | None:
-    query = """
-        SELECT data FROM archive JOIN playings ON playing = archive.match
-        WHERE playings.match = ? AND kind = 'attack' AND t_ms < ? ORDER BY t_ms DESC LIMIT 4
+    query = f"""
+        SELECT match, data FROM archive WHERE kind = 'attack' AND t_ms < ?1 AND match IN (
+            SELECT playing FROM playings WHERE match = ?2 UNION {_RUNNING} AND source_id = ?2
+        ) ORDER BY t_ms DESC LIMIT 8
     """
-    with library.reading() as db:
-        for (data,) in db.execute(query, (example.match, example.end_ms)):
-            attack = decode_entry(verified(data), "an attack of the archive").attack
-            if attack and shows(attack, example):
-                return None
-    return "no team is seen to attack in most of that time"
+    for playing, entry in _decoded(db.execute(query, (example.end_ms, example.match)).fetchall()):
+        if entry.attack and shows(entry.attack, example):
+            return playing, entry.attack, entry.sport
+    raise InputError("no team is seen to attack in most of that time")
+
+
+def running_attacks(db: sqlite3.Connection) -> list[AttackTracks]:
+    """Return the finished attacks of the matches that are running, the latest first."""
+    query = f"SELECT match, data FROM archive WHERE kind = 'attack' AND match IN ({_RUNNING})"
+    entries = _decoded(db.execute(f"{query} ORDER BY match DESC, t_ms DESC"))
+    return [entry.attack for _, entry in entries if entry.attack]
+
+
+def entries_to_search(
+    db: sqlite3.Connection, shown: Collection[AttackTracks]
+) -> Iterator[list[ArchiveEntry]]:
+    """Yield each match's archive, beginning with those where a play is likeliest to be run.
+
+    They are the running matches, those of the teams that some attacks show, and then the rest,
+    each from the latest on.
+    """
+    matches = choose_matches(results.matches(db), Filters())[::-1]
+    clubs = {match.id: match.clubs for match in matches}
+    teams = {clubs.get(attack.match, {}).get(attack.team, attack.team) for attack in shown}
+    matches.sort(key=lambda match: teams.isdisjoint([*match.clubs, *match.clubs.values()]))
+    query = "SELECT match, data FROM archive WHERE match IN"
+    yield [entry for _, entry in _decoded(db.execute(f"{query} ({_RUNNING})"))]
+    for match in matches:
+        rows = db.execute(f"{query} (SELECT playing FROM playings WHERE match = ?)", (match.id,))
+        yield [entry for _, entry in _decoded(rows)]
+
+
+def _decoded(rows: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, ArchiveEntry]]:
+    for playing, data in rows:
+        with suppress(DamageError):  # the server reports it when it verifies the library
+            yield playing, decode_entry(verified(data), "an entry of the archive")

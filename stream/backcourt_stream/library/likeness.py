@@ -29,12 +29,19 @@ STANDING_M = 2.0
 """A player counts for the length of his run, and for this much more."""
 
 
+def telling_stretch(attack: Attack) -> tuple[int, int]:
+    """Return the start and the end of the seconds of an attack that matter most."""
+    if attack.plays:
+        return attack.plays[-1].t_ms, attack.plays[-1].end_ms
+    end_ms = attack.shots[0].t_ms if attack.shots else attack.end_ms
+    return end_ms - (STEPS - 2) * STEP_MS, end_ms
+
+
 def shapes_of(attacks: Iterable[Attack], pieces: Sequence[AttackTracks]) -> dict[str, bytes]:
     """Return the shape of each attack that has tracks, by its id."""
     shapes = {}
     for attack in attacks:
-        moments = [play.end_ms for play in attack.plays[-1:]] + [s.t_ms for s in attack.shots]
-        end_ms = next(iter(moments), attack.end_ms)
+        _, end_ms = telling_stretch(attack)
         own = [
             piece
             for piece in pieces

@@ -60,6 +60,8 @@ def matches(db: sqlite3.Connection) -> list[Match]:
 def link(db: sqlite3.Connection, playing: int, match: str | None, model: str | None) -> None:
     """Note which match a row of `matches` has become, if any, and which model that needs."""
     db.execute("INSERT OR REPLACE INTO playings VALUES (?, ?, ?)", (playing, match, model))
+    if match is not None:  # what was marked while it ran has its source's id
+        db.execute("UPDATE examples SET match = ? WHERE playing = ?", (match, playing))
 
 
 def forget(db: sqlite3.Connection, match: str, tables: Iterable[str]) -> None:

@@ -99,6 +99,15 @@ MIGRATIONS = [
         first_ms INTEGER NOT NULL, stop INTEGER, run TEXT, model TEXT
     ) STRICT;
     """,
+    """
+    -- The kind is example, rejection or withdrawn. The name counts until there is a cluster.
+    DROP TABLE examples;
+    CREATE TABLE examples (
+        match TEXT NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, name TEXT NOT NULL,
+        kind TEXT NOT NULL, playing INTEGER NOT NULL, cluster TEXT
+    ) STRICT;
+    CREATE INDEX examples_by_match ON examples (match, start_ms);
+    """,
 ]
 
 MATCH_TABLES = [

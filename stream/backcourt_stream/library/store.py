@@ -17,7 +17,7 @@ from backcourt_models.messages import ShotCorrection
 from backcourt_models.move_archive import ArchiveEntry, encode_entry
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import decode_model
-from backcourt_stream.library import amendments, queries, results
+from backcourt_stream.library import amendments, examples, queries, results
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.chunks import Chunk, Entry
 from backcourt_stream.library.dead_letters import MAX_DEAD_LETTERS, DeadLetter
@@ -216,6 +216,7 @@ class Store:
     def use_names(self, names: Names) -> None:
         with self.transaction() as db:
             amendments.use_names(db, names)
+            examples.tie_to_clusters(db, names)
 
     # The checkpoint
 

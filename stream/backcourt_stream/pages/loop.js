@@ -12,6 +12,7 @@ export class Loop {
   #replays = new Map();
   #elapsedMs = 0;
   #paintedAt = null;
+  #lengthMs;
   #watcher = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
       this.#visible[isIntersecting ? "add" : "delete"](target);
@@ -22,9 +23,10 @@ export class Loop {
   onTick = () => {};
 
   /** For someone who asks for less motion, it waits on the finished diagram. */
-  constructor(startMs = 0, playing = !calm.matches) {
+  constructor(startMs = 0, playing = !calm.matches, lengthMs = MOVE_MS) {
     this.playing = playing;
-    this.#elapsedMs = playing ? startMs : END * MOVE_MS;
+    this.#lengthMs = lengthMs;
+    this.#elapsedMs = playing ? startMs : END * lengthMs;
   }
 
   /** Return the replay's element, to be put on the page before the next repaint. */
@@ -39,11 +41,11 @@ export class Loop {
   /** Stop at a share of the replay. */
   seek(share) {
     this.playing = false;
-    this.#elapsedMs = share * END * MOVE_MS;
+    this.#elapsedMs = share * END * this.#lengthMs;
   }
 
   get #time() {
-    return Math.min((this.#elapsedMs % (END * MOVE_MS + REST_MS)) / MOVE_MS, END);
+    return Math.min((this.#elapsedMs % (END * this.#lengthMs + REST_MS)) / this.#lengthMs, END);
   }
 
   #paint(now) {

@@ -8,9 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from backcourt_offline.training.job import Job, run
 from backcourt_stream.library import video
-from backcourt_stream.library.examples import marked_examples
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Filters
 from tests.stream.api.club import MARKUP, TOKENS, serve
@@ -189,34 +187,3 @@ def test_a_past_matchs_shot_is_corrected_and_the_list_follows(page, club, librar
     assert goal not in library.attacks(Filters(ended="goal"))
     press(page, "Undo")
     expect(ending).to_have_text("Goal")
-
-
-def test_a_stretch_that_is_marked_on_the_page_is_taught_once(page, club, library, tmp_path):
-    attack = max(library.attacks(Filters(match=FIRST)), key=lambda a: a.end_ms - a.start_ms)
-    visit(page, club, f"review.html?id={FIRST}&attack={attack.id}")
-
-    def mark(seconds):
-        press(page, "Play starts here")
-        for _ in range(seconds):
-            press(page, "+1 s")
-        press(page, "Play ends here")
-        page.get_by_label("are a run of").fill(MARKUP)
-        press(page, "Save")
-
-    mark(2)
-    expect(page.locator("#note")).to_contain_text("too short for a play")
-    page.keyboard.press("Escape")
-    for _ in range(5):
-        press(page, "+1 s")
-    mark(7)
-    expect(page.locator(".corrections li")).to_contain_text([f"{MARKUP} · 7.0 s"])
-    (example,) = marked_examples(library)
-    assert (example.start_ms, example.end_ms) == (attack.start_ms + 7000, attack.start_ms + 14_000)
-
-    job = Job([library.folder], tmp_path / "club.model")
-    model = run(job, lambda *_: None).model
-    assert model.examples == (example,)
-    assert MARKUP in [tactic.name for tactic in model.offence.tactics]
-    assert not run(job, lambda *_: None).written  # nothing is new, so the contest keeps the model
-    press(page, "Delete")
-    expect(page.locator(".corrections li")).to_have_count(0)

@@ -5,6 +5,7 @@ import { get, post } from "../server.js";
 import { complain, openShell, tell } from "../shell.js";
 import * as words from "../words.js";
 import * as told from "./attack.js";
+import { teachAny, teachResult } from "./teaching.js";
 
 const TABS = [
   ["", "All matches"],
@@ -121,9 +122,9 @@ function drawActions() {
   const remove = () =>
     confirm(`Delete the playlist ${playlist}?`) &&
     changePlaylist(playlist, { filters: null }, "Deleted");
+  const search = { filters: { ...filters(), last: Number(asked("last")) || null }, like };
   part("actions").onsubmit = (event) => {
     event.preventDefault();
-    const search = { filters: { ...filters(), last: Number(asked("last")) || null }, like };
     changePlaylist(name.value.trim(), search, "Saved");
   };
   redraw(
@@ -133,6 +134,7 @@ function drawActions() {
     playlist && link(told.reviewAddress({ playlist }), "Watch the playlist"),
     mayWrite && playlist && button("Delete the playlist", remove),
     mayWrite && !playlist && [name, html("button", {}, "Save as a playlist")],
+    mayWrite && button("Save as a play", () => teachResult(search)),
   );
 }
 
@@ -190,6 +192,8 @@ function draw() {
 }
 
 const mayWrite = (await openShell()).includes("write");
+part("teach").hidden = !mayWrite;
+part("teach").addEventListener("click", teachAny);
 try {
   matches = await get("api/library/matches");
   buildFilters();

@@ -10,7 +10,7 @@ import { complain, openShell, tell } from "../shell.js";
 import { Match } from "../store.js";
 import * as words from "../words.js";
 import * as told from "./attack.js";
-import { teach } from "./teaching.js";
+import { teachStretch } from "./teaching.js";
 import { Tracks } from "./tracks.js";
 import { Screen } from "./video.js";
 
@@ -190,13 +190,14 @@ async function reload() {
   choose(listed.find(({ id }) => id === current.id) ?? listed[0]);
 }
 
-async function markPlay() {
+function markPlay() {
   const { from } = play;
   const here = { match: match.id, t_ms: Math.round(tMs) };
   if (from?.match !== match.id) return change({ from: here });
   change({ from: null, playing: false });
   const [start_ms, end_ms] = [from.t_ms, here.t_ms].sort((a, b) => a - b);
-  teach({ match: match.id, start_ms, end_ms }, await playbook(), seek);
+  const around = { start_ms: start_ms - TAIL_MS, end_ms: end_ms + TAIL_MS };
+  teachStretch(around, { match: match.id, start_ms, end_ms });
 }
 
 function markingControls() {
@@ -272,6 +273,7 @@ async function begin() {
   document.querySelector("main").hidden = false;
   drawList();
   await open(listed.find(({ id }) => id === asked.get("attack")) ?? listed[0]);
+  if (asked.has("t_ms")) seek(Number(asked.get("t_ms")) || 0);
   const scrubber = part("scrubber");
   scrubber.addEventListener("input", () => seek(period.start_ms + scrubber.valueAsNumber));
   requestAnimationFrame(paint);
