@@ -4,13 +4,16 @@ import warnings
 from collections.abc import Sequence
 from itertools import product
 from math import isqrt
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 from scipy.special import stdtrit
 
 from backcourt_models.arrays import Doubles, Ints
+
+if TYPE_CHECKING:
+    from backcourt_offline.assessment.teamwork.forest import Forest
 
 FOLDS = 5
 TREES = 100
@@ -61,7 +64,7 @@ def fit_result_model(
     # Folds share their training matches, so the plain error would be too small: Nadeau and Bengio.
     gain = forest - guess
     error = float(np.sqrt(gain.var(ddof=1) * (1 / len(gain) + 1 / (FOLDS - 1))))
-    shares = zip(names, final.feature_importances_.round(4).tolist(), strict=True)
+    shares = zip(names, final.importance().round(4).tolist(), strict=True)
     return ResultModel(
         matches=len(labels),
         repeats=repeats,
@@ -69,28 +72,22 @@ def fit_result_model(
         baseline=round(float(guess.mean()), 4),
         standard_error=round(error, 4),
         beats_baseline=bool(gain.mean() > error * stdtrit(len(gain) - 1, 1 - SIGNIFICANCE)),
-        parameters={"max_depth": final.max_depth, "max_features": final.max_features},
+        parameters=final.settings,
         importance=dict(sorted(shares, key=lambda share: -share[1])),
     )
 
 
-def _tuned_forest(features: Doubles, labels: Ints, seed: int) -> Any:
+def _tuned_forest(features: Doubles, labels: Ints, seed: int) -> Forest:
     """Grow a small forest for each setting, and complete the one that is best out of bag."""
-    from sklearn import config_context
-    from sklearn.ensemble import RandomForestClassifier
+    from backcourt_offline.assessment.teamwork.forest import Forest
 
     count = features.shape[1]
     widths = sorted({isqrt(count), max(int(MANY_FEATURES * count), 1)})
-    grid = [
-        RandomForestClassifier(
-            SEARCH_TREES, max_depth=depth, max_features=width, oob_score=True, random_state=seed
-        )
+    grid = (
+        Forest(features, labels, seed, max_depth=depth, max_features=width).grow(SEARCH_TREES)
         for depth, width in product(DEPTHS, widths)
-    ]
-    with config_context(skip_parameter_validation=True):
-        best = max(grid, key=lambda forest: forest.fit(features, labels).oob_score_)
-        best.set_params(n_estimators=TREES, warm_start=True, oob_score=False)
-        return best.fit(features, labels)
+    )
+    return max(grid, key=Forest.out_of_bag_accuracy).grow(TREES)
 
 
 def verdict(model: ResultModel) -> str:

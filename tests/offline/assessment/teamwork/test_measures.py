@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
 from backcourt_models.messages import Edge
 from backcourt_offline.assessment.passes.centrality import centralities
@@ -10,6 +11,7 @@ from backcourt_offline.assessment.passes.density import pass_density
 from backcourt_offline.assessment.passes.places import average_places
 from backcourt_offline.assessment.seasons.season import EVENTS
 from backcourt_offline.assessment.teamwork import result_model
+from backcourt_offline.assessment.teamwork.forest import Forest
 
 
 def measured(values):
@@ -43,6 +45,19 @@ def test_a_team_that_tires_leaves_the_band_of_chance():
     steps = pass_density(pl.DataFrame(rows, EVENTS), "A")
     assert [(step.start, step.rate) for step in steps] == [(0, 10), (5, 10), (10, 2), (15, 2)]
     assert all(2 < step.chance_low < 6 < step.chance_high < 10 for step in steps)
+
+
+def test_the_forest_agrees_with_scikit_learns():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(-1, 2, 600)
+    features = rng.normal(size=(600, 4)) + np.outer(labels, [0, 0, 1, 2])
+    known, new, settings = slice(200), slice(200, None), {"max_depth": 4, "max_features": 2}
+    ours = Forest(features[known], labels[known], 0, **settings).grow(150)
+    theirs = RandomForestClassifier(150, oob_score=True, random_state=0, **settings)
+    theirs.fit(features[known], labels[known])
+    assert np.mean(ours.predict(features[new]) == theirs.predict(features[new])) > 0.95
+    assert ours.out_of_bag_accuracy() == pytest.approx(theirs.oob_score_, abs=0.03)
+    assert ours.importance() == pytest.approx(theirs.feature_importances_, abs=0.04)
 
 
 @pytest.mark.parametrize("signal", [True, False])
