@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 
-from backcourt_models.records import Frames, MatchStart
+import numpy as np
+from msgspec.structs import replace
+
+from backcourt_models.move import FRAME_MS
+from backcourt_models.recording import Entry, Recording
+from backcourt_models.records import Frames, MatchStart, Period, ScoutEvent
 from backcourt_models.tactics.model_file import load_model
 from backcourt_models.tactics.template import lay_out
-from backcourt_offline.analysis import analyze
+from backcourt_offline.analysis import analyze, analyze_to_log
 from backcourt_stream.analyzer import warm_up
 from backcourt_stream.analyzer.tracking.ring_buffers import CATCH, NEVER, SHOT
 from backcourt_stream.analyzer.tracking.tracker import Tracker
@@ -16,6 +21,9 @@ from benchmarks.stopwatch import cpu_timed
 
 COMPARED_FRAMES = 24_000
 TARGET_FRAMES_PER_S = 200_000
+LONGER = 10
+SAME_CPU = 1.1
+"""Two timings within this ratio count as the same."""
 
 
 def detected(frames: Frames) -> list[Found]:
@@ -61,3 +69,41 @@ def analyzer(rig: Rig) -> Iterator[Figure]:
             f"{TARGET_FRAMES_PER_S:,} frames/s",
             rate >= TARGET_FRAMES_PER_S,
         )
+
+
+def long_match(rig: Rig) -> Iterator[Figure]:
+    warm_up(model := load_model(rig.model))
+    once, times = rig.match.recording, rig.sized(LONGER)
+
+    def cpu_s(recording: Recording, runs: int) -> float:
+        return cpu_timed(lambda: analyze_to_log(recording, model)[0].attacks(), runs)[1]
+
+    short, long = cpu_s(once, 5), cpu_s(repeated(once, times), 2) / times
+    minutes = len(once.frames) * FRAME_MS / 60_000
+    figure = compared(
+        f"A match {times} times as long, a minute", long / minutes, "Once", short / minutes
+    )
+    yield figure._replace(
+        ratio=f"{long / short:.2f}× its time", target="The same", met=long <= SAME_CPU * short
+    )
+
+
+def repeated(recording: Recording, times: int) -> Recording:
+    """One match in which a recording is played again and again, in further periods."""
+    frames = recording.frames
+    span_ms = int(frames.t_ms[-1] - frames.t_ms[0]) + FRAME_MS
+
+    def again(entry: Entry, turn: int) -> Entry:
+        entry = replace(entry, t_ms=entry.t_ms + turn * span_ms)
+        if isinstance(entry, ScoutEvent):
+            return replace(entry, id=f"{entry.id}/{turn}")
+        if isinstance(entry, Period):
+            return replace(entry, number=entry.number + 2 * turn)
+        return entry
+
+    t_ms = np.concatenate([frames.t_ms + turn * span_ms for turn in range(times)])
+    return Recording(
+        recording.start,
+        Frames(frames.match, frames.tracks, t_ms, np.tile(frames.xy, (times, 1, 1))),
+        tuple(again(entry, turn) for turn in range(times) for entry in recording.timeline),
+    )
