@@ -19,6 +19,9 @@ FARTHEST_DM = 16_000
 
 PLACE_BYTES = 4
 _TRACK_BYTES = MOVE_FRAMES * PLACE_BYTES
+_EVERY_GRID_VALUE = np.arange(2**16).astype(np.int16)
+_METRES = np.where(_EVERY_GRID_VALUE == ABSENT, np.nan, _EVERY_GRID_VALUE / PER_METRE).astype("f4")
+"""By a stored number's bits. Loading a model would spend much of its time working them out."""
 
 
 def decimetres(places: Floats) -> Decimetres:
@@ -29,8 +32,7 @@ def decimetres(places: Floats) -> Decimetres:
 
 def metres(stored: bytes, shape: tuple[int, int] = (MOVE_FRAMES, 2)) -> Floats:
     """Read stored decimetres as arrays of a shape, with NaN for ABSENT."""
-    grid = np.frombuffer(stored, "<i2").reshape(-1, *shape)
-    return np.where(grid == ABSENT, np.nan, grid / PER_METRE).astype(np.float32)
+    return _METRES.take(np.frombuffer(stored, "<u2")).reshape(-1, *shape)
 
 
 class PackedMove(Struct, frozen=True):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from backcourt_models.amendments import Names, shot_correction, with_shot
 from backcourt_models.errors import InputError, RecordError
@@ -62,6 +63,14 @@ class Quality(NamedTuple):
     impossible_samples: int
     """Jumps and placeholders that were taken as "not seen"."""
     scout_lag_ms: int | None
+
+
+def _for_kernels[Number: np.generic](
+    array: NDArray[Number], dtype: type[Number]
+) -> NDArray[Number]:
+    """numba would compile anew for another layout. `np.require` takes as long as a frame does."""
+    array = np.asarray(array, dtype)
+    return array if array.flags.carray else array.copy()
 
 
 class MatchAnalyzer:
@@ -207,8 +216,7 @@ class MatchAnalyzer:
                 sizes = Counter(sorted(team for team, _ in frames.tracks if team != BALL))
                 tracker.admit_teams([team for team, _ in sizes.most_common()])
                 messages += self._match_state()
-        t_ms = np.require(frames.t_ms, np.int64, ["C", "A", "W"])
-        xy = np.require(frames.xy, np.float32, ["C", "A", "W"])
+        t_ms, xy = _for_kernels(frames.t_ms, np.int64), _for_kernels(frames.xy, np.float32)
         if xy.shape != (len(t_ms), len(self._slots), 2):
             raise RecordError("frames need one place for each time and track")
         index = 0

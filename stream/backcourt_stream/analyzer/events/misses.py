@@ -27,7 +27,7 @@ LONGEST_EXTENSION = 1.5
 def judge_misses(state: State) -> int:
     """Judge the scouted shots whose flight is over. Returns when the next one's will be."""
     book, now_ms, next_ms = state.book, state.now_ms, -NEVER
-    for entry in book.entries.values():
+    for entry in book.unclosed():
         attempt = entry.shot_ms is not None and book.attempts.get(entry.shot_ms)
         if not attempt or attempt.flight_judged or attempt.miss:
             continue

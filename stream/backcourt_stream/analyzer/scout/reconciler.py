@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 from operator import attrgetter
 
 from msgspec import structs
@@ -44,6 +46,8 @@ class ShotReconciler:
     """How many recent events bear that out."""
     voters: int = 0
     """How many recent events had any shot to measure it by."""
+    closed: int = 0
+    """So many of the first entries need no more work, and a long match does not go over them."""
 
     @property
     def known_lag_ms(self) -> int | None:
@@ -65,13 +69,17 @@ class ShotReconciler:
         self.attempts[attempt.shot.t_ms] = attempt
         self.touched.add(attempt.shot.t_ms)
         self.unsettled = True
+        self.recount()
         if len(self.attempts) > MAX_SHOTS:
             del self.attempts[min(self.attempts)]
 
     def log(self, event: ScoutEvent) -> None:
         """Enter, correct or delete an event. Raises RecordError past the limit."""
         entry = self.entries.get(event.id)
-        self.unsettled |= entry is not None or event.kind == "shot"
+        if entry is None and event.kind != "shot":
+            return
+        self.unsettled, self.closed = True, self.closed if entry is None else 0
+        self.recount()
         if entry is not None and entry.shot_ms is not None:
             self.touched.add(entry.shot_ms)
         if event.deleted or event.kind != "shot":
@@ -102,6 +110,12 @@ class ShotReconciler:
                 attempt.stands_alone = False
                 self.touched.add(t_ms)
 
+    def recount(self) -> None:
+        """Have `score` and `unmatched_events` worked out again, after a change."""
+        for name in ("score", "unmatched_events"):
+            vars(self).pop(name, None)
+
+    @cached_property
     def score(self) -> Counter[str | None]:
         """Goals by team, as the scout has them.
 
@@ -118,6 +132,7 @@ class ShotReconciler:
                 score[entry.event.team or (attempt.shot.team if attempt else None)] += 1
         return score
 
+    @cached_property
     def unmatched_events(self) -> tuple[ScoutEvent, ...]:
         """The events for which no shot was found, even by searching."""
         return tuple(e.event for e in self.entries.values() if e.shot_ms is None and e.searched)
@@ -137,27 +152,37 @@ class ShotReconciler:
                 return start_ms, end_ms
         return None
 
+    def unclosed(self) -> Iterator[ScoutedShot]:
+        """The entries from the first one on whose pairing or flight is not final."""
+        return islice(self.entries.values(), self.closed, None)
+
     def unpaired(self) -> Iterator[ScoutedShot]:
         """The events without a shot for which the tracking is still to be searched."""
-        return (e for e in self.entries.values() if e.shot_ms is None and not e.searched)
+        return (e for e in self.unclosed() if e.shot_ms is None and not e.searched)
 
     def pair(self, now_ms: int) -> None:
         """Update the lag, and pair recent events with shots anew."""
-        entries = sorted(self.entries.values(), key=attrgetter("event.t_ms"))
-        if not entries or not self.unsettled:
+        if not (self.entries and self.unsettled):
             return
         self.unsettled = False
-        recent = entries[-RECENT:]
+        self.recount()
+        for entry in self.unclosed():
+            attempt = None if entry.shot_ms is None else self.attempts.get(entry.shot_ms)
+            if entry.is_open(now_ms - OPEN_MS) or (attempt and not attempt.flight_judged):
+                break
+            self.closed += 1
+        by_time = attrgetter("event.t_ms")
+        recent = sorted(self.entries.values(), key=by_time)[-RECENT:]
         self.lag_ms, self.agreeing, self.voters = lag_of(
             _summaries(recent, now_ms), self._shots_for(recent)
         )
-        loose = [entry for entry in entries if entry.is_open(now_ms - OPEN_MS)]
+        loose = sorted((e for e in self.unclosed() if e.is_open(now_ms - OPEN_MS)), key=by_time)
         if not loose:
             return
         before = [entry.shot_ms for entry in loose]
         for entry in loose:
             entry.shot_ms = None
-        taken = {entry.shot_ms for entry in entries}
+        taken = {entry.shot_ms for entry in self.entries.values()}
         shots = [shot for shot in self._shots_for(loose) if shot.t_ms not in taken]
         for row, column in pair(
             _summaries(loose, now_ms), shots, self.lag_ms, steady=self.steady
@@ -183,8 +208,13 @@ class ShotReconciler:
 
     def publish(self, now_ms: int) -> list[Message]:
         """The new shots, revisions and retractions that bring clients up to date."""
+        touched = sorted(t_ms for t_ms in self.touched if t_ms in self.attempts)
+        self.touched = set()
+        if not touched:
+            return []
+        if any(self.attempts[t_ms].shot.outcome for t_ms in touched):
+            self.recount()
         entry_at = {entry.shot_ms: entry for entry in self.entries.values()}
-        touched, self.touched = sorted(self.touched & self.attempts.keys()), set()
         return [
             m for t_ms in touched for m in self.attempts[t_ms].update(entry_at.get(t_ms), now_ms)
         ]

@@ -82,6 +82,7 @@ def recover_overdue(state: State, model: TacticModel | None) -> tuple[list[Messa
             window = state.tracker.between(event.t_ms - FARTHEST_MS, last_ms)
             found = _search(state, window, event, final=entry.searched)
             entry.tried_ms, entry.ball_tracked = due_ms, entry.searched and _shows_ball(window)
+            state.book.recount()
         if found is not None:
             attempt = recognise(found, state, model, seven_metre=event.seven_metre)
             attempt.recovered, attempt.stands_alone, entry.shot_ms = True, False, found.t_ms
@@ -183,9 +184,9 @@ def _is_own_end(state: State, window: Window, row: int, team: str, target: Doubl
     tracker = state.tracker
     to_here, to_there = (np.linalg.norm(window.xy[row] - end, axis=1) for end in (target, -target))
 
+    slots = [slot for slot, track in enumerate(tracker.tracks) if track.team in tracker.teams]
+
     def nearest(distances: Doubles) -> str | None:
-        slots = [s for s, track in enumerate(tracker.tracks) if track.team in tracker.teams]
-        slot = min(slots, key=lambda slot: np.nan_to_num(distances[slot], nan=np.inf))
-        return tracker.tracks[slot].team
+        return tracker.tracks[slots[np.fmin(distances[slots], np.inf).argmin()]].team
 
     return nearest(to_here) == team != nearest(to_there)

@@ -36,7 +36,7 @@ class Scoreboard:
 
     def in_play(self, t_ms: int) -> bool:
         """Whether an instant is in a period. Where periods are not known, every instant is."""
-        for start, end in self.spans.values():
+        for start, end in reversed(self.spans.values()):
             if start <= t_ms and (end is None or t_ms <= end):
                 return True
         return not self.has_periods

@@ -40,6 +40,8 @@ class TeamReconciler:
     """When the tracking is next looked at."""
     sources: list[TeamEvent] = field(default_factory=list)
     """All that the two had said when the account was last made."""
+    scouted_ms: int | None = None
+    """How far the scout had come then."""
     shown: list[tuple[TeamEvent, TeamEvent]] = field(default_factory=list)
     """Each event of the account, and the same as clients have it, with its id and revision."""
     issued: int = 0
@@ -50,8 +52,9 @@ class TeamReconciler:
         """The new messages, revisions and retractions that bring clients up to date."""
         self.scouted.end_due(now_ms, board)
         sources = [*self.scouted.entries.values(), *self.tracked.events()]
-        if sources == self.sources and not after_event:
+        if sources == self.sources and not (after_event and self._may_be_passed(sources)):
             return []
+        self.scouted_ms = self.scouted.latest_ms
         self.sources, stale = sources, dict(self.shown)
         account = list(_account(sorted(sources, key=attrgetter("t_ms")), self.scouted.latest_ms))
         self.shown = [(event, stale.pop(event)) for event in account if event in stale]
@@ -69,6 +72,14 @@ class TeamReconciler:
             self.shown.append((event, sent))
             messages.append(sent)
         return [*(Retraction.after(sent, now_ms) for sent in stale.values()), *messages]
+
+    def _may_be_passed(self, sources: Sequence[TeamEvent]) -> bool:
+        """Whether the tracking has a spell that the scout had not passed at the last account."""
+        since_ms = (self.scouted_ms or NEVER) - SAME_MS
+        later = (each for each in sources if each.t_ms > since_ms)
+        return any(
+            isinstance(each, Suspension | TimeOut) and each.source == "tracking" for each in later
+        )
 
 
 def _account(events: Sequence[TeamEvent], scouted_ms: int | None) -> Iterator[TeamEvent]:
