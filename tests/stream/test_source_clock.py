@@ -16,6 +16,11 @@ from backcourt_stream.runtime.metrics import RecordMetrics, new_registry
 from backcourt_stream.runtime.router import Router
 from backcourt_stream.sources import clock as source_clock
 from backcourt_stream.sources.clock import JUMP_MS, SourceClock
+from tests.stream.matchday import FULL
+
+RESEND_CASES = 3000 if FULL else 25
+HARD_CASES = [47, 332, 531, 38, 177, 398, 656, 1003, 1344, 1645, 2043]
+"""The resend begins in the first half's last second, or at about the second half's present time."""
 
 
 def numbered(*spans):
@@ -37,8 +42,8 @@ def sent(frames, order, block=1):
 def analyzed(records):
     """The numbers of the frames that an analyzer would not ignore as late, and their times."""
     clock, times = SourceClock(), {}
-    for record in records:
-        for frames in clock.take(record):
+    for record in [*records, None]:
+        for frames in clock.take(record) if record else clock.finish():
             for t_ms, number in zip(frames.t_ms.tolist(), frames.xy[:, 0, 0].tolist(), strict=True):
                 if t_ms > next(reversed(times), -1):
                     times[t_ms] = number
@@ -56,7 +61,7 @@ def resend_case(seed):
 
 @pytest.mark.parametrize(
     ("first_s", "block", "probes", "resends"),
-    [*map(resend_case, range(25)), (0, 7, 64, [(1662, 0.5)])],
+    [*map(resend_case, [*range(RESEND_CASES), *HARD_CASES]), (0, 7, 64, [(1662, 0.5)])],
 )
 def test_a_second_half_from_zero_with_any_resends_gives_each_frame_once(
     first_s, block, probes, resends

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from backcourt_models.arrays import Ints
 from backcourt_models.records import Frames, MatchEnd, Period, Record, ScoutEvent
 from backcourt_stream.runtime import wire
-from backcourt_stream.sources.frames import after, joined, shifted
+from backcourt_stream.sources.frames import after, cuts, joined, shifted
 
 JUMP_MS = 2000
 """A longer step is a jump. Shorter ones, forwards or back, are the analyzer's to deal with."""
@@ -59,6 +59,8 @@ class SourceClock(Struct):
     _began_match_ms: int = NEVER
     _earlier_ms: int = NEVER
     """The latest time that any earlier clock reached."""
+    _latest: bytes = b""
+    """The latest frame that is believed, for as long as an earlier clock has had its time too."""
     _shifts: dict[str, int] = field(default_factory=dict)
     """The shift of each event and period mark, so that its correction stays on its clock."""
     _probes: bytearray = field(default_factory=bytearray)
@@ -70,6 +72,8 @@ class SourceClock(Struct):
     _doubted_ms: int | None = None
     """Where the frames begin that may be repeats, or None if there is no doubt."""
     _repeats_earlier_clock: bool = False
+    _is_cut: bool = False
+    """Whether they go on from the believed clock's time, but not from its play."""
     _waiting: list[bytes] = field(default_factory=list)
     _waiting_bytes: int = 0
     _differs: bool = False
@@ -80,6 +84,11 @@ class SourceClock(Struct):
     def shift_ms(self) -> int:
         """What is added to the times of the source's latest clock."""
         return self._shift_ms
+
+    @property
+    def now_ms(self) -> int:
+        """The time of the latest frame that is believed."""
+        return self._now_ms
 
     @property
     def is_waiting(self) -> bool:
@@ -95,11 +104,12 @@ class SourceClock(Struct):
                 before_ms <= t_ms.item(0)
                 and last_ms <= before_ms + JUMP_MS
                 and self._doubted_ms is None
-                and not self._waiting
+                and not (self._waiting or self._latest)
             ):  # Nearly every record simply goes on from the last.
                 self._last_ms = last_ms
                 return [self._believed(record, last_ms)]
-            return [ready for part in unbroken(record) for ready in self._frames(part)]
+            parts = (part for run in unbroken(record) for part in self._uncut(run))
+            return [ready for part in parts for ready in self._frames(part)]
         if isinstance(record, MatchEnd):
             return [*self.finish(), record]
         if not isinstance(record, ScoutEvent | Period):
@@ -112,8 +122,9 @@ class SourceClock(Struct):
 
     def finish(self) -> list[Record]:
         """Decide on the waiting records, because no more frames will follow on from them."""
-        if self._may_be_new and self._lasted_ms > STRAY_MS:
-            is_ahead = self._first_ms > self._now_ms
+        # Frames that stop just where an earlier clock did are its last ones, sent again.
+        if self._may_be_new and self._lasted_ms > STRAY_MS and self._last_ms != self._earlier_ms:
+            is_ahead = (self._last_ms if self._is_cut else self._first_ms) > self._now_ms
             if is_ahead or self._differs:
                 return self._believe(restarted=not is_ahead)
         return self._release(frames=False)
@@ -129,9 +140,21 @@ class SourceClock(Struct):
         assert self._doubted_ms is not None
         return self._carried_ms + self._last_ms - self._doubted_ms
 
+    def _uncut(self, frames: Frames) -> list[Frames]:
+        """Split frames where a resend of an earlier clock's may begin without a jump in time."""
+        rows = cuts(frames) if frames.t_ms.item(0) <= self._earlier_ms else []
+        return [frames[first:stop] for first, stop in pairwise([0, *rows, len(frames)])]
+
     def _frames(self, frames: Frames) -> list[Record]:
         first_ms, last_ms = frames.t_ms.item(0), frames.t_ms.item(-1)
-        ready = self._jump(first_ms) if abs(first_ms - self._last_ms) > JUMP_MS else []
+        ready = []
+        if abs(first_ms - self._last_ms) > JUMP_MS:
+            ready, self._is_cut = self._jump(first_ms), _is_cut(self._latest, frames)
+        elif self._doubted_ms is None and _is_cut(self._latest, frames):
+            ready, self._is_cut = self._jump(first_ms), True
+        elif self._latest and self._may_be_new and _is_cut(b"".join(self._waiting[-1:]), frames):
+            self._carried_ms = self._lasted_ms  # The frames so far prove nothing about these.
+            self._first_ms = self._doubted_ms = first_ms
         self._last_ms = last_ms
         if self._doubted_ms is not None:
             return ready + self._weigh(frames, self._doubted_ms)
@@ -165,7 +188,7 @@ class SourceClock(Struct):
         """Leave out the repeats, and let the rest wait until it is clear what they are."""
         found, ready = self._compare(frames, since_ms), []
         if found.repeats:
-            self._repeats_earlier_clock = found.of_earlier_clock
+            self._repeats_earlier_clock, self._is_cut = found.of_earlier_clock, False
             self._doubted_ms = since_ms = frames.t_ms.item(found.repeats - 1) + 1
             self.left_out += found.repeats
             ready, frames = self._release(frames=False), frames[found.repeats :]
@@ -174,7 +197,7 @@ class SourceClock(Struct):
         self._differs |= found.differs
 
         steady = self._lasted_ms > 2 * self._probe_every_ms  # A repeat would have met a probe.
-        if since_ms > self._now_ms + JUMP_MS or self._repeats_earlier_clock:
+        if since_ms > self._now_ms + JUMP_MS or self._repeats_earlier_clock or self._is_cut:
             # A resend may have begun at the last jump, so the frames before it prove nothing.
             is_new = self._last_ms - since_ms > 2 * self._probe_every_ms
             believed = is_new or self._carried_ms > BACKLOG_MS
@@ -247,6 +270,7 @@ class SourceClock(Struct):
                 self._probe(frames)
             if last_ms - self._first_ms > STRAY_MS or self._first_ms <= now_ms + JUMP_MS:
                 self._now_ms = last_ms
+                self._latest = wire.encode(frames[-1:]) if last_ms < self._earlier_ms else b""
         return shifted(frames, self._shift_ms)
 
     def _probe(self, frames: Frames) -> None:
@@ -283,6 +307,14 @@ def unbroken(frames: Frames) -> list[Frames]:
         return [frames]
     jumps = (np.flatnonzero(np.diff(frames.t_ms) > JUMP_MS) + 1).tolist()
     return [frames[first:stop] for first, stop in pairwise([0, *jumps, len(frames)])]
+
+
+def _is_cut(before: bytes, frames: Frames) -> bool:
+    """Return whether frames go on from the time of an encoded record, but not from its play."""
+    last = wire.decode(before) if before else None
+    if not isinstance(last, Frames) or abs(frames.t_ms[0] - last.t_ms[-1]) > JUMP_MS:
+        return False
+    return bool(cuts(joined([last[-1:], frames[:1]])))
 
 
 def _checksums(frames: Frames) -> Ints:

@@ -9,6 +9,8 @@ from backcourt_models.records import Frames, Track
 
 MAX_BLOCK = 256
 """Frames in one record. With the most tracks that a match may have, it is still of legal size."""
+CUT_M = 3.0
+"""Hardly anyone gets this far from one frame to the next, even across a short dropout."""
 
 
 def blocks(frames: Frames) -> Iterator[Frames]:
@@ -37,6 +39,16 @@ def shifted(frames: Frames, by_ms: int) -> Frames:
 def after(frames: Frames, t_ms: int) -> Frames:
     """Return the frames that are later than a time."""
     return frames[int(frames.t_ms.searchsorted(t_ms, "right")) :]
+
+
+def cuts(frames: Frames) -> list[int]:
+    """Return the frames that show other play than the one before, as after a cut in a film.
+
+    The bench sits where it sat, so a quarter who are elsewhere is enough.
+    """
+    steps = np.linalg.norm(np.diff(frames.xy, axis=0), axis=2)
+    elsewhere, seen = (steps > CUT_M).sum(axis=1), np.isfinite(steps).sum(axis=1)
+    return [int(row) + 1 for row in np.flatnonzero(4 * elsewhere >= seen.clip(1))]
 
 
 def seen_in(frames: Frames) -> set[Track]:
