@@ -5,7 +5,7 @@ from backcourt_models.records import Lineup, MatchEnd, MatchStart
 from backcourt_offline.analysis import analyze
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_stream.analyzer import MatchAnalyzer
-from backcourt_stream.runtime import control_records, router, wire
+from backcourt_stream.runtime import router, wire
 from backcourt_stream.runtime.metrics import RecordMetrics, new_registry
 
 
@@ -118,15 +118,20 @@ def test_a_router_restored_before_every_record_says_the_same(recording):
     assert said(route, [first, start, *rest], "1") == list(analyze(recording))
 
 
-def test_a_silent_match_is_released_and_may_come_back_as_it_began(matches, route, monkeypatch):
-    idle_timer = control_records.IdleTimer()
+def test_a_silent_match_is_released_and_may_come_back_as_it_began(matches, route):
+    def overdue(hours):
+        return matches.idle_timer.overdue(matches.progress(), 3600 * hours)
+
     route(MatchStart(match="m", sport="basketball"))
-    assert idle_timer.overdue(matches.progress()) == []
-    monkeypatch.setattr(control_records, "ABANDON_S", 0)
-    (stale,) = idle_timer.overdue(matches.progress())
+    assert overdue(0) == []
+    saved = msgspec.msgpack.encode(matches.save())
+    matches.restore(msgspec.msgpack.decode(saved, type=router.SavedRouter), {})
+    assert overdue(1.9) == []
+    (stale,) = overdue(2)
     route(lineup("m"))
     assert matches.abandon(stale.match, stale.records, "3") == []
-    (due,) = idle_timer.overdue(matches.progress())
+    assert overdue(3) == []
+    (due,) = overdue(5)
     assert matches.abandon(due.match, due.records, "4")[-1].message.phase == "ended"
     assert not matches
     (envelope,) = route(lineup("m"), "5").envelopes

@@ -174,18 +174,15 @@ class Broadcast:
         }
 
     def _match(self, channel: Channel, now: float) -> str:
-        """Without a match in the address, stay with one until it has ended on air too."""
+        """Without a match in the address, show the live one, once the last has ended on air too."""
         if channel.match:
             return channel.match
-        histories = self._hub.state.histories
-        usual = histories.get(self._usual_match)
-        if usual is None or usual.ended_at is not None:
-            running = [match for match, each in histories.items() if each.ended_at is None]
-            following = (running or list(histories) or [""])[-1]
-            if usual and usual.ended_at and now - usual.ended_at < MAX_DELAY_S:
-                return usual.match if now - usual.ended_at < channel.delay else following
-            self._usual_match = following
-        return self._usual_match
+        live = next(iter(self._hub.live(now)), "")
+        usual = self._hub.state.histories.get(self._usual_match)
+        if usual and usual.ended_at and now - usual.ended_at < MAX_DELAY_S:
+            return usual.match if now - usual.ended_at < channel.delay else live
+        self._usual_match = live
+        return live
 
 
 def _teams(state: MatchState, asked: str | None) -> list[Team]:

@@ -1,5 +1,7 @@
 """The matches on the feed, for a picker that has the messages of only one of them."""
 
+import time
+
 import msgspec
 from msgspec import Struct
 
@@ -24,15 +26,15 @@ class MatchList:
         self._teams: dict[tuple[str, str], list[str]] = {}
 
     def listed(self) -> list[ListedMatch]:
-        """Return the running matches, and then the ended ones, the latest first."""
-        runs = {(each.match, each.run): each for each in self._hub.state.histories.values()}
+        """Return the live matches as they began, and then the others, the latest first."""
+        histories = self._hub.state.histories
+        runs = {(each.match, each.run): each for each in histories.values()}
         self._teams = {run: self._teams.get(run) or _teams(each) for run, each in runs.items()}
-        listed = (
-            ListedMatch(each.match, self._teams[run], ended, live=not ended)
-            for run, each in reversed(runs.items())
-            for ended in [each.ended_at is not None]
-        )
-        return sorted(listed, key=lambda each: (each.ended, "" if each.ended else each.id))
+        return [
+            ListedMatch(id, self._teams[id, each.run], each.ended_at is not None, live)
+            for id, live in self._hub.live(time.time()).items()
+            for each in [histories[id]]
+        ]
 
 
 def _teams(history: History) -> list[str]:

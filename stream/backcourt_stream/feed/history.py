@@ -9,6 +9,7 @@ import msgspec
 
 from backcourt_models.match_log import Revisions
 from backcourt_models.messages import Amendment, AttackSpan, Message, Pass, Shot, Snapshot
+from backcourt_stream.feed.activity import Activity
 from backcourt_stream.feed.amender import Amendable, Amender
 from backcourt_stream.runtime.envelope import Envelope
 
@@ -57,6 +58,7 @@ class History(Revisions[JournalEntry]):
     opening: int | None = None
     """A checksum of the first thing that happened, by which a replay of the match is known."""
     amender: Amender | None = None
+    activity: Activity = msgspec.field(default_factory=Activity)
     _journal: list[JournalEntry] = msgspec.field(default_factory=list)
     _journal_size: int = 0
     _snapshot: JournalEntry | None = None
@@ -85,6 +87,8 @@ class History(Revisions[JournalEntry]):
             if not (self._packed or self.revise(each.message, entry)):
                 return None
             entries.append(self.note(entry))
+        if not is_amendment:
+            self.activity.note(message, written_at)
         self.keep_at_most(MAX_MESSAGES)
         self._snapshot = None
         return entries

@@ -1,5 +1,6 @@
 """Hands each new message to the clients of its match, without ever waiting for one."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,6 +8,7 @@ from msgspec import Struct, field
 
 from backcourt_models.amendments import in_force
 from backcourt_models.messages import Amendment, MatchState, Recognition, ShotCorrection
+from backcourt_stream.feed.activity import ranked
 from backcourt_stream.feed.history import History, JournalEntry
 from backcourt_stream.feed.outbox import Outbox
 from backcourt_stream.feed.position import Position
@@ -86,9 +88,15 @@ class Hub:
         if history is None or history.run != envelope.run:
             return
         if history.frame is None or t_ms > history.frame[0]:
-            history.frame = t_ms, envelope.json
+            history.frame, history.activity.played_at = (t_ms, envelope.json), time.time()
             for outbox in self._subscribers_of(match):
                 outbox.put_frame(match, envelope.json)
+
+    def live(self, now: float) -> dict[str, bool]:
+        """Say of each match whether it is live at a Unix time, beginning with the one to show."""
+        histories = self.state.histories
+        ended = {match for match, each in histories.items() if each.ended_at is not None}
+        return ranked({match: each.activity for match, each in histories.items()}, ended, now)
 
     def take(self, taken: Taken) -> None:
         """Remember that an operator has put a graphic on air, or taken it off."""

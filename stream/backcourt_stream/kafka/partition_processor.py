@@ -33,7 +33,6 @@ from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.control_records import (
     Abandon,
     ControlRecord,
-    IdleTimer,
     UseModel,
     read_control,
 )
@@ -97,7 +96,6 @@ class PartitionProcessor:
         self._shared = shared
         self._cluster, self._topics = shared.cluster, shared.cluster.topics
         self._forwarded: dict[int, int] = {}  # the last offset taken from each other partition
-        self._idle_timer = IdleTimer()
         self._closed = False
         self._pending_swap: asyncio.Future[Any] | None = None
         self._work_s = self._frames_sent_at = self._maintained_at = 0.0
@@ -242,7 +240,7 @@ class PartitionProcessor:
             key = archived.content.match.encode()
             await self._cluster.send(self._topics.moves, key, encode_entry(archived))
             self._shared.metrics.archived.inc()
-        for abandon in self._idle_timer.overdue(self.router.progress()):
+        for abandon in self.router.idle_timer.overdue(self.router.progress(), time.time()):
             await self._write_control(abandon)
         wanted, used, sent = self._shared.model, self.router.model, self._pending_swap
         if sent is None or (sent.done() and sent.result().offset < self.offset):

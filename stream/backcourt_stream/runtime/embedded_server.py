@@ -12,7 +12,7 @@ import msgspec
 
 from backcourt_models.errors import BackcourtError, ModelError, RecordError, TransportError
 from backcourt_models.messages import ShotCorrection
-from backcourt_models.records import Correction, MatchStart, Record
+from backcourt_models.records import Correction, MatchEnd, MatchStart, Record
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import encode_model
 from backcourt_stream.feed.hub import MAX_ENDED_MATCHES, Hub
@@ -25,7 +25,7 @@ from backcourt_stream.library.schema import reading
 from backcourt_stream.library.store import Store
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.checkpoint import Checkpoint
-from backcourt_stream.runtime.control_records import Abandon, ControlRecord, IdleTimer, UseModel
+from backcourt_stream.runtime.control_records import Abandon, ControlRecord, UseModel
 from backcourt_stream.runtime.envelope import Envelope
 from backcourt_stream.runtime.health import Health
 from backcourt_stream.runtime.metrics import RecordMetrics
@@ -76,10 +76,13 @@ class EmbeddedServer:
         if self._file and model is None:
             model = await self._file.read(needed=self._router.model is None) or self._router.model
         await self._use(model)
+        await self._end_silent_matches()  # before a source can add the next match to one of them
         await self.save()
 
     async def take(self, data: bytes) -> str | None:
         """Analyze and store a record, and return the reason if it was skipped."""
+        if ended := self._router.ended_by(data):  # so that its stored input has an end too
+            await self.take(wire.encode(MatchEnd(match=ended)))
         arrived = time.time()
         async with self._analysis:
             self._count_entry()
@@ -126,12 +129,11 @@ class EmbeddedServer:
 
     async def maintain(self, health: Health, checkpoint_s: float) -> None:
         """Sync, compress, checkpoint and end silent matches, until cancelled or the disk fails."""
-        idle_timer, saved_at = IdleTimer(), time.monotonic()
+        saved_at = time.monotonic()
         while not self._failure:
             health.beat("storage")
             await asyncio.sleep(MAINTENANCE_S)
-            for abandon in idle_timer.overdue(self._router.progress()):
-                await self._take_control(abandon)
+            await self._end_silent_matches()
             await self.flush()
             await self._on_disk(Store.compress)
             if time.monotonic() - saved_at >= checkpoint_s and self._number > self._saved_number:
@@ -226,6 +228,7 @@ class EmbeddedServer:
             self._metrics.archived.inc()
 
     def _save(self, store: Store) -> None:
+        self._router.idle_timer.note(self._router.progress(), time.time())
         saved = Checkpoint(
             last_number=self._number,
             published=self._published,
@@ -237,6 +240,10 @@ class EmbeddedServer:
         self._saved_number = self._number
 
     # Control records
+
+    async def _end_silent_matches(self) -> None:
+        for abandon in self._router.idle_timer.overdue(self._router.progress(), time.time()):
+            await self._take_control(abandon)
 
     async def _use(self, model: TacticModel | None) -> None:
         async with self._disk:  # or a checkpoint could prune the model before it is in use
@@ -325,6 +332,7 @@ class EmbeddedServer:
                 else:  # they are archived, and another version's would not replace them
                     self._router.take_moves()
         self._publish(self._router.take_frames())
+        self._router.idle_timer.note(self._router.progress(), self._taken_ms / 1000 or time.time())
         for id in [id for id in store.open_matches if id not in self._router]:
             store.end_match(id, abandoned=True)
         self._number = store.last_number = max(self._number, store.last_number)

@@ -27,8 +27,10 @@ from backcourt_models.records import (
 from backcourt_models.tactics.model import TacticModel
 from backcourt_stream.analyzer import MatchAnalyzer, Quality
 from backcourt_stream.runtime import wire
+from backcourt_stream.runtime.control_records import IdleTimer
 from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
 from backcourt_stream.runtime.metrics import RecordMetrics
+from backcourt_stream.runtime.succession import is_next_match
 from backcourt_stream.sources.clock import MAX_TIMELINE, SourceClock, timeline_key
 
 MAX_OPEN_MATCHES = 1000
@@ -67,6 +69,12 @@ class Run(Struct):
     """The records so far of a match that has had no start. It is emptied if they are too many."""
     early_bytes: int = 0
 
+    def gives_way_to(self, record: Record) -> bool:
+        """Return whether a record is the start of the next match under this one's id."""
+        return isinstance(record, MatchStart) and is_next_match(
+            self.start, record, latest_ms=self.clock.now_ms, full_time="end 2" in self.timeline
+        )
+
 
 class SavedRouter(Struct):
     """A router's state between two records, as a checkpoint stores it."""
@@ -74,6 +82,7 @@ class SavedRouter(Struct):
     model: str | None
     open: list[tuple[Run, bytes]]
     closed: dict[str, MatchStart | None]
+    idle_timer: IdleTimer = field(default_factory=IdleTimer)
 
     @property
     def models(self) -> set[str]:
@@ -92,6 +101,7 @@ class Router:
 
     def __init__(self, model: TacticModel | None, metrics: RecordMetrics) -> None:
         self.model = model
+        self.idle_timer = IdleTimer()
         self._metrics = metrics
         self._open: dict[str, _Open] = {}
         # An abandoned match keeps its start here, since a later record opens it again.
@@ -123,6 +133,12 @@ class Router:
             return Routed([], record, str(error))
         except Exception as error:
             return Routed([], record, self._fault(place, error))
+
+    def ended_by(self, data: bytes) -> str | None:
+        """Return the id of the open match that a record would end, by starting the next one."""
+        start = wire.decode_start(data)
+        match = start and self._open.get(start.match)
+        return start.match if start and match and match.run.gives_way_to(start) else None
 
     def use_model(self, model: TacticModel | None, place: str) -> list[Envelope]:
         """Recognise with another model from here on. Earlier tactics take its names for them."""
@@ -190,7 +206,8 @@ class Router:
                 runs.append((match.run, match.analyzer.checkpoint()))
             except Exception as error:
                 self._fault(f"of {id!r}", error)
-        return SavedRouter(self.model.hash if self.model else None, runs, self._closed)
+        model = self.model.hash if self.model else None
+        return SavedRouter(model, runs, self._closed, self.idle_timer)
 
     def restore(
         self, saved: SavedRouter, models: Mapping[str, TacticModel], *, whole: bool = False
@@ -212,6 +229,7 @@ class Router:
                 self._fault(f"of {run.start.match!r}", error)
                 failed.append(run.start)
         self.model, self._closed = models.get(saved.model or ""), saved.closed
+        self.idle_timer = saved.idle_timer
         for start in failed:
             self._close(start.match, start)
 
@@ -235,6 +253,9 @@ class Router:
             return [self._correct(match, record, place)]
         if match is None:
             return self._open_with(record, data, place)
+        if match.run.gives_way_to(record):
+            ending = self.route(wire.encode(MatchEnd(match=record.match)), place).envelopes
+            return ending + self.route(data, place).envelopes
         if isinstance(record, MatchStart) and match.run.name == UNANNOUNCED:
             return self._start_late(match, record, data, place)
         return self._push(match, record, data)
