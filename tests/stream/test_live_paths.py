@@ -314,4 +314,4 @@ def test_nobody_at_the_address_is_a_clear_error(scheme, monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(TransportError, match=address):
-            asyncio.run(replay([], f"{scheme}://{address}", speed=0))
+            asyncio.run(replay([MatchStart(match="m")], f"{scheme}://{address}", speed=0))

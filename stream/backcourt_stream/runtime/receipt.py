@@ -14,3 +14,11 @@ class Receipt(Struct, tag="receipt", tag_field="type"):
     skipped: int = 0
     reason: str | None = None
     """Why the first skipped record was skipped."""
+
+
+class MatchReceipt(Receipt, tag="receipt"):
+    """The receipt of a connection that has named a match in its address."""
+
+    run: str | None = None
+    """Identifies the playing of the match that the server has, if it has any."""
+    ended: bool = False

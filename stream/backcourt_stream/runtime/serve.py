@@ -32,7 +32,7 @@ from backcourt_stream.runtime.health import Health
 from backcourt_stream.runtime.lifetime import Service, first_of, running
 from backcourt_stream.runtime.metrics import FeedMetrics, RecordMetrics, new_registry
 from backcourt_stream.runtime.model_watch import ModelWatch
-from backcourt_stream.runtime.receipt import INGEST_PATH, SYNC, Receipt
+from backcourt_stream.runtime.receipt import INGEST_PATH, SYNC, MatchReceipt, Receipt
 from backcourt_stream.runtime.verification import verify_library
 
 MAX_SENDERS = 256
@@ -74,7 +74,13 @@ async def serving(
         await embedded.resume(given)
         library = Library(data) if data else None
         api = api_routes(hub, embedded, access, partial(archive_in, data), library)
-        routes = [*routes, _ingest_route(embedded), *api, *review_routes(data), *feed_routes(hub)]
+        routes = [
+            *routes,
+            _ingest_route(embedded, hub),
+            *api,
+            *review_routes(data),
+            *feed_routes(hub),
+        ]
         jobs = [embedded.maintain(health, checkpoint_s), embedded.follow_file()]
         if store:
             health.checks.append(store.health)
@@ -103,7 +109,7 @@ async def _keep_verifying(first: Awaitable[None], store: Store, embedded: Embedd
         await _verify(store, embedded)
 
 
-def _ingest_route(embedded: EmbeddedServer) -> BaseRoute:
+def _ingest_route(embedded: EmbeddedServer, hub: Hub) -> BaseRoute:
     slots = asyncio.Semaphore(MAX_SENDERS)
 
     @requires(WRITE)
@@ -115,17 +121,21 @@ def _ingest_route(embedded: EmbeddedServer) -> BaseRoute:
             return
         async with slots:
             with suppress(WebSocketDisconnect, TransportError):  # the latter ends the server
-                await _take_from(websocket, embedded)
+                await _take_from(websocket, embedded, hub)
 
     return WebSocketRoute(INGEST_PATH, ingest)
 
 
-async def _take_from(socket: WebSocket, embedded: EmbeddedServer) -> None:
-    receipt = Receipt()
+async def _take_from(socket: WebSocket, embedded: EmbeddedServer, hub: Hub) -> None:
+    match = socket.query_params.get("match", "")
+    receipt = MatchReceipt() if match else Receipt()
     while (event := await socket.receive())["type"] == "websocket.receive":
         text = event.get("text")
         if text == SYNC:
             await embedded.flush()
+            if isinstance(receipt, MatchReceipt) and (history := hub.state.histories.get(match)):
+                receipt.run = f"{hub.state.epoch}.{history.run}"
+                receipt.ended = history.ended_at is not None
             with suppress(WebSocketDisconnect, RuntimeError):  # what it sent before it left counts
                 await socket.send_text(msgspec.json.encode(receipt).decode())
             continue

@@ -1,6 +1,8 @@
 """Reads the file or folder that `ingest` follows, and finds its events and line-ups."""
 
 import logging
+import os
+import re
 import time
 from contextlib import closing, suppress
 from functools import cached_property
@@ -20,6 +22,8 @@ LOOK_S = 0.5
 """How often a folder is searched for new files."""
 BREAK_S = 60.0
 """A file that was finished this long before another was not just copied along with it."""
+ROTATED = r"{name}[._-](\d[\d._T-]*|old|bak)|{stem}\.\d+{suffix}"
+"""What a file is called once it is rotated: derby.csv.1, derby.csv-20250830, derby.1.csv."""
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,11 @@ class Export:
         self.fault: InputError | None = None
         """Why there may be no rows. It may pass, since the files are still being written."""
         self.caught_up = False
+        self.path = os.path.abspath(path)  # noqa: PTH100  a link keeps its own name
+        self.written_s = 0.0
+        """When the file that gave the latest rows was written, in Unix time."""
+        self.rotated: list[Path] = []
+        """The files that were followed under this one's name before."""
         self._path, self._options, self._chosen = path, options, match is not None
         self._encoding = options.get("encoding", UTF8)
         self._tails: dict[Path, Tail] = {}
@@ -48,6 +57,19 @@ class Export:
         for tail in self._tails.values():
             tail.close()
 
+    def include_rotated(self, since_s: float) -> None:
+        """Also read what was rotated out of the way, having been written to since a Unix time."""
+        parts = {key: re.escape(getattr(self._path, key)) for key in ("name", "stem", "suffix")}
+        with suppress(FileNotFoundError):
+            self.rotated = [
+                path
+                for path in sorted(self._path.parent.iterdir())
+                if re.fullmatch(ROTATED.format(**parts), path.name)
+                and path.is_file()
+                and path.stat().st_mtime >= since_s
+            ]
+        self._tails |= {path: Tail(path, self._options) for path in self.rotated}
+
     def read(self, *, final: bool = False) -> pl.DataFrame | None:
         """Return the next sightings, or None for no news. Several files are read in turn."""
         if final or time.monotonic() - self._looked_s >= LOOK_S:
@@ -58,8 +80,11 @@ class Export:
                     self._waiting[path] = rows
         if not self._waiting:
             self.caught_up = self._leader is not None
+            for path in self._tails.keys() & self.rotated:  # The next rotation would repeat them.
+                self._tails.pop(path).close()
             return None
         self._leader = self._leader if self._leader in self._waiting else self._earliest()
+        self.written_s = self._tails[self._leader].written_s
         return self._waiting.pop(self._leader)
 
     def restarts(self) -> int:
@@ -69,6 +94,7 @@ class Export:
     @cached_property
     def _restarts(self) -> int:
         with closing(Export(self._path, self.name, self.match, self._options)) as again:
+            again._tails = {path: Tail(path, self._options) for path in self.rotated}
             times = [pl.Series([], dtype=pl.Int64)]
             while (rows := again.read()) is not None:
                 times.append(rows["t_ms"])
@@ -121,8 +147,8 @@ class Export:
     def _own(self, path: Path, rows: pl.DataFrame) -> pl.DataFrame:
         if "match" not in rows.columns:
             return rows
-        self.match = self.match or rows["match"][0]
-        own = rows["match"] == self.match
+        self.match = self.match or rows["match"].drop_nulls().item(0)
+        own = (rows["match"] == self.match).fill_null(True)  # A line of JSON may leave it out.
         if not (self._chosen or own.all()):
             other = rows.filter(~own)["match"][0]
             raise InputError(

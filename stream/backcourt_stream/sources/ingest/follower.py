@@ -21,6 +21,7 @@ from backcourt_stream.sources.ingest.framer import UNSORTED, Framer
 from backcourt_stream.sources.ingest.journal import Journal
 from backcourt_stream.sources.ingest.journal_clock import JournalClock
 from backcourt_stream.sources.ingest.merge import RecordMerger
+from backcourt_stream.sources.ingest.periods import is_decided
 from backcourt_stream.sources.ingest.scout_files import ScoutFiles
 from backcourt_stream.sources.options import ReadOptions
 from backcourt_stream.sources.positions.instants import RATE_FRAMES
@@ -32,6 +33,10 @@ STALL_S = 10.0
 """Positions that have not come for this long have paused, and the scout's clock runs on alone."""
 OTHER_MATCH_MS = 3 * 3_600_000
 """No match pauses this long."""
+NEXT_MATCH_MS = 1_800_000
+"""No break is this long, so after such a pause a match that is over is followed by another."""
+LATE_WHISTLE_MS = 80_000
+"""The analyzer makes up for a period's start that comes this late, and not for a later one."""
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +70,12 @@ class Follower:
         self._ended = journal.ended
         self._resumed = journal.last_ms is None
         """Whether the export is known to be of the journal's match."""
+        self._stopped_ms = None
+        """Where the journal's frames end, until the export is seen to go on from there."""
+        if journal.notes.export == export.path and not self._ended:
+            self._stopped_ms = journal.last_ms
+            if not journal.over:
+                export.include_rotated(journal.notes.export_written_s)
         self._read_ms = NEVER
         """The time of the last frame that was read, on the export's clock."""
         self._fresh = False
@@ -78,6 +89,11 @@ class Follower:
     def idle_s(self) -> float | None:
         """How long ago the last rows came, or None before the first."""
         return time.monotonic() - self._news_s if self._framer else None
+
+    @property
+    def fault(self) -> str | None:
+        """Why the scout's events are left out, if they are."""
+        return self._scout.fault
 
     def step(self, *, final: bool = False) -> bool:
         """Journal what is new, and return whether there were rows.
@@ -118,6 +134,8 @@ class Follower:
         if self._ended:
             self._explain()
         elif (last_ms := self._journal.last_ms) is not None:
+            if self._scout.need_frames:
+                self._play_again(-NEVER, final=True)
             self._journal.append([MatchEnd(match=self._framer.match, t_ms=last_ms)])
 
     def _add(self, framer: Framer, rows: pl.DataFrame) -> None:
@@ -150,7 +168,7 @@ class Follower:
                     self._overwrite(frames)
                 self._keep(frames)
                 continue
-            if not self._resumed and not self._continues(frames, self._clock.shift_ms):
+            if not (last and self._resumed) and not self._continues(frames, self._clock.shift_ms):
                 raise self._other_match(frames)
             # A jump may decide on waiting frames, which must be kept before more are judged.
             first = int(self._clock.is_waiting)
@@ -208,23 +226,43 @@ class Follower:
         if (last_ms := self._journal.last_ms) is not None:
             frames = after(frames, last_ms)
         if len(frames):
+            self._note_unread(frames.t_ms.item(0))
             self._fresh = True
             self._calibration.add(frames)
             self._held.append(frames)
 
+    def _note_unread(self, next_ms: int) -> None:
+        """Note a gap after the journal's frames, unless the export shows that it had it too."""
+        last_ms, self._stopped_ms = self._stopped_ms, None
+        if (
+            last_ms
+            and self._clock
+            and not self._clock.has_repeated
+            and next_ms >= last_ms + JUMP_MS
+        ):
+            self._journal.notes.unread_ms.append((last_ms, next_ms))
+            log.warning(
+                "%s was replaced while `ingest` was down, and has no rows from %d to %d ms",
+                *(self._export.name, last_ms, next_ms),
+            )
+
     def _continues(self, frames: Frames, shift_ms: int) -> bool:
         """Return whether frames may be of the journal's match, by its id, time and teams."""
         lead_ms = frames.t_ms.item(0) + shift_ms - (self._journal.last_ms or 0)
-        return (
+        # That a rotated file is of this match says nothing about the file after it.
+        is_sure = self._resumed and (self._export.caught_up or not self._export.rotated)
+        return (is_sure and lead_ms <= NEXT_MATCH_MS) or (
             frames.match == self._start.match
             and lead_ms < OTHER_MATCH_MS
+            and not (lead_ms > NEXT_MATCH_MS and self._journal.over)
             and (lead_ms <= 0 or self._calibration.fits(frames, self._start))
         )
 
     def _restart(self, frames: Frames) -> None:
         """Finish the old clock. Raises OtherMatchError if the new one is of another match."""
         assert self._framer and self._clock
-        start, replaceable = self._start, self._journal.over and not self._resumed
+        start, journal = self._start, self._journal
+        replaceable = is_decided(journal.without_frames()) if self._resumed else journal.over
         if replaceable or not (
             self._calibration.fits(frames, start) and _same_players(frames, start)
         ):
@@ -277,9 +315,28 @@ class Follower:
         frames = adjustments.apply(joined(self._held)) if self._held else None
         self._held = []
         records = self._revised(frames, final=final)
+        came_late = self._merger.opens_period_before(
+            (self._journal.last_ms or NEVER) - LATE_WHISTLE_MS
+        )
         records += self._merger.records(frames, until_ms)
         if records:
+            notes = self._journal.notes
+            notes.export = self._export.path
+            notes.export_written_s = self._export.written_s or notes.export_written_s
             self._journal.append(records, adjustments)
+        if came_late:
+            log.warning("a period's start has come late, so the match is sent again from its start")
+            self._play_again(until_ms, final=final)
+
+    def _play_again(self, until_ms: int, *, final: bool) -> None:
+        """End the match, and journal it again with each of the scout's entries in its place."""
+        frames, clocks = joined(self._journal.frames()), self._journal.clocks()
+        recording, _ = self._scout.recording(
+            self._start, self._now_ms, clocks, final=final, frames=frames if final else None
+        )
+        self._merger = RecordMerger([])
+        again = [*self._merger.revise(recording, None), *self._merger.records(frames, until_ms)]
+        self._journal.append([MatchEnd(match=frames.match), *again])
 
     def _revised(self, frames: Frames | None, *, final: bool) -> list[Record]:
         """Bring the start and the scout's entries up to date, and return a changed start."""

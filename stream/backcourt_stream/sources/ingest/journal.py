@@ -12,15 +12,17 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from msgspec import Struct
 
 from backcourt_models.errors import InputError, RecordError
 from backcourt_models.records import Frames, MatchEnd, MatchStart, Record, ScoutEvent
 from backcourt_stream.runtime import wire
+from backcourt_stream.sources.ingest.periods import is_decided
 from backcourt_stream.sources.positions.calibration import Adjustments
 from backcourt_stream.sources.restarts import Clock
 
 VERSION = 2
-"""Version 1 lacks the table `adjustments`, which is added when it is opened."""
+"""Version 1 lacks the tables `adjustments` and `notes`, which are added when it is opened."""
 STALE_S = 6 * 3600
 """A match to which nothing was added for this long is over, whether or not it was ended."""
 
@@ -30,12 +32,27 @@ CREATE TABLE IF NOT EXISTS records (number INTEGER PRIMARY KEY, last_ms INTEGER,
 CREATE INDEX IF NOT EXISTS by_time ON records (last_ms);
 CREATE TABLE IF NOT EXISTS clocks (number INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE IF NOT EXISTS adjustments (number INTEGER PRIMARY KEY, data BLOB);
+CREATE TABLE IF NOT EXISTS notes (number INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE IF NOT EXISTS progress AS SELECT 0 AS confirmed, 0.0 AS written_s;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
 
 log = logging.getLogger(__name__)
+
+
+class Notes(Struct):
+    """What `ingest` must know after a restart, to tell whether all of the match has arrived."""
+
+    run: str | None = None
+    """What the other end knows this playing of the match by."""
+    skipped: str | None = None
+    """Why the server skipped a record, if it did."""
+    export: str | None = None
+    export_written_s: float = 0
+    """The path that was followed, and when the file that gave the latest rows was written."""
+    unread_ms: list[tuple[int, int]] = []
+    """The spans whose rows may have been written and removed while `ingest` was down."""
 
 
 class Journal:
@@ -61,6 +78,9 @@ class Journal:
                 ) from None
             raise InputError(f"{path}: {error}; remove it to send the match again") from None
         self._adjustments = self.adjustments()
+        row = self._db.execute("SELECT data FROM notes").fetchone()
+        self.notes = msgspec.json.decode(row[0], type=Notes) if row else Notes()
+        """They are stored along with the next records, or the next confirmation."""
 
     def close(self) -> None:
         self._db.close()
@@ -72,6 +92,12 @@ class Journal:
     def confirmed(self) -> int:
         """How many records have arrived."""
         return self._value("SELECT confirmed FROM progress") or 0
+
+    @property
+    def match(self) -> str | None:
+        """The match's id, once it has begun."""
+        latest = self._records("last_ms IS NULL ORDER BY number DESC LIMIT 2")
+        return next((each.match for each in latest if not isinstance(each, MatchEnd)), None)
 
     @property
     def first_ms(self) -> int | None:
@@ -92,7 +118,7 @@ class Journal:
     def over(self) -> bool:
         """Whether another match may take this one's id."""
         written_s = self._value("SELECT written_s FROM progress") or 0
-        return self.ended or time.time() - written_s > STALE_S
+        return self.ended or time.time() - written_s > STALE_S or is_decided(self.without_frames())
 
     def append(self, records: Sequence[Record], adjustments: Adjustments | None = None) -> None:
         """Add all of the records and the adjustments that they were made with or, in a crash, none.
@@ -112,6 +138,7 @@ class Journal:
         with self._db:
             self._db.executemany("INSERT INTO records (last_ms, data) VALUES (?, ?)", rows)
             self._db.execute("UPDATE progress SET written_s = ?", [time.time()])
+            self._store_notes()
             if adjustments not in (None, self._adjustments):
                 data = msgspec.msgpack.encode(adjustments)
                 self._db.execute("REPLACE INTO adjustments VALUES (1, ?)", [data])
@@ -148,22 +175,31 @@ class Journal:
     def confirm(self, number: int) -> None:
         with self._db:
             self._db.execute("UPDATE progress SET confirmed = ?", [number])
+            self._store_notes()
+
+    def rewind(self) -> None:
+        """Take the latest playing of the match for unsent."""
+        self.notes.run = None
+        self.confirm(self._last_end())
+
+    def skip_to_latest_playing(self) -> None:
+        """Pass over what is still unsent of earlier playings, all but the last end."""
+        self.confirm(max(self.confirmed, self._last_end() - 1))
 
     def reopen(self) -> None:
         """Follow the end with the match again, from its start, so that it can go on."""
-        ends = [
-            number
-            for number, data in self._db.execute(
-                "SELECT number, data FROM records WHERE last_ms IS NULL"
-            )
-            if isinstance(wire.decode(data), MatchEnd)
-        ]
+        bounds = [self._last_end(), len(self)]
         with self._db:
             self._db.execute(
                 "INSERT INTO records (last_ms, data) SELECT last_ms, data FROM records "
                 "WHERE number > ? AND number < ? ORDER BY number",
-                [0, *sorted(ends)][-2:],
+                bounds,
             )
+
+    def frames(self) -> list[Frames]:
+        """Return the frames of the latest playing."""
+        records = self.after(self._last_end(), -1)
+        return [record for record in records if isinstance(record, Frames)]
 
     def clear(self, match: str) -> None:
         """Forget everything, and end the match at the other end so that it can begin again."""
@@ -173,7 +209,8 @@ class Journal:
             self._db.execute("DELETE FROM records")
             self._db.execute("DELETE FROM clocks")
             self._db.execute("DELETE FROM adjustments")
-            self._adjustments = Adjustments()
+            self._adjustments, self.notes = Adjustments(), Notes()
+            self._store_notes()
             self._db.execute("INSERT INTO records (data) VALUES (?)", [end])
             self._db.execute("UPDATE progress SET confirmed = 0, written_s = ?", [time.time()])
 
@@ -185,6 +222,15 @@ class Journal:
             if abs(own.t_ms[nearest] - t_ms) <= within_ms:
                 return own[nearest : nearest + 1]
         return None
+
+    def _last_end(self) -> int:
+        """Return the number of the end that the latest playing follows, or 0."""
+        query = "SELECT number, data FROM records WHERE last_ms IS NULL AND number < ?"
+        rows = self._db.execute(query, [len(self)])
+        return max((n for n, data in rows if isinstance(wire.decode(data), MatchEnd)), default=0)
+
+    def _store_notes(self) -> None:
+        self._db.execute("REPLACE INTO notes VALUES (1, ?)", [msgspec.json.encode(self.notes)])
 
     def _records(self, clause: str, *values: int) -> list[Record]:
         rows = self._db.execute(f"SELECT data FROM records WHERE {clause}", values)

@@ -39,6 +39,14 @@ class RecordMerger:
         """The ids of the events that have been sent."""
         return {entry.id for entry in self._latest.values() if isinstance(entry, ScoutEvent)}
 
+    def opens_period_before(self, t_ms: int) -> bool:
+        """Return whether a period that began before a time is about to be started."""
+        return any(
+            isinstance(entry, Period) and entry.phase == "start" and _key(entry) not in self._latest
+            for entry in self._due
+            if entry.t_ms < t_ms
+        )
+
     def revise(self, recording: Recording, event_ids: set[str] | None) -> list[Record]:
         """Take what is known now, and return the start if it has changed.
 

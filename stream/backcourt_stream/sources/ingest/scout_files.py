@@ -39,6 +39,8 @@ class _Watched[Source: (ScoutLog, TeamSheet)]:
         self.content: Source | None = None
         self.still = False
         """Whether `content` is all of the file, rather than as much as has been saved."""
+        self.fault: str | None = None
+        """Why the file could not be read when it last changed."""
         self._read: Callable[[Path, str], Mapping[str | None, Source]] = read
         self._encoding = encoding
         self._stamp: tuple[int, ...] = ()
@@ -62,11 +64,12 @@ class _Watched[Source: (ScoutLog, TeamSheet)]:
             content = of_match(self._read(path, self._encoding), match, alone=True)
         except (InputError, OSError) as error:
             if still:
+                self.fault = str(error)
                 log.warning("%s; it will be read when it changes", error)
             return False
         if _stamp(path) != stamp:
             return False
-        self.content, self.still = content, still
+        self.content, self.still, self.fault = content, still, None
         return True
 
 
@@ -79,6 +82,17 @@ class ScoutFiles:
         self._events = _Watched(read_events, encoding)
         self._lineup = _Watched(read_lineups, encoding)
         self._timeline_expected = False
+        self._misfit: str | None = None
+
+    @property
+    def fault(self) -> str | None:
+        """Why the events are left out, if they are."""
+        return self._events.fault or self._misfit
+
+    @property
+    def need_frames(self) -> bool:
+        """Whether the events have only the match clock, so that their times come from the shots."""
+        return bool(self._events.content and self._events.content.by_match_clock())
 
     def poll(self, events: Path | None, lineup: Path | None, match: str, *, final: bool) -> bool:
         """Look at the files, and return whether there is news."""
@@ -87,22 +101,33 @@ class ScoutFiles:
         return self._lineup.poll(lineup, match, final=final) or news
 
     def recording(
-        self, start: MatchStart, now_ms: int, clocks: Sequence[Clock], *, final: bool
+        self,
+        start: MatchStart,
+        now_ms: int,
+        clocks: Sequence[Clock],
+        *,
+        final: bool,
+        frames: Frames | None = None,
     ) -> tuple[Recording, set[str] | None]:
         """Fit both to the match as the readers do. What does not fit yet is logged and left out.
 
         Also returns the ids of all the scout's events, or None if some may only be unsaved.
+        Events with only the match clock are left out, unless the match's `frames` are given.
         """
         whole, sheet = self._events.content, self._lineup.content
         scout = whole and on_match_clock(whole, clocks)
+        if whole and whole.clock_only:
+            if frames is None:
+                log.info("%s has only the match clock, and is added at the match's end", whole.path)
+            scout = whole if frames else None
         if scout and not final and (head := before_restart(scout)) != scout:
             # The rest may be on a clock that the positions have yet to reach.
             waits = restarts_by_whistle(scout) or self._restarts() >= len(clocks)
             scout = head if waits else scout
         # The readers check the scout's clock against the positions, which here are yet to come.
         span = np.array([start.t_ms, max([start.t_ms, now_ms, *_times(scout)])])
-        recording = Recording(start, Frames(start.match, (), span, np.zeros((2, 0, 2), np.float32)))
-        ids = None
+        frames = frames or Frames(start.match, (), span, np.zeros((2, 0, 2), np.float32))
+        recording, ids, self._misfit = Recording(start, frames), None, None
         try:
             recording = with_lineup(recording, sheet) if sheet else recording
         except InputError as error:
@@ -112,7 +137,8 @@ class ScoutFiles:
             if self._events.still:
                 ids = {event.id for event, _ in whole.events} if whole else set()
         except InputError as error:
-            log.warning("%s: %s", scout and scout.path, error)
+            self._misfit = f"{scout and scout.path}: {error}"
+            log.warning("%s", self._misfit)
         # A timeline opens each period, so until it has a shot, the play is the warm-up.
         warming_up = self._timeline_expected and not (
             scout and (scout.whistles or any(event.kind == "shot" for event, _ in scout.events))
@@ -130,7 +156,11 @@ class ScoutFiles:
         scout = self._events.content and before_restart(
             on_match_clock(self._events.content, clocks)
         )
-        if scout and (lead_ms := max(_times(scout), default=now_ms) - now_ms) > SLACK_MS:
+        if (
+            scout
+            and not scout.clock_only
+            and (lead_ms := max(_times(scout), default=now_ms) - now_ms) > SLACK_MS
+        ):
             log.warning(
                 "%s: events up to %d minutes ahead of the positions are waiting for them: "
                 "are both on one clock and in one time zone?",

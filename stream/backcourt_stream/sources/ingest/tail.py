@@ -10,6 +10,7 @@ from typing import BinaryIO
 import polars as pl
 
 from backcourt_models.errors import InputError
+from backcourt_stream.sources.ingest.json_lines import KEY, JsonLines
 from backcourt_stream.sources.options import ReadOptions
 from backcourt_stream.sources.positions.instants import RATE_FRAMES
 from backcourt_stream.sources.positions.tables import (
@@ -18,7 +19,7 @@ from backcourt_stream.sources.positions.tables import (
     tells_time_unit,
     time_unit,
 )
-from backcourt_stream.sources.tables.content import GZIP, UTF8
+from backcourt_stream.sources.tables.content import GZIP, UTF8, codec_of
 from backcourt_stream.sources.tables.table import (
     HEAD_BYTES,
     PARQUET,
@@ -74,7 +75,7 @@ class Tail:
         return rows
 
     def _begin(self) -> None:
-        self._header: Header | None = None
+        self._header: Header | JsonLines | None = None
         self._head = self._last = b""
         self._unparsed = b""
         """What has been read since the last line that was parsed, as UTF-8."""
@@ -117,7 +118,9 @@ class Tail:
         if not lines and len(piece) >= PIECE_BYTES:
             raise InputError(f"{self.path}, line {self._line}: over {PIECE_BYTES >> 20} MB long")
         if not lines and final and piece.strip():
-            if piece.count(str(header.separator).encode()) + 1 >= len(header.cells):
+            if isinstance(header, JsonLines) or piece.count(
+                str(header.separator).encode()
+            ) + 1 >= len(header.cells):
                 lines = piece
             else:
                 log.warning("%s: the last row is cut off, and left out", self.path)
@@ -133,7 +136,7 @@ class Tail:
         parts = list(self._parse(header, lines, self._line))
         self._unparsed = piece[len(lines) :]
         self._line += lines.count(newline)
-        return pl.concat(parts) if parts else pl.DataFrame()
+        return pl.concat(parts, how="diagonal") if parts else pl.DataFrame()
 
     def _read_on(self) -> bytes:
         """Read the next piece of the file, as UTF-8."""
@@ -145,16 +148,22 @@ class Tail:
             self._head = self._at(0, min(self._offset, MARK_BYTES))
         return self._decoder.decode(data).encode() if self._decoder else data
 
-    def _find_header(self, final: bool) -> Header | None:
+    def _find_header(self, final: bool) -> Header | JsonLines | None:
         head = self._at(0, HEAD_BYTES)
         if head.startswith((PARQUET, ZIP, GZIP)):
             raise InputError(f"{self.path}: only plain CSV can be followed; `replay` plays this")
         if not head or self._reopen():
             return None
-        if final or len(head) == HEAD_BYTES or len(head.splitlines()) > TITLE_LINES:
-            header: Header | None = require_header(self.path, POSITIONS, encoding=self._encoding)
-        else:
-            header = find_header(self.path, POSITIONS, encoding=self._encoding)
+        header: Header | JsonLines | None = find_header(
+            self.path, POSITIONS, encoding=self._encoding
+        )
+        codec = codec_of(self.path, self._encoding)
+        if header is None and KEY.search(head.decode(codec, "replace")):
+            header = JsonLines(self.path, codec)
+        elif header is None and (
+            final or len(head) == HEAD_BYTES or len(head.splitlines()) > TITLE_LINES
+        ):
+            header = require_header(self.path, POSITIONS, encoding=self._encoding)
         # Until something follows it, the header itself may be half written.
         if header is None or header.offset >= len(head):
             return None
@@ -165,7 +174,7 @@ class Tail:
             self._decoder.decode(self._head)  # It may begin with a byte-order mark.
         return header
 
-    def _time(self, header: Header, lines: bytes, fewest_waits: int) -> bool:
+    def _time(self, header: Header | JsonLines, lines: bytes, fewest_waits: int) -> bool:
         """Settle the unit of the times, if the lines that are readable show it."""
         try:
             table = header.parse(lines, self._line)
@@ -176,7 +185,9 @@ class Tail:
             return any(self._time(header, half, fewest_waits) for half in halves)
         return self._unit_ms is not None or tells_time_unit(table)
 
-    def _parse(self, header: Header, lines: bytes, first_line: int) -> Iterator[pl.DataFrame]:
+    def _parse(
+        self, header: Header | JsonLines, lines: bytes, first_line: int
+    ) -> Iterator[pl.DataFrame]:
         """Parse lines. If that fails, halve them until the unreadable ones can be left out."""
         try:
             rows = sightings(header.parse(lines, first_line), self._unit_ms, **self._options)
