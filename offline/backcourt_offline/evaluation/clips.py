@@ -10,7 +10,7 @@ from backcourt_offline.evaluation.detection import Tally
 from backcourt_stream.sources.tables.table import Layout, require_header
 
 _NEEDED = ("clip_start_ms", "clip_end_ms", "shooter", "match")
-CLIPS = Layout("labelled clips", {name: (name,) for name in (*_NEEDED, "assist")}, marks=_NEEDED)
+CLIPS = Layout("labelled clips", {name: (name,) for name in (*_NEEDED, "assist")}, required=_NEEDED)
 
 
 class Clip(NamedTuple):

@@ -20,7 +20,7 @@ from backcourt_stream.sources.tables.entries import read_entries
 from backcourt_stream.sources.tables.table import Layout
 
 FIELDS = ("t_start", "label_flat", "match_id", "subset_id", "annotator")
-ANNOTATIONS = Layout("annotations", {name: (name,) for name in FIELDS}, marks=FIELDS[:2])
+ANNOTATIONS = Layout("annotations", {name: (name,) for name in FIELDS}, required=FIELDS[:2])
 EVENTS: dict[str, type[Shot | Pass]] = {"shot": Shot, "pass": Pass}
 TOLERANCES = (5, 15, 30)
 """In frames. The benchmark's own is 5, and the others allow for positions synced by eye."""

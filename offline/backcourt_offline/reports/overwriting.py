@@ -15,8 +15,8 @@ from backcourt_stream.sources.tables.entries import json_head, json_layout
 from backcourt_stream.sources.tables.table import Layout, find_header
 
 OTHER_DATA = (
-    Layout("drills or marked moments", {"any": ("start_ms", "t2_ms")}, marks=("any",)),
-    Layout("passes or results", {"any": ("OriginPlayerID", "OwnScore")}, marks=("any",)),
+    Layout("drills or marked moments", {"any": ("start_ms", "t2_ms")}, required=("any",)),
+    Layout("passes or results", {"any": ("OriginPlayerID", "OwnScore")}, required=("any",)),
 )
 
 

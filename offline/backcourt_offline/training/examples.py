@@ -28,7 +28,7 @@ PLAYS = Layout(
         "end_ms": ("end_ms",),
         "name": ("name", "play", "tactic"),
     },
-    marks=("match", "start_ms", "end_ms", "name"),
+    required=("match", "start_ms", "end_ms", "name"),
 )
 MOST_EXAMPLES = 10_000
 """Several seasons of a club's labelled attacks."""

@@ -15,7 +15,7 @@ from backcourt_stream.sources.tables.table import Layout, require_header, spelli
 ALIASES = Layout(
     "aliases",
     {"alias": ("alias", "from"), "name": ("name", "id", "to"), "match": ("match",)},
-    marks=("alias", "name"),
+    required=("alias", "name"),
 )
 
 Aliases = Mapping[tuple[str | None, str], str]

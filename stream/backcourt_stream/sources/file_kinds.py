@@ -23,7 +23,7 @@ VENDORS = {
 }
 EVENT_READERS = VENDORS | {EVENTS: read_event_table}
 """The plain table is tried last, because its columns go by many names."""
-EXPORTED = Layout("our own timeline", {"sign": ("video_s",)}, marks=("sign",))
+EXPORTED = Layout("our own timeline", {"sign": ("video_s",)}, required=("sign",))
 """What `export` writes. It may be saved in the match's folder, and is no scout's log."""
 TRACKING_MS = 250
 """Positions follow each other at least this closely, and a match's events do not."""
@@ -68,9 +68,9 @@ def table_kind(path: Path, encoding: str) -> Header | None:
 def shares_columns(path: Path, half: Header, encoding: str) -> bool:
     """Return whether a table has nearly all the columns of a table of positions, and few others."""
     own = {cell: (cell,) for cell in half.cells if spelling_key(cell)}
-    for lost in (None, *half.layout.marks):
-        marks = tuple(cell for cell in own if cell != half.titles.get(lost or ""))
-        other = find_header(path, Layout("", own, marks), encoding=encoding)
+    for lost in (None, *half.layout.required):
+        required = tuple(cell for cell in own if cell != half.titles.get(lost or ""))
+        other = find_header(path, Layout("", own, required), encoding=encoding)
         if other and len(other.cells) <= len(half.cells):
             return True
     return False

@@ -29,7 +29,7 @@ from backcourt_stream.sources.tables.table import Header, Layout, Table, require
 __all__ = ["EVENT_READERS", "MatchFiles", "find_matches", "read_events", "read_lineups"]
 
 MAX_LOG_BYTES = 64 << 20
-"""Of a table of events or line-ups. A season's events are about 30 MB."""
+"""The limit for a table of events or line-ups. A season's events are about 30 MB."""
 READABLE = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".gz", ".xlsx", ".xls", ".parquet")
 DOCUMENTS = (".html", ".htm", ".md", ".js", ".py", ".r", ".ipynb", ".sql")
 """Reports and scripts, in which a line such as `f(t, x, y, z)` would pass for a header."""

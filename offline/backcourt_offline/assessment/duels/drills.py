@@ -40,11 +40,11 @@ DRILLS = Layout(
         "outcome": ("outcome", "result"),
         "source": ("source",),
     },
-    marks=("start_ms", "end_ms", "attacker", "defender"),
+    required=("start_ms", "end_ms", "attacker", "defender"),
 )
-OPPONENTS = Layout("drills", DRILLS.columns, marks=("attacker", "defender"))
+OPPONENTS = Layout("drills", DRILLS.columns, required=("attacker", "defender"))
 """These two columns show that a table is meant as a drill sheet, even if it lacks the others."""
-ASSESSED = Layout("assessed duels", {"t1_ms": ("t1_ms",)}, marks=("t1_ms",))
+ASSESSED = Layout("assessed duels", {"t1_ms": ("t1_ms",)}, required=("t1_ms",))
 """The table of duels that Backcourt writes has those two columns as well."""
 OUTCOMES = {
     "goal": (True, True),

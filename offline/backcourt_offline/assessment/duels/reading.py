@@ -30,7 +30,7 @@ MARKS = Layout(
         "t3_ms": ("t3_ms",),
         "marker": ("marker", "coach"),
     },
-    marks=("drill", "t2_ms", "t3_ms"),
+    required=("drill", "t2_ms", "t3_ms"),
 )
 MOST_MARKERS = 8
 """The limit for the number of markers, since every pair of them is compared."""

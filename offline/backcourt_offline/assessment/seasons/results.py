@@ -25,7 +25,7 @@ RESULTS = Layout(
         "side": ("Side", "home/away"),
         "coach": ("CoachID", "coach"),
     },
-    marks=("match", "scored", "conceded"),
+    required=("match", "scored", "conceded"),
 )
 SIDES = dict.fromkeys(("home", "h", "heim"), "home") | dict.fromkeys(
     ("away", "a", "auswärts"), "away"

@@ -24,7 +24,7 @@ DATACORE = Layout(
     "Sportradar DataCore events",
     {name: (name,) for name in FIELDS.split()}
     | {"subType": ("subType", "eventSubType"), "name": ("name", "personName")},
-    marks=("eventTime", "eventType"),
+    required=("eventTime", "eventType"),
 )
 KINDS: dict[str, EventKind] = {
     "goal": "shot",

@@ -15,7 +15,7 @@ FIELDS = "timestamp_ms success event_type id league_id shot_category game_clock"
 KINEXON_SHOTS = Layout(
     "Kinexon shots",
     {name: (name,) for name in FIELDS.split()} | {"match": ("match", "session_id")},
-    marks=("timestamp_ms", "success", "league_id"),
+    required=("timestamp_ms", "success", "league_id"),
 )
 SHOT = "detectedshothandball"
 STOPPAGE_MS = 120_000

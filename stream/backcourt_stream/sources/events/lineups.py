@@ -23,7 +23,7 @@ LINEUP = Layout(
         "number": spellings.NUMBER,
         "match": spellings.MATCH,
     },
-    marks=("position", "player"),
+    required=("position", "player"),
 )
 SPELLINGS: dict[Position, tuple[str, ...]] = {
     "LW": ("left wing", "left winger", "LA", "Linksaußen"),

@@ -43,7 +43,7 @@ PEOPLE = {(role, key): f"{role}.{key}" for role in ("scorer", "player") for key 
 TIMELINE = Layout(
     "Sportradar's timeline",
     {name: (name,) for name in (*FIELDS.split(), *PEOPLE.values())},
-    marks=("time", "type", "competitor"),
+    required=("time", "type", "competitor"),
 )
 """The timeline's entries without their document: as a list, one a line, or flattened."""
 PARTS = {"sport_event", "timeline", "lineups"}

@@ -47,7 +47,7 @@ EVENTS = Layout(
         "deleted": ("deleted",),
         "match": spellings.MATCH,
     },
-    marks=("t_ms", "kind"),
+    required=("t_ms", "kind"),
 )
 KINDS: dict[str, EventKind] = {kind: kind for kind in get_args(EventKind)}
 PERIOD_MARKS = ("period_start", "period_end")

@@ -29,7 +29,7 @@ POSITIONS = Layout(
         "ball_x": ("ball x", "x ball"),
         "ball_y": ("ball y", "y ball"),
     },
-    marks=("t_ms", "x", "y"),
+    required=("t_ms", "x", "y"),
 )
 
 

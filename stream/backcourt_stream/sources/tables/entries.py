@@ -34,10 +34,12 @@ def json_head(path: Path) -> bytes:
 
 
 def json_layout(path: Path, *layouts: Layout) -> Layout | None:
-    """Return the first layout whose marks are keys in a JSON file's first few megabytes."""
+    """Return the first layout whose required columns are keys in a JSON file's beginning."""
     start = next(read_chunks(path, sys.maxsize), b"") if json_head(path) else b""
     keys = {spelling_key(key.decode()) for key in set(re.findall(rb'"([\w ]+)"\s*:', start))}
-    fitting = (each for each in layouts if all(keys & set(each.keys[mark]) for mark in each.marks))
+    fitting = (
+        each for each in layouts if all(keys & set(each.keys[column]) for column in each.required)
+    )
     return next(fitting, None)
 
 
@@ -57,9 +59,9 @@ def read_json(path: Path) -> object:
 
 
 def read_entries(path: Path, layout: Layout) -> Table:
-    """Read every object that has one of the layout's marks. Raises InputError if it is damaged."""
-    marks = {key for mark in layout.marks for key in layout.keys[mark]}
-    entries = list(_entries(read_json(path), marks, MAX_DEPTH))
+    """Read every object that has one of the required columns. Raises InputError for damage."""
+    required = {key for column in layout.required for key in layout.keys[column]}
+    entries = list(_entries(read_json(path), required, MAX_DEPTH))
     rows = [
         [next((entry[key] for key in own if key in entry), None) for own in layout.keys.values()]
         for entry in entries
@@ -75,15 +77,15 @@ def read_entries(path: Path, layout: Layout) -> Table:
     return Table(path, cells.with_row_index("line", 1), row_name="entry", titles=titles)
 
 
-def _entries(node: object, marks: set[str], depth: int) -> Iterator[dict[str, str]]:
+def _entries(node: object, required: set[str], depth: int) -> Iterator[dict[str, str]]:
     if isinstance(node, dict):
-        if marks & (fields := _fields(node, len(WRAPPERS))).keys():
+        if required & (fields := _fields(node, len(WRAPPERS))).keys():
             yield fields
             return
         node = list(node.values())
     if isinstance(node, list) and depth:
         for inner in node:
-            yield from _entries(inner, marks, depth - 1)
+            yield from _entries(inner, required, depth - 1)
 
 
 def _fields(node: dict[str, object], depth: int) -> dict[str, str]:

@@ -39,8 +39,8 @@ class Layout:
     name: str
     columns: Mapping[str, tuple[str, ...]]
     """Our name for each column, and its spellings in order of preference."""
-    marks: tuple[str, ...]
-    """The columns that make a table one of this kind."""
+    required: tuple[str, ...]
+    """A table is of this kind if it has all of these columns."""
 
     @cached_property
     def keys(self) -> dict[str, tuple[str, ...]]:
@@ -74,7 +74,7 @@ class Header:
     @cached_property
     def places(self) -> dict[str, list[int]]:
         """The cells that hold each column: several if the table is wide."""
-        if not self.layout.marks:
+        if not self.layout.required:
             return {name: [place] for place, name in enumerate(self.cells) if name}
         keys = _keys(self.cells)
         places: dict[str, list[int]] = {}
@@ -117,7 +117,7 @@ class Header:
                 counted = sum(each.count(newline) for each in self._body(limit or MAX_BYTES))
                 if counted > MAX_ROWS:
                     raise InputError(f"{self.path}: more rows than the limit of {MAX_ROWS:,}")
-        needed = max((self.places[mark][-1] for mark in self.layout.marks), default=0)
+        needed = max((self.places[column][-1] for column in self.layout.required), default=0)
         if line > TYPED_ROWS:
             needed = max(place for place, cell in enumerate(self.cells) if cell.strip())
         self._check_whole(line - (not rest.strip()))
@@ -180,22 +180,22 @@ class Header:
             ],
             how="vertical_relaxed",
         )
-        # Empty rows, and the header again where two files were joined, have no real first mark.
-        mark = (*self.layout.marks, *places)[0]
-        if rows[mark].dtype != pl.String:
+        # This column shows an empty row, or the header again where two files were joined.
+        first = (*self.layout.required, *places)[0]
+        if rows[first].dtype != pl.String:
             rows = rows.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
-        elif rows[mark].cast(pl.Int64, strict=False).has_nulls():  # a column of times has neither
+        elif rows[first].cast(pl.Int64, strict=False).has_nulls():  # whole times rule out both
             text = pl.exclude("line").cast(pl.String).str.strip_chars().fill_null("")
-            suspects = rows.filter(pl.col(mark).is_null() | (pl.col(mark) < "!"))
+            suspects = rows.filter(pl.col(first).is_null() | (pl.col(first) < "!"))
             empty = suspects.filter(pl.all_horizontal(text == ""))["line"].implode()
-            title = pl.col(mark).eq_missing(self.cells[places[mark][0]])
+            title = pl.col(first).eq_missing(self.cells[places[first][0]])
             rows = rows.filter(~(title | pl.col("line").is_in(empty)))
         return Table(self.path, rows, self.separator, titles=self.titles), first_line + len(cells)
 
     def _blocks(self) -> list[dict[str, int]]:
         """Split a wide table into one set of columns per sensor. Single columns are in all."""
         places = self.places
-        count = len(places[self.layout.marks[-1]]) if self.layout.marks else 1
+        count = len(places[self.layout.required[-1]]) if self.layout.required else 1
         for column, found in places.items():
             if len(found) not in (1, count):
                 raise InputError(f"{self.path}: the header has {len(found)} columns for {column}")

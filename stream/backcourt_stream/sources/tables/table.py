@@ -140,15 +140,15 @@ def _first_complete(candidates: Iterator[Header]) -> Header | None:
 
 
 def _is_complete(header: Header) -> bool:
-    return header.places.keys() >= set(header.layout.marks)
+    return header.places.keys() >= set(header.layout.required)
 
 
 def _incomplete(header: Header) -> InputError:
     layout = header.layout
     lacking = ", no ".join(
-        " or ".join(map(repr, layout.columns[mark][:2]))
-        for mark in layout.marks
-        if mark not in header.places
+        " or ".join(map(repr, layout.columns[column][:2]))
+        for column in layout.required
+        if column not in header.places
     )
     return InputError(f"{header.path}: not a table of {layout.name}: no column {lacking}")
 
@@ -204,6 +204,6 @@ def _text_candidates(
             cells = tuple(next(csv.reader([names], delimiter=separator, skipinitialspace=True)))
             for layout in layouts:
                 header = Header(path, layout, cells, separator, number, offset, newline, codec)
-                if "\0" in line[0] and layout.marks and _is_complete(header):
+                if "\0" in line[0] and layout.required and _is_complete(header):
                     raise wrong_encoding(path, codec, "utf-16")
                 yield header
