@@ -30,7 +30,7 @@ from backcourt_stream.api.access import BENCH, WRITE
 from backcourt_stream.api.responses import endpoint, query, raw_body, route
 from backcourt_stream.api.timeline import Timelines
 from backcourt_stream.feed.amender import MAX_CORRECTIONS
-from backcourt_stream.library import amendments, results
+from backcourt_stream.library import amendments
 from backcourt_stream.library.library import Library
 from backcourt_stream.runtime import wire
 
@@ -106,7 +106,7 @@ def correction_routes(
         else:
             model = await backend.model()
             message = shot_correction(record, model.names if model else {}, secrets.token_hex(8))
-            await asyncio.to_thread(_keep, library, message)
+            await asyncio.to_thread(library.correct, message.match, message)
         return Response(status_code=status.HTTP_202_ACCEPTED)
 
     return [
@@ -151,9 +151,3 @@ def _id_on_feed(library: Library, match: str) -> str | None:
             if amendments.latest_playing(db, source)[1] == match:
                 return str(source)
     return None
-
-
-def _keep(library: Library, correction: ShotCorrection) -> None:
-    with library.writing() as db:
-        amendments.add_correction(db, correction, None, correction.match)
-        results.refresh_attacks(db, correction.match)

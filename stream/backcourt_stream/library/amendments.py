@@ -24,22 +24,31 @@ def add_correction(
     db.execute("INSERT OR IGNORE INTO corrections VALUES (?, ?, ?, ?)", row)
 
 
-def corrections_of(db: sqlite3.Connection, match: str) -> Iterator[ShotCorrection]:
-    """Yield the corrections of a finished match and of all its playings, oldest first."""
-    return _corrections(db, "WHERE ? IN (corrections.match, playings.match)", match)
+def corrections_of(
+    db: sqlite3.Connection, match: str, playing: int | None = None
+) -> Iterator[ShotCorrection]:
+    """Yield the corrections of a finished match and of all its playings, oldest first.
+
+    `playing` is one that is about to become that match.
+    """
+    return _corrections(db, match, playing)
 
 
 def all_corrections(db: sqlite3.Connection) -> Iterator[ShotCorrection]:
     """Yield every match's corrections, oldest first, under the id that its moves have."""
-    return _corrections(db, "")
+    return _corrections(db, None, None)
 
 
-def _corrections(db: sqlite3.Connection, condition: str, *values: str) -> Iterator[ShotCorrection]:
-    query = f"""
-        SELECT coalesce(corrections.match, playings.match), data
-        FROM corrections LEFT JOIN playings USING (playing) {condition} ORDER BY corrections.rowid
+def _corrections(
+    db: sqlite3.Connection, id: str | None, playing: int | None
+) -> Iterator[ShotCorrection]:
+    query = """
+        SELECT coalesce(?1, corrections.match, playings.match), data
+        FROM corrections LEFT JOIN playings USING (playing)
+        WHERE ?1 IS NULL OR ?1 IN (corrections.match, playings.match) OR playing = ?2
+        ORDER BY corrections.rowid
     """
-    for finished, data in db.execute(query, values).fetchall():
+    for finished, data in db.execute(query, (id, playing)).fetchall():
         with suppress(DamageError):  # the server reports it when it verifies the library
             correction = msgspec.msgpack.decode(verified(data), type=ShotCorrection)
             match = finished or correction.match

@@ -14,6 +14,7 @@ from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.recording import Recording
 from backcourt_models.records import Team
 from backcourt_stream.library import results
+from backcourt_stream.library.amendments import corrections_of
 from backcourt_stream.library.checksums import DamageError, is_intact
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.library import Library
@@ -77,10 +78,6 @@ class Finished:
         self.recording, self.fingerprint = recording, fingerprint
         self._log, self._archive = log, archive
         self._chunks = list(chunks_of(recording.frames))
-        self._results: dict[results.Kind, object] = {
-            "timeline": (recording.start, recording.timeline),
-            "fingerprint": fingerprint,
-        }
 
     def keep(self, library: Library, playing: int | None = None) -> Match:
         """Store the match in place of any other recording of it, unless that one is fuller.
@@ -90,20 +87,22 @@ class Finished:
         """
         while True:  # the rows are made before the write begins, and again if another came between
             with library.reading() as db:
-                ids = results.ids(db)
+                revision = results.revision(db)
                 known = find(db, self.recording, self.fingerprint)
                 match = self._described(results.matches(db), known)
-            is_poorer = known is not None and self.fingerprint.lacks(known.fingerprint)
-            packed, archive = ({}, []) if is_poorer else self._rows(match)
+                is_poorer = known is not None and self.fingerprint.lacks(known.fingerprint)
+                packed, archive = ({}, []) if is_poorer else self._rows(db, match, playing)
             with library.writing() as db:
-                if results.ids(db) != ids:
+                if results.revision(db) != revision:
                     continue
                 if not is_poorer:
-                    return self._write(db, match, playing, packed, archive)
-                if playing is not None:
+                    self._write(db, match, playing, packed, archive)
+                elif playing is not None:
                     db.execute("DELETE FROM archive WHERE match = ?", (playing,))
                     results.link(db, playing, match.id, None)
-                return results.read(db, match.id, "match", Match)
+            if is_poorer:  # the playing may have brought corrections
+                library.correct(match.id)
+            return library.match(match.id)
 
     def _described(self, matches: list[Match], known: Known | None) -> Match:
         start, t_ms, state = self.recording.start, self.recording.frames.t_ms, self._log.state
@@ -130,15 +129,20 @@ class Finished:
             tracked=bool(self.recording.frames.tracks),
         )
 
-    def _rows(self, match: Match) -> tuple[dict[results.Kind, bytes], list[tuple[object, ...]]]:
-        log = self._log
+    def _rows(
+        self, db: sqlite3.Connection, match: Match, playing: int | None
+    ) -> tuple[dict[results.Kind, bytes], list[tuple[object, ...]]]:
+        messages = whole_log(self._log)
         if match.id != self.recording.start.match:
-            log = MatchLog(with_match_name(whole_log(log), match.id))
-        pieces = [entry.attack for entry in self._archive if entry.attack]
-        own: dict[results.Kind, object] = {
-            "match": match,
-            "log": whole_log(log),
-            "shapes": shapes_of(log.attacks(), pieces),
+            messages = list(with_match_name(messages, match.id))
+        log = results.amended_log(db, [*messages, *corrections_of(db, match.id, playing)])
+        own = results.listing(match, log) | {
+            "log": messages,
+            "shapes": shapes_of(
+                log.attacks(), [each.attack for each in self._archive if each.attack]
+            ),
+            "timeline": (self.recording.start, self.recording.timeline),
+            "fingerprint": self.fingerprint,
         }
         archive = [
             ArchiveEntry(
@@ -148,8 +152,7 @@ class Finished:
             )
             for entry in self._archive
         ]
-        packed = {kind: results.pack(value) for kind, value in (self._results | own).items()}
-        return packed, [archive_row(entry, 0)[1:] for entry in archive]
+        return results.pack(own), [archive_row(entry, 0)[1:] for entry in archive]
 
     def _write(
         self,
@@ -158,7 +161,7 @@ class Finished:
         playing: int | None,
         packed: Mapping[results.Kind, bytes],
         archive: list[tuple[object, ...]],
-    ) -> Match:
+    ) -> None:
         results.forget(db, match.id, ["results", "tracks"])
         if playing is None:
             insert = "INSERT INTO matches VALUES (NULL, ?, 0, 'added') RETURNING id"
@@ -167,7 +170,4 @@ class Finished:
         db.executemany(INSERT_ARCHIVED, ((playing, *row) for row in archive))
         chunks = ((match.id, *chunk) for chunk in self._chunks)
         db.executemany("INSERT INTO tracks VALUES (?, ?, ?, ?)", chunks)
-        for kind, value in packed.items():
-            results.write(db, match.id, kind, value)
-        results.refresh_attacks(db, match.id)
-        return results.read(db, match.id, "match", Match)
+        results.write(db, match.id, packed)

@@ -12,9 +12,11 @@ from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import MatchLog
+from backcourt_models.messages import ShotCorrection
 from backcourt_models.records import Frames, Lineup, MatchStart, Period, Player, ScoutEvent
 from backcourt_models.sport import sport_named
 from backcourt_stream.library import playlists, results
+from backcourt_stream.library.amendments import add_correction
 from backcourt_stream.library.location import default_folder
 from backcourt_stream.library.names import with_team_ids
 from backcourt_stream.library.schema import (
@@ -140,6 +142,20 @@ class Library:
             frames = read_frames(db, match, start_ms, end_ms)
         entries = tuple(replace(entry, match=match) for entry in timeline)
         return Recording(replace(start, match=match), frames, entries)
+
+    def correct(self, match: str, correction: ShotCorrection | None = None) -> None:
+        """List a match's attacks as its corrections have them, and keep a further one."""
+        while True:  # listing takes long, so it is done before the write, and again if need be
+            with self.reading() as db:
+                revision, log = results.revision(db), results.match_log(db, match)
+                if correction:
+                    log.add(correction)
+                packed = results.pack(results.listing(results.read(db, match, "match", Match), log))
+            with self.writing() as db:
+                if results.revision(db) == revision:
+                    if correction:
+                        add_correction(db, correction, None, match)
+                    return results.write(db, match, packed)
 
     def remove(self, match: str) -> None:
         """Delete a match with all that was kept of it, and all that people have added to it."""

@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from compression import zstd
 from functools import cache
 from typing import Literal
@@ -23,12 +23,14 @@ Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes"]
 logger = logging.getLogger(__name__)
 
 
-def pack(value: object) -> bytes:
-    return with_checksums(zstd.compress(msgspec.msgpack.encode(value), 1))
+def pack(values: Mapping[Kind, object]) -> dict[Kind, bytes]:
+    encoded = {kind: msgspec.msgpack.encode(value) for kind, value in values.items()}
+    return {kind: with_checksums(zstd.compress(data, 1)) for kind, data in encoded.items()}
 
 
-def write(db: sqlite3.Connection, match: str, kind: Kind, packed: bytes) -> None:
-    db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", (kind, match, packed))
+def write(db: sqlite3.Connection, match: str, packed: Mapping[Kind, bytes]) -> None:
+    rows = ((kind, match, data) for kind, data in packed.items())
+    db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
 
 
 def read[Value](db: sqlite3.Connection, match: str, kind: Kind, type: type[Value]) -> Value:
@@ -75,7 +77,11 @@ def forget(db: sqlite3.Connection, match: str, tables: Iterable[str]) -> None:
 
 def match_log(db: sqlite3.Connection, match: str) -> MatchLog:
     """Return a match's log. Everything that shows or counts a kept match gets it here."""
-    log = MatchLog([*read(db, match, "log", list[Message]), *corrections_of(db, match)])
+    return amended_log(db, [*read(db, match, "log", list[Message]), *corrections_of(db, match)])
+
+
+def amended_log(db: sqlite3.Connection, messages: Iterable[Message]) -> MatchLog:
+    log = MatchLog(messages)
     log.source.names = tactic_names(db)
     return log
 
@@ -98,16 +104,20 @@ def attacks(db: sqlite3.Connection, matches: Iterable[Match]) -> Iterator[list[L
         yield found
 
 
-def refresh_attacks(db: sqlite3.Connection, id: str) -> None:
-    """List a match's attacks and score again from `match_log`, in the caller's transaction.
+def listing(match: Match, log: MatchLog) -> dict[Kind, object]:
+    """Return what a search reads of a match: its attacks, and itself with their count and score.
 
     Plays are listed by their clusters' keys, so that no edit of the playbook changes the list.
     """
-    match, log = read(db, id, "match", Match), match_log(db, id)
     log.source.names = {
         key: replace(naming, name=key, dismissed=False) for key, naming in log.source.names.items()
     }
     attacks, score = listed_attacks(match, log), log.score
     goals = None if score is None else tuple(score.get(team.id, 0) for team in match.teams)
-    write(db, id, "attacks", pack(attacks))
-    write(db, id, "match", pack(replace(match, goals=goals, attacks=len(attacks))))
+    return {"attacks": attacks, "match": replace(match, goals=goals, attacks=len(attacks))}
+
+
+def revision(db: sqlite3.Connection) -> object:
+    """Return a value that changes whenever a match is stored, corrected or removed."""
+    query = "SELECT count(*), max(rowid) FROM"
+    return [db.execute(f"{query} {table}").fetchone() for table in ("playings", "corrections")]

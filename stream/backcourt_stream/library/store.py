@@ -17,10 +17,11 @@ from backcourt_models.messages import ShotCorrection
 from backcourt_models.move_archive import ArchiveEntry, encode_entry
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import decode_model
-from backcourt_stream.library import amendments, examples, queries, results
+from backcourt_stream.library import amendments, examples, queries
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.chunks import Chunk, Entry
 from backcourt_stream.library.dead_letters import MAX_DEAD_LETTERS, DeadLetter
+from backcourt_stream.library.library import Library
 from backcourt_stream.library.schema import connect
 
 CHUNK_BYTES = 2**19
@@ -209,9 +210,13 @@ class Store:
 
     def refresh_attacks(self, source_id: str) -> None:
         """List a corrected match's attacks again, if it has ended and is in the library."""
-        with self.transaction() as db, suppress(InputError):  # verification reports damage
-            if match := amendments.latest_playing(db, source_id)[1]:
-                results.refresh_attacks(db, match)
+        with self.transaction() as db:
+            match = amendments.latest_playing(db, source_id)[1]
+        if match:
+            with suppress(
+                InputError
+            ):  # verification reports damage, and the next write a full disk
+                Library(self.folder).correct(match)
 
     def use_names(self, names: Names) -> None:
         with self.transaction() as db:
