@@ -29,7 +29,12 @@ ROWS = {
     "training": "default_method",
 }
 """Each row is the function of its name in that module. The longest come last."""
-ON_REQUEST = {"commands": "commands", "league": "default_method", "findings": "findings"}
+ON_REQUEST = {
+    "commands": "commands",
+    "league": "default_method",
+    "findings": "findings",
+    "library": "library",
+}
 """These take minutes each."""
 
 

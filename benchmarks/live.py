@@ -92,11 +92,11 @@ def clients(rig: Rig) -> Iterator[Figure]:
             address = f"{url}/feed?match={match.match}"
             others = [await connect(address, proxy=None) for _ in range(count - stalled)]
             sender = await stack.enter_async_context(sending(url))
-            return await _played([match], sender.send, others)
+            return await played([match], sender.send, others)
 
     with running("serve", "--model", rig.model, "--data", rig.folder / "serve") as server:
         sent, inboxes = asyncio.run(run(_socket_url(server)))
-    seconds = [delay.seconds for delay in _delays(rig, [match], sent, inboxes)]
+    seconds = [delay.seconds for delay in delays_of(rig, [match], sent, inboxes)]
     work = f"One match to {count} clients, {stalled} stalled: p99 for the others"
     yield within(work, np.percentile(seconds, 99), 0.1)
 
@@ -112,7 +112,7 @@ def _over_kafka(rig: Rig, matches: list[Frames]) -> tuple[list[Delay], np.ndarra
                 await producer.send(f"{prefix}.input", wire.encode(record), record.match.encode())
 
             client = await connect(f"{url}/feed", proxy=None, max_size=None)
-            return await _played(matches, send, [client])
+            return await played(matches, send, [client])
 
     with (
         running("feed", *options) as feed,
@@ -126,10 +126,10 @@ def _over_kafka(rig: Rig, matches: list[Frames]) -> tuple[list[Delay], np.ndarra
         before = used()
         sent, inboxes = asyncio.run(run(_socket_url(feed)))
         spent = used() - before
-    return _delays(rig, matches, sent, inboxes), spent[:2] / spent[2]
+    return delays_of(rig, matches, sent, inboxes), spent[:2] / spent[2]
 
 
-async def _played(
+async def played(
     matches: list[Frames], send: Send, listeners: list[ClientConnection]
 ) -> tuple[np.ndarray, list[Inbox]]:
     """Return when each match's each frame was due to be sent, and what each client got when.
@@ -165,7 +165,9 @@ async def _listen(client: ClientConnection, matches: int) -> Inbox:
     return inbox
 
 
-def _delays(rig: Rig, matches: list[Frames], due: np.ndarray, inboxes: list[Inbox]) -> list[Delay]:
+def delays_of(
+    rig: Rig, matches: list[Frames], due: np.ndarray, inboxes: list[Inbox]
+) -> list[Delay]:
     """Analyze the matches here, to learn each message's deciding frame. All must have arrived."""
     model, decided = load_model(rig.model), {}
     for match, times in zip(matches, due, strict=True):
