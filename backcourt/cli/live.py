@@ -39,7 +39,14 @@ def serve(
     from backcourt_stream.runtime.serve import serving
 
     data = _data_folder(data, port)
-    service = serving(model, port=port, access=access, data=data, checkpoint_s=checkpoint_seconds)
+    service = serving(
+        model,
+        port=port,
+        access=access,
+        data=data,
+        checkpoint_s=checkpoint_seconds,
+        open_study=_open_study,
+    )
     run_until_signalled(service, partial(_announce_feed, data))
 
 

@@ -65,6 +65,12 @@ def known_plays(model: TacticModel | None) -> list[KnownPlay]:
     return [KnownPlay(*each) for each in zip(*own, strict=True)]
 
 
+def is_only_taught(model: TacticModel | None) -> bool:
+    """Whether a model was never trained, but has only had lessons."""
+    keys = [play.key for play in known_plays(model)]
+    return bool(model and keys and not model.moves) and all(key.endswith(TAUGHT) for key in keys)
+
+
 def with_lesson(model: TacticModel, lesson: Lesson) -> TacticModel:
     """Return a model that has learned a lesson. It is the same one if there was nothing new."""
     plays = {
