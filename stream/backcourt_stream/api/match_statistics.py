@@ -1,6 +1,7 @@
 """The figures of the time-out view and the shot map, which the pages only draw."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -8,13 +9,23 @@ from backcourt_models.actions import OWN_KIND, Action, pattern_name
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.match_log import Attack, Coverage
 from backcourt_models.messages import Side, Situation
-from backcourt_models.statistics import Counts, GoalRate, count, count_by, grouped, shot_rate
+from backcourt_models.statistics import Counts, count, count_attacks_by, count_by, grouped, pace
+from backcourt_stream.api.match_findings import Findings
 from backcourt_stream.api.playbook_view import Habit, PlaybookView, SideView
 from backcourt_stream.api.timeline import Timeline
 
 RECENT_MS = 600_000
 USUAL_MOVES = 20
 """If the model has fewer of a team's own moves than this, all teams' moves stand in for them."""
+CIRCUMSTANCES: dict[str, Callable[[Attack], object]] = {
+    "first wave": lambda attack: attack.wave == "first",
+    "second wave": lambda attack: attack.wave == "second",
+    "short-handed": lambda attack: (attack.suspended_for or 0) > (attack.suspended_against or 0),
+    "player more": lambda attack: (attack.suspended_for or 0) < (attack.suspended_against or 0),
+    "empty goal": lambda attack: attack.empty_goal,
+    "after time-out": lambda attack: attack.after_timeout,
+}
+"""The kinds of attack that are counted apart, as the attackers see them. They may overlap."""
 
 
 class Selection(Struct, frozen=True):
@@ -24,14 +35,11 @@ class Selection(Struct, frozen=True):
     side: Side = "offence"
     recent: bool = False
     """Only the last ten minutes: of the match clock where there is one, so not of a break."""
+    period: int | None = None
     situation: Situation | None = None
-
-
-class Usual(Struct):
-    """How a tactic figures in the model's training matches."""
-
-    share: float
-    per_shot: GoalRate | None
+    findings: bool = False
+    about: str | None = None
+    """The team that the findings are about, if not the likely opponent."""
 
 
 class Row(Struct, kw_only=True):
@@ -41,10 +49,11 @@ class Row(Struct, kw_only=True):
     is_tactic: bool
     counts: Counts
     share: float
-    """Of the team's plays and shots, which is all that a model keeps of a match."""
-    formations: dict[str, int]
+    """Of the actions in all rows."""
+    formations: list[tuple[str, Counts]]
     latest_shot: str | None
-    usual: Usual | None
+    usual: float | None
+    """Its share in the team's earlier matches, or else in the model's."""
 
 
 class TeamFigures(Struct, kw_only=True):
@@ -53,25 +62,59 @@ class TeamFigures(Struct, kw_only=True):
     team: str
     totals: Counts
     formations: list[tuple[str, Counts]]
+    """The attacks by the formation that they met, without the fast breaks."""
+    circumstances: list[tuple[str, Counts]]
     rows: list[Row]
-    """What the team has run, and then what it usually runs and has not."""
-    usual_is_own: bool | None
-    """Whether `usual` is this team's, and not that of all teams. None without a playbook."""
+    """What the team has run, the commonest first, and then what it usually runs and has not."""
+    usual_from: str | None
+    """What `usual` is taken from, in words. None if there is nothing to take it from."""
     shots: list[str]
 
 
 class Figures(Struct):
-    teams: list[TeamFigures]
-    situations: list[Situation]
-    """All that the match has had, whatever is selected."""
+    teams: list[TeamFigures] = []
+    pace: float | None = None
+    situations: list[Situation] = []
+    periods: list[int] = []
+    """These two have all that the match has had, whatever is selected."""
+    findings: Findings | None = None
 
 
-def figures_of(timeline: Timeline, selection: Selection, playbook: PlaybookView | None) -> Figures:
+type _Filter = Callable[[Action], bool]
+type _Key = tuple[str, bool]
+"""A row's name, and whether that is a tactic's."""
+
+
+def attacks_in_span(timeline: Timeline, selection: Selection) -> list[Attack]:
+    """Return both teams' attacks in the selected period, or that ended in the last ten minutes."""
+    attacks = [a for a in timeline.log.attacks() if selection.period in (None, a.period)]
+    if not selection.recent:
+        return attacks
+    history, clock = timeline.history, MatchClock(timeline.log.scoreboards)
+    now_ms = max(history.t_ms, history.frame[0]) if history.frame else history.t_ms
+
+    def age_ms(t_ms: int) -> int:
+        (_, then), (_, now) = map(clock.period_and_clock, (t_ms, now_ms))
+        return now_ms - t_ms if then is None or now is None else now - then
+
+    return [attack for attack in attacks if age_ms(attack.end_ms) <= RECENT_MS]
+
+
+def figures_of(
+    timeline: Timeline,
+    selection: Selection,
+    playbook: PlaybookView | None,
+    earlier: Mapping[str, Sequence[Attack]],
+) -> Figures:
     """Count a match for both teams. A playbook for another sport is not used."""
-    log, state = timeline.log, timeline.log.state
+    log, state, situation = timeline.log, timeline.log.state, selection.situation
     if state is None:
-        return Figures([], [])
-    attacks, where = log.attacks(), _filter(timeline, selection)
+        return Figures()
+
+    def where(action: Action) -> bool:
+        return situation in (None, action.situation)
+
+    attacks = attacks_in_span(timeline, selection)
     view = playbook.side(selection.side) if playbook and playbook.sport == state.sport else None
     teams = []
     for team, other in zip(state.teams, reversed(state.teams), strict=True):
@@ -79,118 +122,93 @@ def figures_of(timeline: Timeline, selection: Selection, playbook: PlaybookView 
         is_known = selection.side == "offence" or other != team
         own = [attack for attack in attacks if attack.team == attackers and is_known]
         coverage = log.coverage(attackers) if is_known else Coverage()
-        rows, usual_is_own = _rows(own, where, selection, team.id, view, has_shots=coverage.shots)
-        formations = count_by(own, lambda action: action.formation, where)
+        table = _Table(selection, view, where, has_shots=coverage.shots)
+        usual, usual_from = table.usual(team.id, earlier.get(team.id, ())) if own else ({}, None)
+        whole = [attack for attack in own if situation in (None, attack.situation)]
+        formations = count_attacks_by(whole, lambda a: None if a.wave == "first" else a.formation)
+        kinds = ((name, list(filter(holds, whole))) for name, holds in CIRCUMSTANCES.items())
         teams.append(
             TeamFigures(
                 team=team.id,
-                totals=count(own, where, coverage=coverage),
+                totals=count(own, where if situation else None, coverage=coverage),
                 formations=[(name, its) for name, its in formations.items() if name],
-                rows=rows,
-                usual_is_own=usual_is_own,
+                circumstances=[(name, count(some)) for name, some in kinds if some],
+                rows=list(table.rows(own, usual)),
+                usual_from=usual_from,
                 shots=[action.shot.id for action in _actions(own, where) if action.shot],
             )
         )
-    situations = {action.situation for action in _actions(attacks, None)}
-    return Figures(teams, sorted(filter(None, situations)))
-
-
-type _Filter = Callable[[Action], bool] | None
-
-
-def _filter(timeline: Timeline, selection: Selection) -> _Filter:
-    if not (selection.recent or selection.situation):
-        return None
-    history = timeline.history
-    now_ms = max(history.t_ms, history.frame[0]) if history.frame else history.t_ms
-    _, clock_ms = MatchClock(timeline.log.scoreboards).period_and_clock(now_ms)
-
-    def accepts(action: Action) -> bool:
-        age_ms = now_ms - action.t_ms
-        if clock_ms is not None and action.clock_ms is not None:
-            age_ms = clock_ms - action.clock_ms
-        in_span = not selection.recent or age_ms <= RECENT_MS
-        return in_span and selection.situation in (None, action.situation)
-
-    return accepts
+    situations = {action.situation for attack in log.attacks() for action in attack.actions}
+    periods = {attack.period for attack in log.attacks()}
+    return Figures(
+        teams, pace(attacks), sorted(filter(None, situations)), sorted(filter(None, periods))
+    )
 
 
 def _actions(attacks: Sequence[Attack], where: _Filter) -> list[Action]:
-    return [a for attack in attacks for a in attack.actions if where is None or where(a)]
+    return [action for attack in attacks for action in attack.actions if where(action)]
 
 
-def _rows(
-    attacks: Sequence[Attack],
-    where: _Filter,
-    selection: Selection,
-    team: str,
-    view: SideView | None,
-    *,
-    has_shots: bool,
-) -> tuple[list[Row], bool | None]:
-    # An ended match keeps the names that it had, and the playbook has today's.
-    names = {id: each.name for each in view.tactics for id in each.ids} if view else {}
+class _Table:
+    """Which actions one team's table lists, and under which names."""
 
-    def key(action: Action) -> tuple[str, bool]:
-        if selection.side == "offence":
-            return names.get(action.tactic or "", action.name), action.tactic is not None
+    def __init__(
+        self, selection: Selection, view: SideView | None, where: _Filter, *, has_shots: bool
+    ) -> None:
+        self._selection, self._view, self._where = selection, view, where
+        self._is_offence, self._has_shots = selection.side == "offence", has_shots
+        # An ended match keeps the names that it had, and the playbook has today's.
+        self._names = {id: each.name for each in view.tactics for id in each.ids} if view else {}
+
+    def key(self, action: Action) -> _Key:
+        if self._is_offence:
+            return self._names.get(action.tactic or "", action.name), action.tactic is not None
         tactic = action.defence.tactic if action.defence else None
-        return names.get(tactic or "", pattern_name(action)), tactic is not None
+        return self._names.get(tactic or "", pattern_name(action)), tactic is not None
 
-    def is_listed(action: Action) -> bool:
+    def lists(self, action: Action) -> bool:
         """A defence is recognised only at a shot. Without a ball, only the plays are seen."""
-        if where and not where(action):
-            return False
-        if selection.side == "defence":
-            return action.shot is not None
-        return has_shots or action.tactic is not None
+        is_seen = (self._has_shots or action.tactic) if self._is_offence else action.shot
+        return bool(is_seen) and self._where(action)
 
-    def kept(actions: list[Action]) -> int:
-        return sum(bool(action.tactic or action.shot) for action in actions)
-
-    usual, is_own = _usual(view, team, selection.situation) if view else ({}, None)
-    if not has_shots:  # so the usual shares have to be those among the plays too
-        plays = {each: its for each, its in usual.items() if each[1] and its.share}
-        whole = sum(its.share for its in plays.values())
-        usual = {each: Usual(its.share / whole, its.per_shot) for each, its in plays.items()}
-        usual = usual if selection.side == "offence" and attacks else {}
-    counts, actions = count_by(attacks, key, is_listed), _actions(attacks, is_listed)
-    groups = grouped(actions, key)
-    unseen = sorted(usual.keys() - groups.keys(), key=lambda each: (-usual[each].share, each))
-    listed = sorted(groups, key=lambda each: not each[1] and each[0] not in OWN_KIND.values())
-    rows, total = [], max(kept(actions), 1)
-    for name, is_tactic in listed + [each for each in unseen if usual[each].share]:
-        group = groups.get((name, is_tactic), [])
-        formations = grouped(group, lambda action: action.formation).items()
-        rows.append(
-            Row(
-                name=name,
-                is_tactic=is_tactic,
-                counts=counts.get((name, is_tactic)) or count([]),
-                share=kept(group) / total,
-                formations={formation: len(some) for formation, some in formations if formation},
+    def rows(self, attacks: Sequence[Attack], usual: Mapping[_Key, float]) -> Iterator[Row]:
+        counts, actions = count_by(attacks, self.key, self.lists), _actions(attacks, self.lists)
+        groups = grouped(actions, self.key)
+        met = count_by(attacks, lambda action: (self.key(action), action.formation), self.lists)
+        unseen = (key for key in usual if key not in groups and key[1])
+        for key in [*groups, *sorted(unseen, key=lambda key: (-usual[key], key))]:
+            group = groups.get(key, [])
+            yield Row(
+                name=key[0],
+                is_tactic=key[1],
+                counts=counts.get(key) or count([]),
+                share=len(group) / max(len(actions), 1),
+                formations=[(name, its) for (own, name), its in met.items() if name and own == key],
                 latest_shot=next((a.shot.id for a in reversed(group) if a.shot), None),
-                usual=usual.get((name, is_tactic)),
+                usual=usual.get(key),
             )
-        )
-    return rows, is_own
 
+    def usual(self, team: str, earlier: Sequence[Attack]) -> tuple[dict[_Key, float], str | None]:
+        """Each row's usual share, and what that is taken from."""
+        earlier = [attack for attack in earlier if attack.coverage.plays and self._is_offence]
+        if times := Counter(map(self.key, _actions(earlier, self.lists))):
+            matches = len({attack.match for attack in earlier})
+            source = "their last match" if matches == 1 else f"their last {matches} matches"
+            return {key: its / times.total() for key, its in times.items()}, source
+        if self._view is None or not (self._has_shots or self._is_offence):
+            return {}, None
+        view = self._view
+        is_own = sum(habit.moves for habit in view.habits if habit.team == team) >= USUAL_MOVES
 
-def _usual(
-    view: SideView, team: str, situation: Situation | None
-) -> tuple[dict[tuple[str, bool], Usual], bool]:
-    """Each tactic's share and return in the model's matches, and whether they are the team's."""
-    is_own = sum(habit.moves for habit in view.habits if habit.team == team) >= USUAL_MOVES
+        def moves(habits: Sequence[Habit]) -> int:
+            chosen = (h for h in habits if self._selection.situation in (None, h.situation))
+            return sum(habit.moves for habit in chosen if habit.team == team or not is_own)
 
-    def moves(habits: list[Habit]) -> list[Habit]:
-        chosen = (h for h in habits if situation in (None, h.situation))
-        return [h for h in chosen if h.team == team or not is_own for _ in range(h.moves)]
-
-    everything = moves(view.habits)
-    groups = {(each.name, True): moves(each.habits) for each in view.tactics if not each.dismissed}
-    groups[OWN_KIND["fast break"], False] = [h for h in everything if h.situation == "fast break"]
-    return {
-        key: Usual(len(group) / len(everything), shot_rate(move.outcome for move in group))
-        for key, group in groups.items()
-        if everything
-    }, is_own
+        kept = {
+            (each.name, True): moves(each.habits) for each in view.tactics if not each.dismissed
+        }
+        whole = moves(view.habits) if self._has_shots else sum(kept.values())
+        breaks = [habit for habit in view.habits if habit.situation == "fast break"]
+        kept[OWN_KIND["fast break"], False] = moves(breaks)
+        source = f"{'this team' if is_own else 'all teams'} in the model"
+        return {key: its / whole for key, its in kept.items() if its and whole}, source

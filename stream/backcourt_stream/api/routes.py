@@ -17,10 +17,12 @@ from backcourt_stream.api import Backend, vmix
 from backcourt_stream.api.access import BENCH, BROADCAST, WRITE, Access
 from backcourt_stream.api.broadcast import Broadcast, Channel
 from backcourt_stream.api.corrections import correction_routes
+from backcourt_stream.api.earlier_matches import EarlierMatches
 from backcourt_stream.api.editing import Edit, edited, entry_of
 from backcourt_stream.api.joining import Guest, invite
+from backcourt_stream.api.match_findings import findings_about
 from backcourt_stream.api.match_list import MatchList
-from backcourt_stream.api.match_statistics import Selection, figures_of
+from backcourt_stream.api.match_statistics import Selection, attacks_in_span, figures_of
 from backcourt_stream.api.move_search import Archive, MoveSearch
 from backcourt_stream.api.playbook_view import PlaybookViews, clip_of, member_clip
 from backcourt_stream.api.responses import body, endpoint, query
@@ -55,6 +57,7 @@ def api_routes(
 ) -> list[BaseRoute]:
     """Return the routes under `/api`."""
     match_list, timelines, views = MatchList(hub), Timelines(hub), PlaybookViews()
+    earlier = EarlierMatches(library)
     editing = asyncio.Lock()  # or the second of two quick edits would undo the first
 
     async def matches(_: Request) -> object:
@@ -77,7 +80,14 @@ def api_routes(
             with suppress(TransportError):  # the match's own figures need no broker
                 model = await backend.model()
                 playbook = await views.of(model) if model else None
-        return figures_of(timeline, selection, playbook)
+        if public or state is None or not selection.findings:
+            return figures_of(timeline, selection, playbook, {})
+        usual = await asyncio.to_thread(earlier.attacks, state, timeline.log.attacks())
+        figures = figures_of(timeline, selection, playbook, usual)
+        figures.findings = await asyncio.to_thread(
+            findings_about, selection.about, state, attacks_in_span(timeline, selection), usual
+        )
+        return figures
 
     return [
         endpoint("GET", "statistics", BROADCAST, statistics),

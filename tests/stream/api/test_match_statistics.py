@@ -1,5 +1,9 @@
 """The figures that the pages are given."""
 
+from msgspec.structs import replace
+
+from backcourt_models.match_log import MatchLog
+from backcourt_stream.api.match_findings import findings_about
 from backcourt_stream.api.match_statistics import Selection, figures_of
 from backcourt_stream.api.timeline import Timeline
 from backcourt_stream.feed.history import History
@@ -7,13 +11,18 @@ from backcourt_stream.runtime.envelope import Envelope
 from tests.messages import goal_event, play, possession, shot, span, state
 
 
-def figures(*messages, public=False, **selected):
+def timeline_of(messages, public=False):
     history = History("m", "1", set(), 0)
     for number, message in enumerate(messages):
         history.add(Envelope.of(message, "1"), number, 100)
     timeline = Timeline(history, public=public)
     timeline.catch_up()
-    return figures_of(timeline, Selection("m", **selected), None).teams
+    return timeline
+
+
+def figures(*messages, public=False, earlier=None, **selected):
+    timeline = timeline_of(messages, public)
+    return figures_of(timeline, Selection("m", **selected), None, earlier or {}).teams
 
 
 def test_the_last_ten_minutes_are_ten_of_play():
@@ -54,3 +63,62 @@ def test_without_a_ball_the_scouts_goals_count_but_are_in_no_row():
     home, _ = figures(scored, span("a", 0, 30), play("a", 20, 25, "Wall"))
     assert (home.totals.goals, home.totals.shots, home.totals.turnovers) == (1, None, None)
     assert [(row.name, row.counts.goals) for row in home.rows] == [("Wall", None)]
+
+
+def runs(*endings):
+    """An attack of `a` each minute, with a play and an outcome or "lost". `b` answers each."""
+    messages = [state(0, clock=0)]
+    for minute, (name, ending) in enumerate(endings):
+        t = 60 * minute
+        messages += span("a", t, t + 30), (run := play("a", t + 20, t + 25, name))
+        if ending == "lost":
+            messages.append(possession("a", t, t + 26, "turnover", run))
+        else:
+            messages += shot("a", t + 26, ending, run)
+        messages += shot("b", t + 55, "wide")
+    return messages
+
+
+def test_lost_balls_count_in_the_order_and_the_shares_of_the_rows():
+    today = runs(*[("Wall", "goal")] * 2, *[("Cross", "lost")] * 3)
+    earlier = MatchLog(runs(("Wall", "lost"), *[("Kempa", "goal")] * 3)).attacks()
+    home, _ = figures(*today, earlier={"a": [each for each in earlier if each.team == "a"]})
+    rows = [(row.name, row.counts.actions, row.share, row.usual) for row in home.rows]
+    assert rows == [("Cross", 3, 0.6, None), ("Wall", 2, 0.4, 0.25), ("Kempa", 0, 0, 0.75)]
+    assert home.usual_from == "their last match"
+
+
+def test_a_defence_is_credited_with_the_balls_that_it_wins():
+    _, away = figures(*runs(("Wall", "goal"), *[("Cross", "lost")] * 3), side="defence")
+    [(formation, met)] = away.formations
+    assert (formation, met.attacks, met.turnovers_per_attack) == ("6:0", 4, 0.75)
+    assert (met.per_attack.goals, met.per_attack.shots) == (1, 4)
+
+
+def test_a_half_has_only_its_own_attacks():
+    first = state(0, clock=0), *shot("a", 100, "goal")
+    second = state(1000, 1, clock=1800, period=2), *shot("a", 1100, "wide")
+    assert [figures(*first, *second, period=half)[0].shots for half in (1, 2, 3)] == [
+        ["shot 100"],
+        ["shot 1100"],
+        [],
+    ]
+
+
+def test_what_differs_from_the_usual_is_a_finding_and_counts_fill_the_places_left():
+    log = MatchLog(runs(*[("Wall", "goal")] * 9, *[("Cross", "goal")] * 3))
+    usual = MatchLog(runs(*[("Cross", "goal")] * 60)).attacks()
+    usual = [replace(attack, match="earlier") for attack in usual]
+    found = findings_about("a", log.state, log.attacks(), {"a": usual})
+    best, counted = found.best[0], found.commonest[0]
+    assert best.is_solid
+    assert best.sentence.startswith("A run Wall more than usual: 9 of 12 attacks")
+    assert [case.shot for case in best.cases] == [f"shot {60 * n + 26}" for n in range(9)]
+    assert (counted.name, counted.goals, counted.chances) == ("Cross", 3, 3)
+    assert not any(each.is_solid for each in findings_about("a", log.state, log.attacks(), {}).best)
+
+
+def test_the_opponent_is_the_team_that_the_library_has_less_of():
+    log = MatchLog(runs(("Wall", "goal")))
+    assert findings_about(None, log.state, [], {}).team == "b"
+    assert findings_about("nobody", log.state, [], {"b": log.attacks()}).team == "a"

@@ -11,10 +11,11 @@ from msgspec import structs
 from playwright.sync_api import expect
 
 from backcourt_models.messages import MatchState, Network, Play, Possession
-from backcourt_models.records import BALL, Correction, Frames, MatchStart, Team
+from backcourt_models.records import BALL, Correction, Frames, MatchStart, ScoutEvent, Team
 from backcourt_models.tactics import naming
 from backcourt_models.tactics.playbook import playbook
 from backcourt_offline.analysis import analyze_to_end
+from tests.plays import club_match
 from tests.stream.api.club import (
     MARKUP,
     TOKENS,
@@ -158,6 +159,46 @@ def test_the_time_out_view_and_the_shot_map_count_what_the_analyzer_said(page, p
     expect(page.locator(".shotmap.home g.spot")).to_have_count(len(level))
     page.locator(".shotmap.home g.spot").first.press("Enter")
     expect(page.locator(".review .own")).to_be_visible()
+
+
+def test_the_time_out_view_opens_with_three_cards_and_prints_on_one_page(page, played):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.goto(f"{played.url}/#timeout")
+    cards = page.locator(".finding")
+    expect(cards.locator(".court")).to_have_count(3)
+    assert max(cards.evaluate_all("all => all.map(e => e.getBoundingClientRect().bottom)")) < 768
+    assert page.locator(".verdict").count() == (page.locator(".finding.solid").count() == 0)
+    cases = cards.first.locator(".marks i").count()
+    cards.first.click()
+    expect(page.locator("dialog .move")).to_have_count(cases)
+    page.keyboard.press("Escape")
+
+    home, second = teams()[0], club_match(7, 16).truth.periods[1]
+    late = [shot for shot, _ in attacks() if shot.team == home and shot.t_ms > second.start_ms]
+    page.get_by_role("button", name="2nd half").click()
+    expect(page.locator(".runs.home dd").nth(1)).to_have_text(str(len(late)))
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert re.findall(rb"/MediaBox \[0 0 (\d+)", page.pdf(prefer_css_page_size=True)) == [b"594"]
+
+
+def test_the_scoreboard_shows_who_is_out_and_an_empty_goal(page):
+    def event(id, kind, team, seconds, **more):
+        clock = {"t_ms": 1000 * seconds, "clock_ms": 1000 * seconds}
+        return ScoutEvent(match="m", id=id, kind=kind, team=team, **clock, **more)
+
+    start = MatchStart(match="m", teams=(Team("a", "A"), Team("b", "B")))
+    with serve(None) as club:
+        club.send([start, event("1", "suspension", "a", 10, player="4")])
+        page.goto(club.url)
+        club.send([event("2", "keeper_off", "a", 20), event("3", "keeper_on", "b", 21, player="1")])
+        club.send([event("4", "timeout", "a", 40)])
+        home, away = (page.locator(f"#{side}-signs li") for side in ("home", "away"))
+        expect(home).to_have_text(["4 out 1:30", "Empty goal", "Time-out"])
+        expect(away).to_have_text(["GK 1"])
+        club.send([event("5", "keeper_on", "b", 100, player="12")])
+        club.send([event("6", "clock_start", None, 131)])
+        expect(home).to_have_text(["Empty goal", "1 TO"])
+        expect(away).to_have_text(["New GK 12"])
 
 
 def test_one_tap_sets_an_outcome_or_a_tactic_for_every_screen(page):

@@ -171,7 +171,8 @@ def test_each_mark_of_the_shot_map_opens_its_own_shot(page, club):
         const of = (team) => team === "a" ? {shots: ids, totals: {shots: 30, goals: null}} : null;
         const review = ({id}) => opened.push(id);
         for (const main of document.querySelectorAll("main")) main.hidden = main !== view;
-        drawShotMap(view, {match, review, filter: {}, statistics: {of, situations: []}});
+        const statistics = {of, situations: [], periods: []};
+        drawShotMap(view, {match, review, filter: {}, statistics});
         const places = [...view.querySelectorAll("g.spot circle")].map((mark) => {
             const {x, y, width} = mark.getBoundingClientRect();
             return {clientX: x + width / 2, clientY: y + width / 2, bubbles: true};

@@ -21,6 +21,7 @@ import { Scene } from "./scene.js";
 import { drawScoreboard, sides } from "./scoreboard.js";
 import { drawShotMap } from "./shotmap.js";
 import { Statistics } from "./statistics.js";
+import { drawTeamSigns, TEAM_EVENTS } from "./teamsigns.js";
 import { drawTimeout } from "./timeout.js";
 
 const RETRY_MS = 500;
@@ -39,7 +40,7 @@ const bench = {
   scopes: [],
   playbook: null,
   statistics: new Statistics(() => changed.add("statistics")),
-  filter: { recent: false, situation: null, side: "offence" },
+  filter: { recent: false, period: null, situation: null, side: "offence", about: null },
   narrow(change) {
     Object.assign(bench.filter, change);
     changed.add("all");
@@ -70,6 +71,7 @@ function receive(message) {
   match.apply(message);
   if (message.type === "frame") {
     if (!frame || match.hasBall !== hasBall) changed.add("all"); // views differ without a ball
+    if (Math.floor(message.t_ms / 1000) !== Math.floor(frame?.t_ms / 1000)) changed.add("second");
     motion.add(message);
     condition.see(message, match);
   } else changed.add(message.type);
@@ -99,6 +101,8 @@ async function followModel() {
   const playbook = await get("api/playbook").catch(() => undefined);
   if (hash !== playbookOf) return;
   if (playbook === undefined) return setTimeout(() => followModel((playbookOf = null)), RETRY_MS);
+  // This has the server read the earlier matches now, and not when the time-out has begun.
+  if (hash) get("api/statistics", { match: bench.match.id, findings: true }).catch(() => {});
   bench.playbook = playbook?.sport === bench.match.sport ? playbook : null;
   changed.add("all");
 }
@@ -140,6 +144,7 @@ function paintChanges(match, now) {
   const due = (...types) =>
     ["all", "match_state", "retraction", ...types].some((type) => changed.has(type));
   if (due("shot")) drawScoreboard(match);
+  if (due("second", ...TEAM_EVENTS)) drawTeamSigns(match);
   if (due()) followModel();
   if (due("shot", "recognition")) review.draw();
   if (due("shot")) corrections.refresh();
@@ -150,7 +155,8 @@ function paintChanges(match, now) {
   }
   if (view === "timeout" || view === "shots") {
     const side = view === "shots" ? "offence" : bench.filter.side;
-    bench.statistics.follow({ ...bench.filter, side, match: match.id }, due(...ACTIONS), now);
+    const selection = { ...bench.filter, side, findings: view === "timeout", match: match.id };
+    bench.statistics.follow(selection, due(...ACTIONS), now);
   }
   changed.clear();
 }

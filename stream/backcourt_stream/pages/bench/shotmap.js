@@ -3,7 +3,7 @@
 import { canonicalPlace, Court, moveTo, spread } from "../court.js";
 import { html, redraw, svg, teamTitle } from "../dom.js";
 import * as words from "../words.js";
-import { filters } from "./filters.js";
+import { periodChoice, situationChoice, toolbar } from "./filters.js";
 import { sides } from "./scoreboard.js";
 
 const RING = "M0 -1a1 1 0 1 0 .001 0z";
@@ -95,5 +95,5 @@ function panel(bench, team) {
 
 export function drawShotMap(element, bench) {
   const panels = sides(bench.match).map((team) => panel(bench, team));
-  redraw(element, filters(bench), panels);
+  redraw(element, toolbar(periodChoice(bench), situationChoice(bench)), panels);
 }

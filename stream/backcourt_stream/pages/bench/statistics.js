@@ -22,9 +22,22 @@ export class Statistics {
     this.#onChange = onChange;
   }
 
-  /** Every situation that the match has had. */
+  /** Every situation that the match has had, and every period. */
   get situations() {
     return this.#answer?.situations ?? [];
+  }
+
+  get periods() {
+    return this.#answer?.periods ?? [];
+  }
+
+  /** These two are missing if there are no figures for what is selected. */
+  get pace() {
+    return this.error ? null : this.#answer?.pace;
+  }
+
+  get findings() {
+    return this.error ? null : this.#answer?.findings;
   }
 
   /** A team's figures on one side, or undefined if there are none. */
