@@ -43,7 +43,7 @@ function cueRow({ shot, team, name, confidence, age_s }) {
     html("strong", { class: "clip" }, name),
     html(
       "span",
-      { class: "clip grow" },
+      { class: "grow" },
       words.list([
         teams[place].name,
         `confidence ${words.confidence(confidence)}`,
