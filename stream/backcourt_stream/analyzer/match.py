@@ -134,12 +134,12 @@ class MatchAnalyzer:
         """How good the tracking has been."""
         counts = ("decoded", "ball_frames", "late_frames", "impossible_samples")
         frames, with_ball, late, impossible = map(self._state.tracker.read, counts)
-        return Quality(frames, with_ball, late, impossible, self._state.book.lag_ms)
+        return Quality(frames, with_ball, late, impossible, self._state.shots.lag_ms)
 
     @property
     def scout_clock_mismatch(self) -> tuple[int, int] | None:
         """A span of the scout's times whose shots do not fit the positions at all, if any."""
-        return self._state.book.clock_mismatch()
+        return self._state.shots.clock_mismatch()
 
     def push(self, record: Record) -> list[Message]:
         """Take the next record. Raises RecordError, having changed nothing, if it is unusable."""
@@ -185,7 +185,7 @@ class MatchAnalyzer:
         """Fill in a correction's shot, if it lacks that. Raises RecordError for an unknown one."""
         if correction.team is not None or correction.action == "add":
             return correction
-        return with_shot(correction, self._state.book.shown_as(correction.shot))
+        return with_shot(correction, self._state.shots.shown_as(correction.shot))
 
     @property
     def _names(self) -> Names:
@@ -243,9 +243,9 @@ class MatchAnalyzer:
         # A scout's id that the positions do not have says nothing about who shot.
         player = event.player if event.player in squads or not squads else None
         state.teams.scouted.check_room(event)
-        state.book.log(own := replace(event, team=team, player=player))
+        state.shots.log(own := replace(event, team=team, player=player))
         messages = state.scouted_endings.log(own, state.possessions, state.now_ms)
-        state.scoreboard.read(event, t_ms := event.t_ms - (state.book.known_lag_ms or 0))
+        state.scoreboard.read(event, t_ms := event.t_ms - (state.shots.known_lag_ms or 0))
         state.teams.scouted.log(own, t_ms, teams, state.scoreboard)
         messages += state.teams.publish(state.now_ms, state.scoreboard, after_event=True)
         return messages + self._reconcile() + self._match_state()
@@ -254,13 +254,13 @@ class MatchAnalyzer:
         state = self._state
         if not 1 <= period.number <= MAX_PERIODS:
             raise RecordError(f"periods are numbered from 1 to {MAX_PERIODS}")
-        t_ms = period.t_ms - (state.book.known_lag_ms or 0) * period.by_scout
+        t_ms = period.t_ms - (state.shots.known_lag_ms or 0) * period.by_scout
         state.scoreboard.mark(period, t_ms, self._sport)
         messages: list[Message] = []
         if period.phase == "start":
             messages = release_held_back(state, self._model)
         else:  # a late scout let the first seconds of the break pass for play
-            state.book.hide_outside_play(
+            state.shots.hide_outside_play(
                 t_ms + BUZZER_MS * period.by_scout, state.scoreboard.in_play
             )
             revised = state.possessions.end_period(t_ms, state.scoreboard.in_play)
@@ -280,7 +280,7 @@ class MatchAnalyzer:
         state, messages = self._state, list[Message]()
         for found in in_order(detections):
             messages += messages_of(found, state, self._model, self._archive)
-            if found.kind != CATCH and state.book.touched:
+            if found.kind != CATCH and state.shots.touched:
                 messages += self._reconcile()
         return messages
 
@@ -295,26 +295,26 @@ class MatchAnalyzer:
 
     def _reconcile(self) -> list[Message]:
         """Pair shots and events, recover what is overdue, publish, and archive what is final."""
-        state, book, now_ms = self._state, self._state.book, self._state.now_ms
-        book.pair(now_ms)
+        state, shots, now_ms = self._state, self._state.shots, self._state.now_ms
+        shots.pair(now_ms)
         messages, due_ms = recover_overdue(state, self._model)
-        lag_ms = USUAL_LAG_MS if book.known_lag_ms is None else book.known_lag_ms
+        lag_ms = USUAL_LAG_MS if shots.known_lag_ms is None else shots.known_lag_ms
         endings, ending_ms = state.scouted_endings.send_due(
             state.tracker, state.possessions, FOREVER if state.ended else now_ms, lag_ms
         )
         state.wake_ms = min(due_ms, ending_ms, judge_misses(state), now_ms + ARCHIVE_EVERY_MS)
         messages = state.calls.account(messages + endings, self._names, state.newest_ms)
-        messages += book.publish(now_ms)
+        messages += shots.publish(now_ms)
         if (lapses_ms := state.calls.lapses_ms) is not None:
             messages += state.calls.retract(state.newest_ms) if now_ms >= lapses_ms else []
             state.wake_ms = min(state.wake_ms, state.calls.lapses_ms or FOREVER)
         archive_attacks(state, self._archive)
         final_ms = FOREVER if state.ended else NEVER if state.archive_waits else now_ms - OPEN_MS
-        for move in book.release_moves(final_ms):
+        for move in shots.release_moves(final_ms):
             if self._archive is not None:
                 self._archive(move)
         # Pairing can change the score and the list of events without a shot.
-        return messages + self._match_state() if book.entries else messages
+        return messages + self._match_state() if shots.entries else messages
 
     def _match_state(self) -> list[Message]:
         return [*self._state.scoreboard.show(match_state(self._state, self._model))]

@@ -105,9 +105,9 @@ def _play_starts(found: Detection, state: State, model: TacticModel | None) -> l
         messages = release_held_back(state, model)
     if state.tracker.is_alone(found.frame):
         # It is no practice after all, so the throws at this team's goal were its opponents'.
-        keeper_end, attempts = state.tracker.buffers.cursor["keeper_end"][0], state.book.attempts
+        keeper_end, attempts = state.tracker.buffers.cursor["keeper_end"][0], state.shots.attempts
         centre = state.sport.length / 2
-        state.book.hide_outside_play(
+        state.shots.hide_outside_play(
             found.start_ms, lambda t_ms: keeper_end * (attempts[t_ms].shot.x - centre) < 0
         )
     return messages
@@ -124,7 +124,7 @@ def _retract_warm_up(found: Detection, state: State) -> list[Message]:
                 )
             )
     play_time.early_messages, play_time.early_attacks = {}, []
-    state.book.hide_outside_play(NEVER, play_time.covers)
+    state.shots.hide_outside_play(NEVER, play_time.covers)
     return messages
 
 
@@ -194,8 +194,8 @@ def _ball_event(found: Detection, state: State, model: TacticModel | None) -> li
         return possessions.confirm_takeover()
     if found.kind == GAP:
         return possessions.interrupt(found.t_ms)
-    if found.t_ms in state.book.attempts:
+    if found.t_ms in state.shots.attempts:
         return []
-    state.book.add(attempt := recognise(found, state, model))
+    state.shots.add(attempt := recognise(found, state, model))
     shot = attempt.shot
     return possessions.shot(shot.team, shot.t_ms, seven_metre=shot.situation == SEVEN_METRE)

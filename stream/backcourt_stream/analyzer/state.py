@@ -43,7 +43,7 @@ class State:
     tracker: Tracker
     possessions: Possessions
     scoreboard: Scoreboard
-    book: ShotReconciler = field(default_factory=ShotReconciler)
+    shots: ShotReconciler = field(default_factory=ShotReconciler)
     calls: Calls = field(default_factory=Calls)
     play_time: PlayTime = field(default_factory=PlayTime)
     scouted_endings: ScoutedEndings = field(default_factory=ScoutedEndings)
@@ -131,5 +131,6 @@ def _migrated(packed: bytes) -> bytes:
     state["tracker"]["buffers"] = list(buffers.values())
     state["possessions"] = possessions = state.pop("passing")
     possessions["recent"] = sorted(possessions["last_ended"].values(), key=itemgetter("t_ms"))
+    state["shots"] = state.pop("book")
     state["play_time"] = {"spans": [(NEVER, None)]}  # what was sent is not taken for a warm-up
     return msgspec.msgpack.encode(state)

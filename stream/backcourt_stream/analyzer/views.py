@@ -22,7 +22,7 @@ def match_state(state: State, model: TacticModel | None) -> MatchState:
         phase = "warm-up" if board.has_periods else "play"
     else:
         phase = "play" if board.spans[board.period][1] is None else "break"
-    names, goals = {team.id: team.name for team in state.start.teams}, state.book.score
+    names, goals = {team.id: team.name for team in state.start.teams}, state.shots.score
     return MatchState(
         id=f"{state.start.match}:state",
         match=state.start.match,
@@ -36,7 +36,7 @@ def match_state(state: State, model: TacticModel | None) -> MatchState:
         teams=tuple(Team(team, names.get(team, team)) for team in state.tracker.teams),
         players=state.start.roster,
         model=None if model is None else ModelInfo(model.hash, model.simulated),
-        unmatched_events=state.book.unmatched_events,
+        unmatched_events=state.shots.unmatched_events,
     )
 
 

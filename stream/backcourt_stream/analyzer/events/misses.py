@@ -26,9 +26,9 @@ LONGEST_EXTENSION = 1.5
 
 def judge_misses(state: State) -> int:
     """Judge the scouted shots whose flight is over. Returns when the next one's will be."""
-    book, now_ms, next_ms = state.book, state.now_ms, -NEVER
-    for entry in book.unclosed():
-        attempt = entry.shot_ms is not None and book.attempts.get(entry.shot_ms)
+    shots, now_ms, next_ms = state.shots, state.now_ms, -NEVER
+    for entry in shots.unclosed():
+        attempt = entry.shot_ms is not None and shots.attempts.get(entry.shot_ms)
         if not attempt or attempt.flight_judged or attempt.miss:
             continue
         t_ms = attempt.shot.t_ms
@@ -37,7 +37,7 @@ def judge_misses(state: State) -> int:
             ball = ball[np.logical_and.accumulate(~np.isnan(ball[:, 0]))]
             attempt.miss, attempt.flight_judged = _miss(ball, state.sport), True
             attempt.shot = replace(attempt.shot, aim=_aim(ball, state.sport))
-            book.touched.add(t_ms)
+            shots.touched.add(t_ms)
         else:
             next_ms = min(next_ms, t_ms + FLIGHT_MS)
     return next_ms

@@ -71,8 +71,8 @@ def recover_overdue(state: State, model: TacticModel | None) -> tuple[list[Messa
     to come, and the search waits until it cannot be.
     """
     messages: list[Message] = []
-    now_ms, lag_ms, next_ms = state.now_ms, state.book.steady_lag_ms, -NEVER
-    for entry in list(state.book.unpaired()):
+    now_ms, lag_ms, next_ms = state.now_ms, state.shots.steady_lag_ms, -NEVER
+    for entry in list(state.shots.unpaired()):
         event = entry.event
         last_ms = event.t_ms + FARTHEST_MS
         due_ms = last_ms if lag_ms is None else event.t_ms - lag_ms + ON_TIME_MS
@@ -82,11 +82,11 @@ def recover_overdue(state: State, model: TacticModel | None) -> tuple[list[Messa
             window = state.tracker.between(event.t_ms - FARTHEST_MS, last_ms)
             found = _search(state, window, event, final=entry.searched)
             entry.tried_ms, entry.ball_tracked = due_ms, entry.searched and _shows_ball(window)
-            state.book.recount()
+            state.shots.recount()
         if found is not None:
             attempt = recognise(found, state, model, seven_metre=event.seven_metre)
             attempt.recovered, attempt.stands_alone, entry.shot_ms = True, False, found.t_ms
-            state.book.add(attempt)
+            state.shots.add(attempt)
             messages += state.possessions.recovered(attempt.shot.team, found.t_ms)
         elif not entry.searched:
             next_ms = min(next_ms, last_ms, due_ms if now_ms < due_ms else last_ms)
@@ -102,7 +102,7 @@ def _shows_ball(window: Window) -> bool:
 
 def _search(state: State, window: Window, event: ScoutEvent, *, final: bool) -> Detection | None:
     """The likeliest release for an event, or None if the tracking shows none."""
-    lag_ms = state.book.steady_lag_ms
+    lag_ms = state.shots.steady_lag_ms
     expected_ms = event.t_ms - (USUAL_LAG_MS if lag_ms is None else lag_ms)
     reach_ms = 2 * FARTHEST_MS if lag_ms is None else MISTIMED_MS if final else ON_TIME_MS
     candidates = [
@@ -110,7 +110,7 @@ def _search(state: State, window: Window, event: ScoutEvent, *, final: bool) -> 
         for found, seen_thrown in _releases(state, window, event)
         if abs(found.t_ms - expected_ms) <= reach_ms
         and (seen_thrown or final)
-        and all(abs(found.t_ms - t_ms) >= APART_MS for t_ms in state.book.attempts)
+        and all(abs(found.t_ms - t_ms) >= APART_MS for t_ms in state.shots.attempts)
     ]
     return max(
         candidates,

@@ -74,7 +74,7 @@ def attack_of(found: Detection, state: State) -> AttackTracks | None:
     team, start_ms = tracker.teams[found.slot], tracker.time_of(first)
     settled = max(found.frame - RETREAT_FRAMES, (first + found.frame) // 2)
     situation, formation = circumstances(found, settled, state)
-    shots = (attempt.shot for attempt in state.book.attempts.values())
+    thrown = (attempt.shot for attempt in state.shots.attempts.values())
     return AttackTracks(
         match=state.start.match,
         t_ms=start_ms,
@@ -86,7 +86,7 @@ def attack_of(found: Detection, state: State) -> AttackTracks | None:
         tracks=decimetres(excerpt.places).tobytes(),
         holder=excerpt.holder.tobytes(),
         shots_ms=tuple(
-            sorted(s.t_ms for s in shots if start_ms <= s.t_ms <= found.t_ms and s.team == team)
+            sorted(s.t_ms for s in thrown if start_ms <= s.t_ms <= found.t_ms and s.team == team)
         ),
         situation=situation,
         formation=formation,
