@@ -115,7 +115,8 @@ def test_what_differs_from_the_usual_is_a_finding_and_counts_fill_the_places_lef
     assert best.sentence.startswith("A run Wall more than usual: 9 of 12 attacks")
     assert [case.shot for case in best.cases] == [f"shot {60 * n + 26}" for n in range(9)]
     assert (counted.name, counted.goals, counted.chances) == ("Cross", 3, 3)
-    assert not any(each.is_solid for each in findings_about("a", log.state, log.attacks(), {}).best)
+    alone = findings_about("a", log.state, log.attacks(), {})
+    assert not any("usual" in each.sentence for each in alone.best)
 
 
 def test_the_opponent_is_the_team_that_the_library_has_less_of():
