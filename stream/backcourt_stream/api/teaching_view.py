@@ -20,7 +20,7 @@ from backcourt_stream.library.library import Library
 from backcourt_stream.library.likeness import telling_stretch
 from backcourt_stream.library.search import Filters
 
-CANDIDATES = 9
+CANDIDATES = 8
 SHOWN_MARKS = 30
 """Of a play's examples and of its rejections, the latest so many are shown."""
 MOST_ATTACKS = 40
@@ -74,6 +74,7 @@ class _RunningAttack(Struct):
     team: str
     start_ms: int
     end_ms: int
+    shots_ms: tuple[int, ...]
 
 
 class Overview(Struct):
@@ -89,7 +90,7 @@ def overview(library: Library, known: Sequence[KnownPlay]) -> Overview:
     return Overview(
         counts | Counter(example.name for example in marked.examples),
         [
-            _RunningAttack(each.match, each.team, each.t_ms, each.end_ms)
+            _RunningAttack(each.match, each.team, each.t_ms, each.end_ms, each.shots_ms)
             for each in attacks
             if each.end_ms - each.t_ms >= examples.SHORTEST_MS
         ],

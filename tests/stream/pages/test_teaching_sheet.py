@@ -120,7 +120,7 @@ def test_a_run_is_marked_candidates_are_judged_and_the_running_match_knows_it(pa
     page.get_by_label("This is a run of").fill(MARKUP)
     press(page, "Teach")
     cards = page.get_by_role("region", name="Is this a run of it?").locator("figure")
-    expect(cards).to_have_count(9)
+    expect(cards).to_have_count(8)
     expect(cards.first).to_contain_text(f"Recognised as {MARKUP}")
     cards.first.get_by_role("button", name="Yes").click()
     cards.last.get_by_role("button", name="No").click()

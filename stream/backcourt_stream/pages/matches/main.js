@@ -134,7 +134,7 @@ function drawActions() {
     playlist && link(told.reviewAddress({ playlist }), "Watch the playlist"),
     mayWrite && playlist && button("Delete the playlist", remove),
     mayWrite && !playlist && [name, html("button", {}, "Save as a playlist")],
-    mayWrite && button("Save as a play", () => teachResult(search)),
+    mayWrite && button("Save as a play", () => teachResult(search).then(drawAnew)),
   );
 }
 
@@ -191,9 +191,15 @@ function draw() {
   Promise.all([drawAttacks(mine), followChoices()]).catch((error) => mine === turn && fail(error));
 }
 
+/** Teaching may have given a play its name. */
+function drawAnew() {
+  choicesFor = null;
+  draw();
+}
+
 const mayWrite = (await openShell()).includes("write");
 part("teach").hidden = !mayWrite;
-part("teach").addEventListener("click", teachAny);
+part("teach").addEventListener("click", () => teachAny().then(drawAnew));
 try {
   matches = await get("api/library/matches");
   buildFilters();

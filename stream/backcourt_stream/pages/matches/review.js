@@ -197,7 +197,7 @@ function markPlay() {
   change({ from: null, playing: false });
   const [start_ms, end_ms] = [from.t_ms, here.t_ms].sort((a, b) => a - b);
   const around = { start_ms: start_ms - TAIL_MS, end_ms: end_ms + TAIL_MS };
-  teachStretch(around, { match: match.id, start_ms, end_ms });
+  teachStretch(around, { match: match.id, start_ms, end_ms }).then(reload).catch(complain);
 }
 
 function markingControls() {

@@ -153,14 +153,17 @@ async function showPlay(view, name) {
   }
 }
 
+/** Returns once the sheet is closed. */
 async function open(title, content) {
   const view = sheet(title, "teaching");
+  const closed = new Promise((done) => view.element.addEventListener("close", done));
   redraw(view.body, note("One moment…"));
   try {
     redraw(view.body, content(view, await ask("plays")));
   } catch (error) {
     redraw(view.body, note(`${words.sentence(error.message)}.`));
   }
+  await closed;
 }
 
 /** Both have `start_ms` and `end_ms`, and the stretch has its `match`. */
@@ -186,9 +189,10 @@ export const teachAny = () =>
     };
     chooser.append(...attacks.map(option));
     function choose() {
-      const { match, start_ms, end_ms } = attacks[chooser.selectedIndex];
-      const last = { match, start_ms: Math.max(start_ms, end_ms - USUAL_MS), end_ms };
-      redraw(marking, marker(view, overview, { start_ms, end_ms }, last));
+      const attack = attacks[chooser.selectedIndex];
+      const start_ms = Math.max(attack.start_ms, (attack.shots_ms[0] ?? attack.end_ms) - USUAL_MS);
+      const end_ms = Math.min(attack.end_ms, start_ms + USUAL_MS);
+      redraw(marking, marker(view, overview, attack, { match: attack.match, start_ms, end_ms }));
     }
     chooser.addEventListener("change", choose);
     if (attacks.length) choose();
