@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import time
 from contextlib import ExitStack, closing
@@ -22,9 +23,11 @@ from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.feed.history import History
 from backcourt_stream.kafka.partition_processor import partition_of
 from backcourt_stream.kafka.topics import CONTROL_HEADER, PARTITIONS, KafkaSettings
+from backcourt_stream.library.library import Library
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.envelope import Envelope
 from backcourt_stream.sources.sender import sending
+from tests.broker import ReplicatedCluster
 from tests.moves import synthetic_moves
 from tests.needs import TIMEOUT
 from tests.plays import club_match, taught_model
@@ -45,6 +48,8 @@ KILLS, BLOCK, CHECKPOINT_S = (10, 1, "20") if FULL else (1, 10, "3")
 HEAD = (40 if FULL else 1) * 60 * 20
 """Frames that have been played when the trouble starts."""
 RESUME_S = 15
+REPLICATED = bool(os.environ.get("BACKCOURT_TEST_REPLICATED"))
+"""Whether the drills run on three brokers."""
 
 
 @pytest.fixture(scope="module")
@@ -77,10 +82,19 @@ class Installation:
         return playing(matches, f"kafka://{self.kafka}", self.prefix, block=BLOCK, head=HEAD)
 
 
+@pytest.fixture(scope="module")
+def brokers(request, tmp_path_factory):
+    if REPLICATED:
+        with ReplicatedCluster(tmp_path_factory.mktemp("kafka")) as cluster:
+            yield cluster.nodes
+    else:
+        yield [request.getfixturevalue("broker")]
+
+
 @pytest.fixture
-def club(broker):
+def club(brokers):
     with ExitStack() as processes:
-        yield Installation(broker.address, unique(), processes)
+        yield Installation(",".join(each.address for each in brokers), unique(), processes)
 
 
 def send(to, records, **options):
@@ -96,10 +110,10 @@ def undisturbed(matches, model=None):
     return {match.start.match: plain(analyze(match, model)) for match in matches}
 
 
-def test_workers_die_and_join_the_feed_dies_and_the_broker_restarts(club, broker, matches):
+def test_workers_die_and_join_the_feed_dies_and_the_broker_restarts(club, brokers, matches, tmp_path):
     rng, resumed_s = random.Random(0), []
-    workers = [club.start("worker")]
-    with Follower(club.start("feed")) as client:
+    workers, data = [club.start("worker")], tmp_path / "data"
+    with Follower(club.start("feed", "--data", data)) as client:
         with club.play(matches) as sent:
             eventually(lambda: len(client.pictured) == len(matches))
             for _ in range(KILLS):
@@ -113,15 +127,19 @@ def test_workers_die_and_join_the_feed_dies_and_the_broker_restarts(club, broker
                 print(f"caught up {resumed_s[-1]:.1f} s after a worker's death", flush=True)
 
             client.feed.kill()
-            client.feed = club.start("feed")
+            client.feed = club.start("feed", "--data", data)
             client.catch_up(sent)
 
-            broker.stop()
-            broker.start()
-            client.catch_up(sent)
+            for broker in brokers:
+                broker.stop()
+                if REPLICATED:
+                    client.catch_up(sent)
+                broker.start()
+                client.catch_up(sent)
         said = client.whole(matches)
     assert said == undisturbed(matches)
     assert client.connections == 2
+    eventually(lambda: len(Library(data).matches()) == 2)  # the eight are copies of two
     print(f"{sum(map(len, said.values()))} messages")
     assert not FULL or max(resumed_s) < RESUME_S
 
