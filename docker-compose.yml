@@ -89,8 +89,10 @@ services:
     <<: *backcourt
     command: [backcourt, feed]
     ports: ["127.0.0.1:8765:8765"]
+    volumes: ["data:/data", "library:/data/library"]
     environment:
       <<: *server
+      BACKCOURT_DATA: library
       BACKCOURT_WRITE_TOKEN: ${BACKCOURT_WRITE_TOKEN:?run deploy/tokens.sh first}
       BACKCOURT_BENCH_TOKEN: ${BACKCOURT_BENCH_TOKEN:?run deploy/tokens.sh first}
       BACKCOURT_PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:8765}
@@ -156,5 +158,6 @@ services:
 volumes:
   data:
   kafka:
+  library:
   prometheus:
   grafana:

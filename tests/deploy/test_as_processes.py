@@ -20,6 +20,7 @@ from kafka import KafkaProducer
 from websockets.exceptions import InvalidStatus
 
 from backcourt_models.tactics.model_file import load_model
+from backcourt_stream.library.library import Library
 from tests.broker import Broker, BrokerError
 from tests.deploy.compose import (
     PROMETHEUS,
@@ -166,6 +167,11 @@ def test_the_qr_code_holds_the_published_address_and_says_that_no_tablet_reaches
     token = up.host.secrets["BACKCOURT_BENCH_TOKEN"]
     _, invitation = ask(up.feed.url, "invitation", token=token, origin="http://localhost:8765")
     assert (invitation["address"], invitation["reachable"]) == (up.feed.url, False)
+
+
+def test_the_feed_keeps_the_demo_in_its_volume(up):
+    assert "library:/data/library" in str(up.host.services["feed"]["volumes"])
+    eventually(Library(up.host.folder / "library").matches)
 
 
 def test_a_model_that_is_there_is_kept(up):
