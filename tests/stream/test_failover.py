@@ -110,7 +110,9 @@ def undisturbed(matches, model=None):
     return {match.start.match: plain(analyze(match, model)) for match in matches}
 
 
-def test_workers_die_and_join_the_feed_dies_and_the_broker_restarts(club, brokers, matches, tmp_path):
+def test_workers_die_and_join_the_feed_dies_and_the_broker_restarts(
+    club, brokers, matches, tmp_path
+):
     rng, resumed_s = random.Random(0), []
     workers, data = [club.start("worker")], tmp_path / "data"
     with Follower(club.start("feed", "--data", data)) as client:

@@ -1,4 +1,4 @@
-"""Faust's Kafka consumer, adapted. All use of Faust's and aiokafka's private parts is here.
+"""Faust's Kafka consumer, adapted. All use of Faust's private parts is here.
 
 It differs from Faust's own in two ways. It hands the agent a whole fetch as one event, because
 Faust spends several times as long on an event as the analyzer does on a frame. And it commits our

@@ -34,13 +34,12 @@ from backcourt_stream.runtime.lifetime import Service, first_of, running
 from backcourt_stream.runtime.metrics import FeedMetrics, RecordMetrics, new_registry
 from backcourt_stream.runtime.model_watch import ModelWatch
 from backcourt_stream.runtime.receipt import INGEST_PATH, SYNC, MatchReceipt, Receipt
-from backcourt_stream.runtime.verification import verify_library
+from backcourt_stream.runtime.verification import VERIFY_EVERY_S, verify_library
 
 MAX_SENDERS = 256
 """This bounds memory, since each sender's connection may hold a message of the largest size."""
 VERIFY_AT_START_S = 0.25
 """A small library is verified before the server is ready, and a large one while it runs."""
-VERIFY_EVERY_S = 24 * 3600
 
 
 @dataclass(frozen=True)
