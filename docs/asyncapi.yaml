@@ -1333,6 +1333,10 @@ components:
         sent:
           type: string
           description: The Kafka timestamp of the record that decided the message.
+        input:
+          type: string
+          description: 'On a `match_state`: the offsets of its playing''s input, as
+            JSON.'
       required:
       - v
       - run
