@@ -76,7 +76,7 @@ class Ingest:
 
         async def run() -> None:
             nonlocal result
-            result = await self._run()
+            result = await self.follow()
 
         until_signalled(run())
         return result
@@ -89,7 +89,8 @@ class Ingest:
         path = Path(os.path.abspath(self.source))  # noqa: PTH100  a link keeps its own name
         return path.stem if path.suffix[1:].isalpha() and not path.is_dir() else path.name
 
-    async def _run(self) -> Result:
+    async def follow(self) -> Result:
+        """Do as `run` does, until cancelled."""
         name = self._name
         key = hashlib.sha256(repr((self.to, self.kafka.prefix, name)).encode()).hexdigest()[:16]
         state = self.state or state_folder("ingest")

@@ -36,8 +36,8 @@ MARK_BYTES = 4096
 """A file counts as the same while this much of its beginning, and of what was read last, is."""
 HOPELESS_LINES = 20
 """If this many lines below the header are all unreadable, the fault is the file's."""
-RATE_LINES = 2000
-"""Times that have shown no rate within this many lines will show none."""
+RATE_LINES, RATE_BYTES = 2000, 500_000
+"""Times that have shown no rate within this many lines, or bytes of long lines, will show none."""
 
 log = logging.getLogger(__name__)
 
@@ -127,7 +127,7 @@ class Tail:
         if not lines:
             return None
         if not self._timed:
-            last_chance = final or lines.count(newline) >= RATE_LINES
+            last_chance = final or lines.count(newline) >= RATE_LINES or len(lines) >= RATE_BYTES
             self._timed = (
                 self._time(header, lines, 1 if last_chance else RATE_FRAMES) or last_chance
             )

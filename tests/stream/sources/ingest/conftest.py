@@ -2,15 +2,19 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 
 from backcourt_models.records import Frames
 from backcourt_offline.simulator import Settings, simulate_match, write_match
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.metrics import RecordMetrics, new_registry
 from backcourt_stream.runtime.router import Router
+from backcourt_stream.runtime.serve import serving
 from backcourt_stream.sources.frames import joined
-from backcourt_stream.sources.ingest import export, follower
+from backcourt_stream.sources.ingest import Ingest, export, follower
 from backcourt_stream.sources.ingest.journal import Journal
+from tests.stream.matchday import unique
+from tests.stream.processes import Server
 
 
 class Live:
@@ -65,3 +69,25 @@ def played(tmp_path_factory):
     write_match(simulate_match(3, Settings(minutes=2)), folder)
     header, *rows = (folder / "positions.csv").read_bytes().splitlines(keepends=True)
     return SimpleNamespace(folder=folder, header=header, rows=rows)
+
+
+@pytest.fixture(scope="package")
+def served():
+    """A `serve` in this process."""
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(serving(None, port=0)) as service,
+    ):
+        yield Server(None, service.url)
+
+
+@pytest.fixture
+def ingest(served, tmp_path):
+    """Makes the coroutine of an `ingest`, by default of a finished file into that server."""
+
+    def ingest(source, **options):
+        usual = {"to": served.url, "reading": {}, "end_after_s": 0, "state": tmp_path / "state"}
+        return Ingest(source=source, match=ingest.match, **usual | options).follow()
+
+    ingest.match = unique()
+    return ingest
