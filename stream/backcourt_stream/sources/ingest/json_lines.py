@@ -51,10 +51,10 @@ class JsonLines:
         except ValueError, RecursionError:
             cause = "not JSON in UTF-8 with one whole message a line"
             raise InputError(f"{self.path}, line {number}: {cause}") from None
-        units = {(c, t.titles[c]) for t in tables for c in POSITIONS.marks if c in t.titles}
+        units = {(c, t.titles[c]) for t in tables for c in POSITIONS.required if c in t.titles}
         if len(units) > len(titles := dict(units)):  # The caller then reads fewer lines at once.
             raise InputError(f"{self.path}, line {number}: a time or a place has two names")
-        columns = dict.fromkeys((*POSITIONS.marks, "team", "player"), pl.String)
+        columns = dict.fromkeys((*POSITIONS.required, "team", "player"), pl.String)
         empty = pl.DataFrame(schema={"line": pl.Int64, **columns})
         rows = pl.concat([empty, *(table.rows for table in tables)], how="diagonal")
         return Table(self.path, rows.sort("line", maintain_order=True), titles=titles)
