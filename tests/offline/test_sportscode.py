@@ -9,8 +9,12 @@ from backcourt.cli import app
 from backcourt_models.errors import InputError
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.model_file import load_model
+from backcourt_offline import adding
 from backcourt_offline.simulator import write_match
+from backcourt_offline.training.job import Job, run
 from backcourt_offline.training.sportscode import VideoTimes, read_timelines, timelines_at
+from backcourt_stream.library.examples import marked
+from backcourt_stream.library.library import Library
 from tests.plays import club_match, examples_of
 
 TIMES = VideoTimes("m", {100_000: 90_000, 3_000_000: 1_000_000})
@@ -71,3 +75,18 @@ def test_train_learns_from_a_timeline_what_it_would_from_a_table(tmp_path):
     assert name in [tactic.name for tactic in model.offence.tactics]
     expected = [row[1] for row in rows if row[3] == name]
     assert [each.start_ms for each in model.examples] == pytest.approx(expected, abs=1500)
+
+
+def test_a_library_keeps_the_examples_of_a_timeline(tmp_path):
+    match = club_match(7, 16)
+    write_match(match, folder := tmp_path / match.truth.match)
+    list(adding.add(library := Library(tmp_path / "data"), [folder]))
+    _, start_ms, end_ms, name = examples_of(match.truth).row(0)
+    zero_ms = match.truth.periods[0].start_ms
+    xml = timeline(
+        tmp_path / "m.xml", (name, (start_ms - zero_ms) / 1000, (end_ms - zero_ms) / 1000)
+    )
+    job = Job([library.folder], tmp_path / "m", examples=xml, codes=[name], offsets=["1=0"])
+    model = run(job, lambda *_: None).model
+    with library.reading() as db:
+        assert marked(db).examples == [*model.examples] != []

@@ -26,7 +26,8 @@ def added_in_words(added: Added) -> str:
         words = f"{_OUTCOMES[added.outcome]} {match.id}: {_fixture(match)}"
         words += f", {match.date}" * bool(match.date) + f", {counted(match.attacks, 'attack')}"
     else:
-        words = f"Could not add {added.source}: {added.error}"
+        cause = (added.error or "").removeprefix(f"{added.source}: ")
+        words = f"Could not add {added.source}: {cause}"
     return "".join(c if c.isprintable() else "\ufffd" for c in words)
 
 

@@ -23,18 +23,19 @@ from backcourt_offline.training.archives import is_archive, is_kafka, read_activ
 from backcourt_offline.training.challenger import Challenge, retrain
 from backcourt_offline.training.examples import Examples, read_examples
 from backcourt_offline.training.label_matching import check_previous, lost_names, match_labels
-from backcourt_offline.training.marked import marked_in, without_examples
+from backcourt_offline.training.marked import keep_examples, marked_in, without_examples
 from backcourt_offline.training.matches import kept_cuts, read_cuts
 from backcourt_offline.training.rejections import with_rejections
 from backcourt_offline.training.study import Study
 from backcourt_offline.training.sweep import Progress
-from backcourt_offline.training.teams import cuts_of, read_aliases
+from backcourt_offline.training.teams import Aliases, cuts_of, read_aliases, with_aliases
 from backcourt_offline.training.trainer import check_method, train
-from backcourt_stream.library.examples import Marked
+from backcourt_stream.library.examples import Marked, shows
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.schema import DATABASE
 from backcourt_stream.library.search import Filters
 from backcourt_stream.sources.matches import ReadOptions
+from backcourt_stream.sources.tables.cells import spelling_key
 
 if TYPE_CHECKING:
     from backcourt_stream.kafka.topics import KafkaSettings
@@ -90,19 +91,23 @@ def _library(job: Job) -> Library | None:
     return next((Library(each) for each in job.sources if (each / DATABASE).is_file()), None)
 
 
-def _attacks_of(team: str | None, cuts: Sequence[Cut]) -> list[AttackTracks]:
+def _attacks_of(team: str | None, cuts: Sequence[Cut], aliases: Aliases) -> list[AttackTracks]:
     if team is not None:
-        team, cuts = cuts_of(team, cuts)
+        team = aliases.get((None, spelling_key(team)), team)
+        team, cuts = cuts_of(team, with_aliases(cuts, aliases))
     return [cut for cut in cuts if isinstance(cut, AttackTracks) and team in (None, cut.team)]
 
 
-def _with_marked(given: Examples | None, marked: Sequence[Example]) -> Examples | None:
-    """Add the library's examples, as far as a table does not speak of the same runs."""
+def _with_marked(
+    given: Examples | None, marked: Sequence[Example], cuts: Sequence[Cut]
+) -> Examples | None:
+    """Add the library's examples, as far as the cuts show them and no table has their runs."""
     own = given.places if given else {}
+    attacks = [cut for cut in cuts if isinstance(cut, AttackTracks)]
     places = {
         example: f"the example of {example.name!r} that was marked in {example.match}"
         for example in marked
-        if not any(map(example.is_same_run, own))
+        if not any(map(example.is_same_run, own)) and any(shows(a, example) for a in attacks)
     }
     return Examples(places | own) if places else given
 
@@ -179,7 +184,7 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
 
     team = job.team or (current.team if current is not None and archived else None)
     library = _library(job) if job.method != "paper" else None
-    attacks = _attacks_of(team, cuts) if library else []
+    attacks = _attacks_of(team, cuts, aliases or {}) if library else []
     marked = marked_in(library, current, attacks) if library else Marked([], [], [])
     learned = current.examples if current else ()
     news = [each for each in marked.examples if not any(map(each.is_same_run, learned))]
@@ -193,7 +198,7 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
             method=job.method,
             team=team,
             aliases=aliases,
-            examples=_with_marked(examples, marked.examples),
+            examples=_with_marked(examples, marked.examples, some),
             previous=previous,
             progress=progress,
         )
@@ -219,4 +224,6 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
             model = _with_later_edits(model, latest, news, library)
             current = seen = latest
         save_model(model, job.out)
+    if library and examples and job.codes:
+        keep_examples(library, examples.places, model)
     return Trained(model, written, [] if current is None else lost_names(model, current), challenge)

@@ -1,6 +1,6 @@
 """What people have said in the library, as examples and rejections for a training."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 from msgspec.structs import replace
@@ -16,7 +16,14 @@ from backcourt_models.tactics.naming import is_automatic
 from backcourt_models.tactics.recogniser import replay
 from backcourt_offline.training.runs import AttackIndex
 from backcourt_stream.library.amendments import all_corrections, tactic_names
-from backcourt_stream.library.examples import Marked, length_fault, marked, shows
+from backcourt_stream.library.examples import (
+    Marked,
+    length_fault,
+    mark,
+    marked,
+    shows,
+    tie_to_clusters,
+)
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.store import Store
 
@@ -58,6 +65,15 @@ def marked_in(
 
     examples, rejections = (list(filter(counts, own)) for own in said[:2])
     return Marked(examples, rejections, said.withdrawn)
+
+
+def keep_examples(library: Library, examples: Iterable[Example], model: TacticModel) -> None:
+    """Put examples into the library as if they had been marked on the page."""
+    for example in examples:  # one write each, since live messages wait for it
+        with library.writing() as db:
+            mark(db, example, "example")
+    with library.writing() as db:
+        tie_to_clusters(db, model.names)
 
 
 def without_examples(model: TacticModel, said: Marked) -> TacticModel:

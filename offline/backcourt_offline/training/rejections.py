@@ -67,13 +67,13 @@ def with_rejections(
         if not (own := [e for e in shown if e.rejects(replace(e, name=tactic.name))]):
             continue
         runs = [model.runs[i] for i in np.compress(np.equal(offence.labels, label), offence.moves)]
-        some = [*(model.attacks[run.attack] for run in runs[-MOST_ATTACKS:]), *map(shown.get, own)]
-        distinct = {(a.team, a.match, a.t_ms): a for a in some if a}
+        some = [model.attacks[run.attack] for run in runs[-MOST_ATTACKS:]] + [shown[e] for e in own]
+        distinct = {(attack.team, attack.match, attack.t_ms): attack for attack in some}
         some = [distinct[identity] for identity in sorted(distinct)]
         corpus, index = Corpus.of_attacks(some, model.sport), AttackIndex(some, range(len(some)))
         examples = [e for e in model.examples if any(shows(attack, e) for attack in some)]
-        hits = (joined([*index.examples(each, corpus).values()]) for each in (examples, own))
-        stricter[key] = above_rejections(template, corpus, *hits)
+        right, wrong = (joined([*index.examples(e, corpus).values()]) for e in (examples, own))
+        stricter[key] = above_rejections(template, corpus, right, wrong)
     if not stricter:
         return model
     lesson = Lesson(name="", sport=model.sport_name, stricter=stricter, rejections=list(shown))

@@ -16,6 +16,7 @@ from backcourt_models.move_archive import ArchiveEntry, corrected_move
 from backcourt_models.sport import sport_named
 from backcourt_models.tactics.continuation import Example, PlayRun
 from backcourt_models.tactics.corpus import Corpus, Hits, hits_at, joined
+from backcourt_models.tactics.fitting import MOST_RUNS
 from backcourt_models.tactics.lesson import TAUGHT, KnownPlay, Lesson, NewPlay
 from backcourt_models.tactics.naming import is_automatic
 from backcourt_models.tactics.recogniser import Replay, replay
@@ -32,6 +33,8 @@ from backcourt_stream.library.library import Library
 
 MISLED_REJECTIONS = 3
 """So many show that something else resembles a play. It then learns from its examples alone."""
+MOST_MISSED = 5
+"""So many of the latest examples that a trained play misses get templates before a training."""
 NEAR_MISSES = 5
 """Candidates reach this far below the threshold."""
 SEEDS = 8
@@ -105,6 +108,7 @@ class Study:
         taken = np.zeros(len(self._corpus), bool)
         runs = found.runs.select(is_used[found.templates]).apart_from(missed)
         joined([runs, self._rejections]).mark(taken)
+        missed = missed.select(slice(-(MOST_MISSED if own else MOST_RUNS), None))
         new = self._taught(missed, taken, is_known=bool(own)) if missed.size else []
 
         examples = [each for each in self._marked.examples if each in self._shown]

@@ -74,7 +74,7 @@ def mark(db: sqlite3.Connection, stretch: Example, kind: Kind | None) -> list[st
     raises InputError if the stretch could not be taught.
     """
     playing, others = kind and attack_showing(db, stretch)[0], []
-    for rowid, old, old_kind in _rows(db, tactic_names(db)):
+    for rowid, old, old_kind in _rows(db, tactic_names(db), stretch.match):
         is_own = name_key(old.name) == name_key(stretch.name)
         if not (old.is_same_run(stretch) and (is_own or kind == old_kind == "example")):
             continue
@@ -98,9 +98,14 @@ def tie_to_clusters(db: sqlite3.Connection, in_use: Names) -> None:
             db.execute("UPDATE examples SET cluster = ? WHERE rowid = ?", (key, rowid))
 
 
-def _rows(db: sqlite3.Connection, names: Names) -> Iterator[tuple[int, Example, Kind]]:
-    query = "SELECT rowid, match, start_ms, end_ms, name, kind, cluster FROM examples ORDER BY 1"
-    for rowid, match, start_ms, end_ms, name, kind, cluster in db.execute(query).fetchall():
+def _rows(
+    db: sqlite3.Connection, names: Names, of: str | None = None
+) -> Iterator[tuple[int, Example, Kind]]:
+    query = """
+        SELECT rowid, match, start_ms, end_ms, name, kind, cluster FROM examples
+        WHERE match = coalesce(?, match) ORDER BY rowid
+    """
+    for rowid, match, start_ms, end_ms, name, kind, cluster in db.execute(query, (of,)).fetchall():
         if not ((naming := names.get(cluster)) and naming.dismissed):
             yield rowid, Example(match, start_ms, end_ms, naming.name if naming else name), kind
 

@@ -136,7 +136,8 @@ class Finished:
         if match.id != self.recording.start.match:
             messages = list(with_match_name(messages, match.id))
         log = results.amended_log(db, [*messages, *corrections_of(db, match.id, playing)])
-        own = results.listing(match, log) | {
+        own: dict[results.Kind, object] = {
+            **results.listing(match, log),
             "log": messages,
             "shapes": shapes_of(
                 log.attacks(), [each.attack for each in self._archive if each.attack]

@@ -1,5 +1,6 @@
 """The finished matches of a data folder, as commands, pages and Python read them."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -33,6 +34,7 @@ from backcourt_stream.library.search import (
     Match,
     choose_attacks,
     choose_matches,
+    unmet,
 )
 
 if TYPE_CHECKING:  # NumPy is imported only where it is needed, so that a search starts sooner
@@ -40,6 +42,8 @@ if TYPE_CHECKING:  # NumPy is imported only where it is needed, so that a search
 
 EVERYTHING = Filters()
 LIKE_COUNT = 20
+
+logger = logging.getLogger(__name__)
 
 
 class _Timeline(NamedTuple):
@@ -81,9 +85,14 @@ class Library:
             def roster(match: str) -> tuple[Player, ...]:
                 return results.read(db, match, "timeline", _Timeline).start.roster
 
-            attacks = []
+            attacks, searched = [], []
             for its in results.attacks(db, choose_matches(matches, filters)):
                 attacks += choose_attacks(its, on_attacks, roster)
+                searched += its
+            for name, value, others in () if attacks else unmet(filters, searched):
+                logger.warning(
+                    "none of these attacks has the %s %r: they have %s", name, value, others
+                )
             if filters.playlist is None:
                 return attacks
             return playlists.choose(db, filters.playlist, attacks)
@@ -97,7 +106,9 @@ class Library:
         """
         from backcourt_stream.library.likeness import likeness
 
-        match = self.match(attack.rpartition(":attack:")[0] or attack)
+        if ":attack:" not in attack:
+            raise InputError(f"{attack!r} is not the id of an attack, as `attacks` lists them")
+        match = self.match(attack.rpartition(":attack:")[0])
         own = {each.id: each for each in self.attacks(Filters(match=match.id))}.get(attack)
         candidates, shapes = self.attacks(filters), dict[str, bytes]()
         with self.reading() as db:

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 from operator import attrgetter
 from typing import Any, get_args
@@ -202,6 +202,18 @@ def choose_attacks(
         found = (attack for attack in attacks if not same.isdisjoint(attack.plays))
         attacks = [replace(each, play=min(same.intersection(each.plays))) for each in found]
     return attacks
+
+
+def unmet(filters: Filters, attacks: Sequence[ListedAttack]) -> Iterator[tuple[str, str, str]]:
+    """Yield each filter whose value no attack has, as after a slip, with the values that occur."""
+    values: dict[str, set[str | None]] = {
+        "play": {name for attack in attacks for name in attack.plays},
+        "situation": {attack.situation for attack in attacks},
+        "formation": {attack.formation for attack in attacks},
+    }
+    for name, own in values.items():
+        if attacks and (wanted := getattr(filters, name)) and not _spellings(wanted, own):
+            yield name, wanted, ", ".join(map(repr, sorted(filter(None, own))[:40])) or "none"
 
 
 def _spellings(wanted: str, names: set[str | None]) -> set[str]:
