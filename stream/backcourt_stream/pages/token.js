@@ -43,7 +43,7 @@ function takeLinkedToken() {
 
 /** Ask for a token, and load the page again with it. Returns the sheet's element. */
 export function askForToken(title, { problem = "", closable = true } = {}) {
-  const field = html("input", { type: "password", required: "", autofocus: "" });
+  const field = html("input", { type: "password", required: "" });
   const answer = html("p", { class: "caution", role: "alert" }, problem);
   const form = html(
     "form",
@@ -62,6 +62,7 @@ export function askForToken(title, { problem = "", closable = true } = {}) {
   });
   const { element, body } = sheet(title, "narrow", { closable });
   body.append(form);
+  field.focus();
   return element;
 }
 

@@ -10,6 +10,7 @@ from backcourt_models.records import Correction, MatchEnd, MatchStart, Team
 from backcourt_models.tactics import naming
 from backcourt_stream.api.access import Access
 from tests.stream.api.club import TOKENS, attacks, club_model, match, records, serve
+from tests.stream.processes import eventually
 
 CLUBS = "SG Flensburg-Handewitt", "TSV Hannover-Burgdorf"
 TACTIC = "Doppelkreuz mit Einlaufen Linksaußen"
@@ -67,19 +68,19 @@ def test_a_socket_that_dies_without_closing_is_called_lost_and_replaced(page, cl
 def test_the_live_match_is_kept_through_reloads_and_reconnects_until_it_ends(page, club):
     sockets = []
     page.route_web_socket("**/feed*", lambda end: (sockets.append(end), end.connect_to_server()))
-    page.goto(f"{club.url}/#token={quote(TOKENS.bench)}")
-    expect(page.locator("#home-name")).to_have_text(CLUBS[0])
     others = [MatchStart(match=id, teams=(Team("a", id), Team("b", "B"))) for id in ("0", "zz")]
     club.send(others)
-    page.reload()
-    expect(page.locator("#picker option")).to_have_count(4)
-    sockets[-1].close()
-    expect(page.locator("#status")).to_have_text("No positions")
-    assert all(f"match={match().start.match}&" in each.url for each in sockets)
-
+    page.goto(f"{club.url}/#token={quote(TOKENS.bench)}")
+    expect(page.locator("#home-name")).to_have_text(CLUBS[0])
+    # As a tab would be that had come to the match that the server lists last.
     page.evaluate("sessionStorage.setItem('backcourt-followed', 'zz')")
+    sockets.clear()
     page.reload()
     expect(page.locator("#home-name")).to_have_text("zz")
+    expect(page.locator("#picker option")).to_have_count(4)
+    sockets[-1].close()
+    eventually(lambda: page.evaluate("true") and len(sockets) > 1)  # the call lets routes run
+    assert all("match=zz&" in each.url for each in sockets)
     for each in others:
         club.send([MatchEnd(match=each.match, t_ms=0)])
     expect(page.locator("#home-name")).to_have_text(CLUBS[0])
@@ -89,7 +90,7 @@ def test_a_wrong_token_is_named_and_locks_nobody_out(page, club):
     field = page.get_by_label("Token", exact=True)
     page.goto(f"{club.url}/?match={match().start.match}#token={quote('for—the bench')}")
     page.reload()
-    expect(field).to_be_visible()
+    expect(field).to_be_focused()
     for _ in range(2):  # a browser lets only the first be prevented
         page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Close")).to_have_count(0)
@@ -137,8 +138,9 @@ def test_a_page_asks_again_when_the_tokens_have_changed(page, path):
 
 
 def test_a_tablet_shows_names_and_values_whole(page, club):
-    cut = """(elements) => elements.filter((each) => {
-        const frame = each.closest(".attack, .panel, .top");
+    cut = """(texts) => [...document.querySelectorAll(texts)].filter((each) => {
+        if (!each.checkVisibility()) return false;
+        const frame = each.closest(".attack, .panel, .top, main");
         const [own, outer] = [each, frame].map((one) => one.getBoundingClientRect());
         return each.scrollWidth > each.clientWidth + 1 || own.right > outer.right
             || (frame.matches(".network") && own.bottom > outer.bottom);
@@ -146,13 +148,13 @@ def test_a_tablet_shows_names_and_values_whole(page, club):
     page.set_viewport_size({"width": 1024, "height": 768})
     for place, content in (
         ("#live", ".recognised"),
+        ("#timeout", ".runs td"),
         ("#passes", ".study .link"),
         ("#shots", "g.spot"),
     ):
         page.goto(link(club, place=place))
         expect(page.locator(content)).not_to_have_count(0)
-        texts = page.locator(":is(.clip, .tactic, .shooter, .groups .value):visible")
-        assert texts.evaluate_all(cut) == []
+        assert page.evaluate(cut, ".clip, .tactic, .shooter, .groups .value") == []
 
 
 def test_each_mark_of_the_shot_map_opens_its_own_shot(page, club):
