@@ -120,7 +120,7 @@ def _filter_options(
     player: Annotated[
         str | None, option("player", "Attacks in which he shot or carried a play.")
     ] = None,
-    situation: Annotated[str | None, option("situation", "Such as 7v6 or 'fast break'.")] = None,
+    situation: Annotated[str | None, option("situation", "Such as 7v6 or short-handed.")] = None,
     formation: Annotated[str | None, option("formation", "The defence's, such as 5:1.")] = None,
     score: Annotated[
         str | None, option("score", "leading, level, trailing, close, or such as 12:10.")

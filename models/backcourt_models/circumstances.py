@@ -1,8 +1,8 @@
 """The circumstances of an attack: its wave, and the teams' time-outs, suspensions and keepers."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import Literal, Protocol
 
 from backcourt_models.actions import Action
 from backcourt_models.messages import KeeperChange, Message, Suspension, TimeOut
@@ -14,6 +14,32 @@ FIRST_WAVE_MS = 6000
 """A ball that is lost this soon after it was won was lost in a fast break."""
 SECOND_WAVE_MS = 12_000
 """After this long, a defence has come back, changed its players and formed."""
+
+
+class Circumstances(Protocol):
+    """What an attack has of them, in a match log and in the library's lists."""
+
+    @property
+    def wave(self) -> Wave | None: ...
+    @property
+    def after_timeout(self) -> bool | None: ...
+    @property
+    def empty_goal(self) -> bool | None: ...
+    @property
+    def suspended_for(self) -> int | None: ...
+    @property
+    def suspended_against(self) -> int | None: ...
+
+
+CIRCUMSTANCES: dict[str, Callable[[Circumstances], object]] = {
+    "first wave": lambda attack: attack.wave == "first",
+    "second wave": lambda attack: attack.wave == "second",
+    "short-handed": lambda attack: (attack.suspended_for or 0) > (attack.suspended_against or 0),
+    "player more": lambda attack: (attack.suspended_for or 0) < (attack.suspended_against or 0),
+    "empty goal": lambda attack: attack.empty_goal,
+    "after time-out": lambda attack: attack.after_timeout,
+}
+"""The kinds of attack that are counted apart, as the attackers see them. They may overlap."""
 
 
 def wave_of(first: Action | None, after_ms: int | None, *, from_throw_off: bool) -> Wave | None:

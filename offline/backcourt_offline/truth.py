@@ -46,6 +46,8 @@ class TrueShot(Struct, frozen=True, kw_only=True):
     """The id of the scout's event."""
     rebound: bool = False
     empty_goal: bool = False
+    keeper: str | None = None
+    """Who faced it."""
 
 
 class TruePass(Struct, frozen=True, kw_only=True):

@@ -154,6 +154,7 @@ class Referee:
                 event=str(incident.id),
                 rebound=rebound,
                 empty_goal=empty_goal,
+                keeper=None if empty_goal else defenders.players[defenders.roles["GK"]].id,
             )
         )
         self.end_possession(attackers, "shot")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from backcourt_models.actions import OWN_KIND, Action, pattern_name
+from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.match_log import Attack, Coverage
 from backcourt_models.messages import Side, Situation
@@ -17,15 +18,6 @@ from backcourt_stream.api.timeline import Timeline
 RECENT_MS = 600_000
 USUAL_MOVES = 20
 """If the model has fewer of a team's own moves than this, all teams' moves stand in for them."""
-CIRCUMSTANCES: dict[str, Callable[[Attack], object]] = {
-    "first wave": lambda attack: attack.wave == "first",
-    "second wave": lambda attack: attack.wave == "second",
-    "short-handed": lambda attack: (attack.suspended_for or 0) > (attack.suspended_against or 0),
-    "player more": lambda attack: (attack.suspended_for or 0) < (attack.suspended_against or 0),
-    "empty goal": lambda attack: attack.empty_goal,
-    "after time-out": lambda attack: attack.after_timeout,
-}
-"""The kinds of attack that are counted apart, as the attackers see them. They may overlap."""
 
 
 class Selection(Struct, frozen=True):

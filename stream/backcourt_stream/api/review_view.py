@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
+from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.errors import InputError
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.messages import Frame, MatchState
@@ -90,7 +91,8 @@ def choices(library: Library, filters: Filters) -> dict[str, list[str]]:
     values = {
         "play": {name for attack in attacks for name in attack.plays},
         "player": {name for attack in attacks for name in attack.players},
-        "situation": {attack.situation or "" for attack in attacks},
+        "situation": {attack.situation or "" for attack in attacks}
+        | {name for name, holds in CIRCUMSTANCES.items() if any(map(holds, attacks))},
         "formation": {attack.formation or "" for attack in attacks},
         "playlist": set(saved),
     }

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from backcourt_models.circumstances import CIRCUMSTANCES, Wave
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack, MatchLog
 from backcourt_models.records import UNIX_MS, Player, Team
@@ -84,13 +85,22 @@ class ListedAttack(Struct, frozen=True, kw_only=True, gc=False):
     plays: tuple[str, ...]
     players: tuple[str, ...]
     """Those who shot or carried a play, by name where that is known."""
+    wave: Wave | None = None
+    after_timeout: bool | None = None
+    empty_goal: bool | None = None
+    suspended_for: int | None = None
+    suspended_against: int | None = None
+    keeper: str | None = None
+    """The defending keeper, by name where that is known."""
 
     @classmethod
     def of(cls, attack: Attack, match: Match, roster: Sequence[Player]) -> ListedAttack:
         names = {player.id: player.name for player in roster if player.team == attack.team}
         ids = [player for play in attack.plays for player in play.carriers]
         ids += [by.player for a in attack.actions if (by := a.shot or a.event) and by.player]
+        keepers = (p.name for p in roster if (p.team, p.id) == (attack.opponent, attack.keeper))
         own: dict[str, Any] = {
+            "keeper": next(keepers, None) or attack.keeper,
             "match": match.id,
             "date": match.date,
             "team": match.clubs.get(attack.team, attack.team),
@@ -122,6 +132,7 @@ class Filters(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     play: str | None = None
     player: str | None = None
     situation: str | None = None
+    """An attack's `situation`, or a key of CIRCUMSTANCES."""
     formation: str | None = None
     score: str | None = None
     """Before the attack: a word of LEADS, or the attackers' goals and the defenders', as 12:10."""
@@ -178,6 +189,9 @@ def choose_attacks(
     """
     if filters.ended is not None and name_key(filters.ended) not in map(name_key, ENDINGS):
         raise InputError(f"unknown ending {filters.ended!r}: choose from {', '.join(ENDINGS)}")
+    for name in _spellings(filters.situation or "", {*CIRCUMSTANCES}):
+        attacks = list(filter(CIRCUMSTANCES[name], attacks))
+        filters = replace(filters, situation=None)
     for field in "team", "opponent", "situation", "formation", "ended":
         if (wanted := getattr(filters, field)) is not None:
             values = list(map(attrgetter(field), attacks))
