@@ -1,15 +1,18 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 READY := .venv/.installed
+COMPILED := .venv/.compiled
 BASELINES := .venv-bench/.installed
 
-.PHONY: demo test lint bench kafka constraints
+.PHONY: demo install test lint bench kafka constraints
 
-demo: $(READY)  ## Train on simulated matches and play another one live
+demo: $(COMPILED)  ## Train on a simulated match and play another one live
 	$(BIN)/backcourt demo
 
-test: $(READY)  ## Run the tests
-	$(BIN)/pytest
+install: $(COMPILED)  ## Install into .venv, and compile for this computer
+
+test: $(COMPILED)  ## Run the tests on every core
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: $(READY)  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
@@ -29,6 +32,16 @@ constraints: $(READY)  ## Lock the versions that are installed
 $(READY): pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Training on a few minutes of play compiles what `analyze`, `train` and the servers need.
+$(COMPILED): $(READY)
+	@echo "Compiling for this computer, which takes about half a minute."
+	@$(BIN)/python -m compileall -q backcourt models offline stream
+	@rm -rf .venv/sample
+	@$(BIN)/backcourt simulate .venv/sample --minutes 10 > /dev/null
+	@$(BIN)/backcourt train .venv/sample/match-* --out .venv/sample/model > /dev/null
+	@rm -r .venv/sample
 	touch $@
 
 $(BASELINES): benchmarks/requirements.txt
