@@ -10,7 +10,7 @@ commands = typer.Typer()
 
 @commands.command()
 def demo(port: Port = DEFAULT_PORT, speed: Speed = 1.0) -> None:
-    """Train on simulated matches, then play others live on a web page."""
+    """Train on a simulated match, then play others live on a web page."""
     from backcourt_offline.demo import demonstrating
     from backcourt_stream.runtime.lifetime import run_until_signalled
 

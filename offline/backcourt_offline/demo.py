@@ -1,4 +1,4 @@
-"""The demo: a model trained on simulated matches watches other ones, live."""
+"""The demo: a model trained on a simulated match watches other ones, live."""
 
 import asyncio
 import multiprocessing
@@ -31,8 +31,9 @@ from backcourt_stream.sources.pacing import paced
 
 SERIES = Settings(clubs=2, random_plays=1)
 """The same two clubs meet again and again, each with its own playbook."""
-TRAINING_MATCHES = 4
-"""Enough for plays to repeat. Their seeds are the first ones, and live matches take the next."""
+TRAINING_SEED = 1
+"""One match shows the commoner half of their plays, and each further one would keep a newcomer
+waiting for five seconds more. Live matches take the next seeds."""
 SKIPPED_SHOTS = 12
 """A match is joined after this many, so that the time-out view has something to say."""
 LEAD_IN_MS = 5000
@@ -61,9 +62,11 @@ async def demonstrating(
         return PlainTextResponse(activity)
 
     async def show(embedded: EmbeddedServer) -> None:
-        await embedded.publish(await _train(say))
-        for seed in count(TRAINING_MATCHES + 1):
-            await _play(seed, speed, embedded, say)
+        recording, model = await asyncio.gather(_simulated(TRAINING_SEED + 1), _train(say))
+        await embedded.publish(model)
+        for seed in count(TRAINING_SEED + 2):
+            await _play(recording, speed, embedded, say)
+            recording = await _simulated(seed)
 
     # The training process compiles the kernels, while the page already says so.
     async with (
@@ -75,11 +78,9 @@ async def demonstrating(
 
 async def _train(say: Callable[[str], None]) -> TacticModel:
     with _second_process() as pool:
-        cuts: list[Cut] = []
-        for seed in range(1, TRAINING_MATCHES + 1):
-            say(f"Watching simulated match {seed} of {TRAINING_MATCHES} to learn from.")
-            cuts += await _run(pool, partial(_cuts_of, seed))
-        say("Finding the plays in their attacks.")
+        say("Watching a simulated match to learn from.")
+        cuts = await _run(pool, partial(_cuts_of, TRAINING_SEED))
+        say("Finding the plays in its attacks.")
         model = await _run(pool, partial(_model_of, cuts))
     say(f"Found {len(model.offence.tactics)} plays and {len(model.defence.tactics)} defences.")
     return model
@@ -123,10 +124,13 @@ def _opening_ms(recording: Recording, model: TacticModel | None) -> int:
     return 0
 
 
+async def _simulated(seed: int) -> Recording:
+    return (await asyncio.to_thread(simulate_match, seed, SERIES)).recording
+
+
 async def _play(
-    seed: int, speed: float, embedded: EmbeddedServer, say: Callable[[str], None]
+    recording: Recording, speed: float, embedded: EmbeddedServer, say: Callable[[str], None]
 ) -> None:
-    recording = (await asyncio.to_thread(simulate_match, seed, SERIES)).recording
     join_ms = await asyncio.to_thread(_opening_ms, recording, await embedded.model()) - LEAD_IN_MS
 
     records = recording.records(block=20)
