@@ -21,11 +21,13 @@ ROWS = {
     "analyze": "files",
     "alignment": "default_method",
     "analyzer": "analyzer",
+    "long-match": "analyzer",
     "worker": "backlog",
     "catch-up": "backlog",
     "live": "live",
     "clients": "live",
     "start": "live",
+    "first-run": "first_run",
     "training": "default_method",
 }
 """Each row is the function of its name in that module. The longest come last."""
@@ -34,6 +36,7 @@ ON_REQUEST = {
     "league": "default_method",
     "findings": "findings",
     "library": "library",
+    "tests": "first_run",
 }
 """These take minutes each."""
 

@@ -45,18 +45,25 @@ def worker(rig: Rig) -> Iterator[Figure]:
     )
     assert set(map(tuple, faust["shots"])) == _expected(matches), "Faust found other shots"
     theirs = "Faust agent with NumPy", faust["seconds"]
-    yield compared(work.format("JSON"), _worked_off(rig, backlog), *theirs, 2)
+    yield compared(work.format("JSON"), _worked_off(rig, backlog), *theirs, 6)
     binary = _worked_off(rig, _stored(rig, matches, wire.encode))
-    yield compared(work.format("binary"), binary, *theirs, 2)
+    yield compared(work.format("binary"), binary, *theirs, 6)
 
 
 def catch_up(rig: Rig) -> Iterator[Figure]:
-    ours = _worked_off(rig, _stored(rig, rig.stretches(MATCHES, rig.sized(50_000)), block=BLOCK))
-    matches, work = rig.stretches(MATCHES, rig.sized(5000)), "Worker catching up, a frame"
+    matches, quix = rig.stretches(MATCHES, rig.sized(5000)), {}
     for name, form, encode in ("JSON", "json", wire.encode_json), ("binary", "bytes", wire.encode):
         backlog = _stored(rig, matches, encode)
-        quix = baseline("quix", rig.broker, backlog.topics.input, backlog.records, form)
-        yield compared(work, ours, f"Quix Streams, only decoding {name}", quix["seconds"], 2)
+        quix[name] = baseline("quix", rig.broker, backlog.topics.input, backlog.records, form)
+    for how, with_plays, target in ("without a model", False, 2), ("with plays", True, 1):
+        backlog = _stored(rig, rig.stretches(MATCHES, rig.sized(50_000)), block=BLOCK)
+        ours = _worked_off(rig, backlog, with_plays=with_plays)
+        for name, theirs in quix.items():
+            work, other = (
+                f"Worker catching up {how}, a frame",
+                f"Quix Streams, only decoding {name}",
+            )
+            yield compared(work, ours, other, theirs["seconds"], target)
 
 
 def _stored(
@@ -76,11 +83,11 @@ def _stored(
     return Backlog(matches, topics, len(records))
 
 
-def _worked_off(rig: Rig, backlog: Backlog) -> float:
+def _worked_off(rig: Rig, backlog: Backlog, *, with_plays: bool = True) -> float:
     """The worker's CPU seconds a frame, having checked the shots that it wrote."""
     prefix, deadline = backlog.topics.settings.prefix, time.monotonic() + TIMEOUT
-    options = "--kafka", rig.broker, "--topic-prefix", prefix, "--model", rig.model
-    with running("worker", *options) as server:
+    options = "--kafka", rig.broker, "--topic-prefix", prefix
+    with running("worker", *options, *(("--model", rig.model) if with_plays else ())) as server:
         first = last = _progress(server.url)
         while last[0] < backlog.records:
             assert time.monotonic() < deadline, "the worker is stuck"

@@ -32,28 +32,29 @@ print(json.dumps({"seconds": seconds, "paths": path_lengths(xy.reshape(len(xy), 
 
 def reading(rig: Rig) -> Iterator[Figure]:
     """Each side's first read in a fresh process, without its imports."""
-    export = _export(rig)
-    runs = [
-        json.loads(process_timed(sys.executable, "-c", READ_ONCE, export).output) for _ in "123"
-    ]
-    ours, theirs = min(runs, key=lambda run: run["seconds"]), baseline("floodlight", export)
+    file = export(rig)
+    runs = [json.loads(process_timed(sys.executable, "-c", READ_ONCE, file).output) for _ in "123"]
+    ours, theirs = min(runs, key=lambda run: run["seconds"]), baseline("floodlight", file)
     np.testing.assert_allclose(ours["paths"], theirs["paths"], rtol=1e-3)
     work = f"Reading a Kinexon export of {rig.sized(ROWS):,} rows"
     yield compared(work, ours["seconds"], "floodlight", theirs["seconds"], 10)
 
 
 def analyze(rig: Rig) -> Iterator[Figure]:
-    export, work = _export(rig), "`analyze` on that export, whole process"
-    ours = process_timed(BACKCOURT, "analyze", export, "--model", rig.model, runs=3)
-    theirs = process_timed(*BASELINE, "pandas", export, runs=3)
-    share = ours.wall_s / theirs.wall_s
-    figure = compared(work, ours.wall_s, "pandas, only reading", theirs.wall_s)
-    yield figure._replace(ratio=f"{share:.1f}× its time", target="2.5× at most", met=share <= 2.5)
-    yield fits("`analyze` on that export, memory", ours.peak_gb, 1)
+    file = export(rig)
+    theirs = process_timed(*BASELINE, "pandas", file, runs=3)
+    for name, options in ("without a model", ()), ("with plays", ("--model", rig.model)):
+        ours = process_timed(BACKCOURT, "analyze", file, *options, runs=3)
+        work, share = f"`analyze` on that export, {name}", ours.wall_s / theirs.wall_s
+        figure = compared(f"{work}, whole process", ours.wall_s, "pandas, reading", theirs.wall_s)
+        yield figure._replace(
+            ratio=f"{share:.1f}× its time", target="1.2× at most", met=share <= 1.2
+        )
+    yield fits(f"{work}, memory", ours.peak_gb, 1)
 
 
 @cache
-def _export(rig: Rig) -> Path:
+def export(rig: Rig) -> Path:
     """An hour of play, without the rows of those who sit on the bench or are not seen."""
     recording, rows = rig.match.recording, rig.sized(ROWS)
     play = replace(recording, frames=rig.play[: rows // (OBJECTS - 2)])
@@ -63,5 +64,5 @@ def _export(rig: Rig) -> Path:
     assert len(on_court) == rows, len(on_court)
     # floodlight takes the line's end for a part of the last cell, so that one stays empty.
     ended = on_court.with_columns(pl.lit(None).alias("heart rate in bpm"))
-    ended.write_csv(export := rig.folder / "match.csv", separator=";")
-    return export
+    ended.write_csv(file := rig.folder / "match.csv", separator=";")
+    return file

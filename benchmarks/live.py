@@ -32,7 +32,8 @@ from benchmarks.stopwatch import process_timed
 from tests.needs import TIMEOUT
 from tests.stream.processes import BACKCOURT, Server, running
 
-MATCHES, CLIENTS, STALLED = 100, 500, 50
+MATCHES = (100, 250)
+CLIENTS, STALLED = 500, 50
 HEAD = 200
 """Frames sent ahead, so that the first shot has a whole move before it."""
 PHASES = 10
@@ -53,7 +54,11 @@ class Delay(NamedTuple):
 
 
 def live(rig: Rig) -> Iterator[Figure]:
-    matches = rig.stretches(rig.sized(MATCHES), HEAD + round(rig.live_s * RATE))
+    for count in MATCHES:
+        yield from _live(rig, rig.stretches(rig.sized(count), HEAD + round(rig.live_s * RATE)))
+
+
+def _live(rig: Rig, matches: list[Frames]) -> Iterator[Figure]:
     delays, load = _over_kafka(rig, matches)
     seconds = [delay.seconds for delay in delays if delay.is_recognition]
     work = f"Live, {len(matches)} matches for {rig.live_s:g} s"
