@@ -1,9 +1,10 @@
 """Analyzes one partition of the input, beginning at its checkpoint.
 
 A checkpoint is the partition's whole state between two records. Its offset and its address are
-committed together, and only once it and all output before it are stored. Whoever takes the
-partition over goes on from there and repeats some messages, which the feed drops. If it cannot
-read the checkpoint, it analyzes the input again from before the oldest open match.
+committed together, and only once it and all output before it are stored. The analysis goes on
+meanwhile. Whoever takes the partition over goes on from the checkpoint and repeats some messages,
+which the feed drops. If it cannot read the checkpoint, it analyzes the input again from before the
+oldest open match.
 """
 
 import asyncio
@@ -47,7 +48,7 @@ MAX_UNSAVED_WORK_S = 1.0
 """While catching up, a checkpoint is taken after this much CPU time, not by the clock."""
 MAINTENANCE_S = 0.25
 WAITING_FETCHES = 64
-"""Enough that the other partitions go on while this one writes a checkpoint."""
+"""Enough that the other partitions go on while this one encodes a checkpoint."""
 
 log = logging.getLogger(__name__)
 
@@ -98,6 +99,7 @@ class PartitionProcessor:
         self._forwarded: dict[int, int] = {}  # the last offset taken from each other partition
         self._closed = False
         self._pending_swap: asyncio.Future[Any] | None = None
+        self._storing: asyncio.Task[bool] | None = None
         self._work_s = self._frames_sent_at = self._maintained_at = 0.0
         # Processors that began together should not write their checkpoints together.
         self._saved_at = time.monotonic() - random.uniform(0, shared.checkpoint_s)
@@ -107,7 +109,8 @@ class PartitionProcessor:
         health.beat(name)
         try:
             if not await self._restore():
-                while not (self._closed or await self._save()):  # this records the first model, too
+                # This records the first model, too.
+                while not (self._closed or await self._store(*await self._snapshot())):
                     pass
             while not self._closed:
                 records = await self.queue.get()
@@ -124,12 +127,16 @@ class PartitionProcessor:
                         await self._publish(_Output(frame, self._playings.run_of(frame)))
                 if now - self._maintained_at >= MAINTENANCE_S:
                     self._maintained_at = now
+                    if self._storing is None or self._storing.done():
+                        await self._finish_storing()
+                        health.beat(name)
                     await self._maintain(now)
-                    health.beat(name)
                 if not self.queue.empty():
                     await asyncio.sleep(0)
         finally:
             health.forget(name)
+            if self._storing:
+                self._storing.cancel()
 
     def close(self) -> None:
         """Take no more fetches. Cancelling `run` is not enough: aiokafka may swallow that."""
@@ -251,8 +258,10 @@ class PartitionProcessor:
         # With no match open a checkpoint is tiny, so it is taken at once.
         interval_s = self._shared.checkpoint_s if self.router else MAINTENANCE_S
         due = now - self._saved_at >= interval_s or self._work_s >= MAX_UNSAVED_WORK_S
+        if due:
+            await self._finish_storing()
         if due and self.offset > self._commit.offset:
-            await self._save()
+            self._storing = asyncio.create_task(self._store(*await self._snapshot()))
             self._saved_at, self._work_s = now, 0.0
 
     async def _write_control(self, control: ControlRecord) -> asyncio.Future[Any]:
@@ -261,16 +270,28 @@ class PartitionProcessor:
             self._topics.input, None, data, header, partition=self.partition
         )
 
-    async def _save(self) -> bool:
+    async def _snapshot(self) -> tuple[int, bytes, Origin]:
+        """Return the offset, the encoded state at it, and from where that could be rebuilt."""
+
         def encode() -> bytes:
             parts = self.router.save(), self._forwarded, self._playings
             return msgspec.msgpack.encode(checkpoints.PartitionState(checkpoints.VERSION, *parts))
 
         data = await asyncio.to_thread(encode)
-        origin = self._playings.origin(Origin(self.offset, self._model_hash))
+        return self.offset, data, self._playings.origin(Origin(self.offset, self._model_hash))
+
+    async def _finish_storing(self) -> None:
+        """Wait for the checkpoint that is being stored, if any, and raise what that has raised."""
+        if self._storing:
+            await self._storing
+            self._storing = None
+
+    async def _store(self, offset: int, data: bytes, origin: Origin) -> bool:
         note = await checkpoints.write_checkpoint(self._cluster, self.partition, data, origin)
         await self._cluster.settled()
-        commit = Commit(self.offset, note)
+        if self._closed:  # the partition's next processor may have come further by now
+            return False
+        commit = Commit(offset, note)
         if stored := await self._shared.consumer.commit_at(self.partition, commit):
             self._commit = commit
             self._shared.metrics.checkpoints.inc()
