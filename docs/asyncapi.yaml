@@ -2051,6 +2051,13 @@ components:
           default: null
           description: Where the ball's course meets the goal line, once a scout has
             logged the shot.
+        zone:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The scout's word for its place, or `empty goal`. Only in a
+            match without tracking.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -2074,6 +2081,7 @@ components:
       - event
       - corrected
       - aim
+      - zone
     ShotCorrection:
       title: ShotCorrection
       description: An analyst's correction. The feed does not pass it on, but revises

@@ -113,7 +113,7 @@ def test_the_report_the_pages_and_the_overlay(folder, home, totals, page):  # no
     assert tuple(int(facts[key]) for key in ("Shots", "Goals", "Turnovers", "Plays run")) == totals
     for name, its in by_play.items():
         row = f"{name} {its['times']} {its['shot']} {its['turnover']} {its['goal']} "
-        expect(section.get_by_role("row", name=row)).to_have_count(1)
+        expect(section.locator("table").first.get_by_role("row", name=row)).to_have_count(1)
 
     with serve(club_model()) as club:
         club.send(backcourt.read_match(folder / "match").records())
@@ -142,10 +142,10 @@ def test_the_report_the_pages_and_the_overlay(folder, home, totals, page):  # no
 
 
 def home_attack(recording):
-    """The headline figures and the rows by play of the report's first section."""
+    """The headline figures and the rows by play of the report's section on the attack."""
     analyzed = analyze_match(recording, club_model())
     report = match_report([analyzed], club_model(), recording.start.teams[0].id)
-    blocks = report.sections[1].blocks
+    (blocks,) = (each.blocks for each in report.sections if each.heading.endswith("in attack"))
     (facts,) = (block.values for block in blocks if isinstance(block, Facts))
     (table,) = (block for block in blocks if isinstance(block, Table))
     return facts, table, rows_of(analyzed, {})

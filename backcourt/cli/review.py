@@ -26,7 +26,7 @@ def report(
     model: options.Model = None,
     data: options.Data = None,
 ) -> None:
-    """Write a printable report on a match, or with --team on one team across matches."""
+    """Write a printable report on a match, or with --team a dossier on one team."""
     from backcourt_offline.reports.html import write_html
     from backcourt_offline.review.report import match_report
 
@@ -34,7 +34,8 @@ def report(
         options.refuse_filters(filters, "team")
     selection = _selection(matches, reading, data, filters, model, out)
     tactics = selection.model()
-    document = match_report(selection.matches(both_sides=True), tactics, selection.team)
+    chosen = selection.matches(both_sides=True)
+    document = match_report(chosen, tactics, selection.team, selection.league())
     if filters.on_attacks:
         document.subtitle += f" · only attacks with {filters}"
     write_html(out, document)

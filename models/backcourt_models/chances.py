@@ -1,11 +1,9 @@
 """A shot as a chance: where it was thrown from, and what stood between the shooter and the goal."""
 
+import cmath
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from backcourt_models.arrays import Doubles
 from backcourt_models.messages import Shot
 from backcourt_models.sketch import players_in
 from backcourt_models.sport import Sport
@@ -49,7 +47,7 @@ class Chance(NamedTuple):
 
 def place_of(shot: Shot, sport: Sport) -> tuple[float, float] | None:
     """Return where a shot was thrown, with its goal at high x. None if only a scout saw it."""
-    if math.isnan(shot.x):
+    if not shot.is_tracked:
         return None
     if (shot.aim[0] if shot.aim else shot.x) < sport.length / 2:
         return sport.length - shot.x, sport.width - shot.y
@@ -65,10 +63,11 @@ def aim_of(shot: Shot, sport: Sport) -> float | None:
 
 def chance_of(shot: Shot, sport: Sport) -> Chance:
     """Describe a shot by all that is known of it, except its aim and its outcome."""
-    place, measures, zone = place_of(shot, sport), None, UNKNOWN_ZONE
+    place, measures, zone = place_of(shot, sport), None, shot.zone or UNKNOWN_ZONE
     if place:
-        defence = players_in(shot.move)[sport.players :, -1] if shot.move else np.zeros((0, 2))
-        measures = _measures(place, defence[~np.isnan(defence[:, 0])], shot.situation, sport)
+        slots = players_in(shot.move)[sport.players :, -1].tolist() if shot.move else ()
+        defence = [complex(x, y) for x, y in slots if not math.isnan(x)]
+        measures = _measures(complex(*place), defence, shot.situation, sport)
         zone = OWN_HALF if place[0] < sport.length / 2 else zone_of(*place, sport)
         if sport.keeper and not math.isnan(measures.room) and math.isnan(measures.keeper_out):
             zone = EMPTY_GOAL
@@ -78,27 +77,25 @@ def chance_of(shot: Shot, sport: Sport) -> Chance:
 
 
 def _measures(
-    place: tuple[float, float], defence: Doubles, situation: str | None, sport: Sport
+    shooter: complex, defence: list[complex], situation: str | None, sport: Sport
 ) -> Measures:
-    shooter = complex(*place)
     to_goal = complex(*sport.target) - shooter or 1e-3
     distance, post = abs(to_goal), 1j * sport.target_radius
     attackers, _, defenders = (situation or "").partition("v")
     measures = Measures(
         distance=min(distance, sport.length / 2),
-        opening=abs(float(np.angle((to_goal + post) * (to_goal - post).conjugate()))),
+        opening=abs(cmath.phase((to_goal + post) * (to_goal - post).conjugate())),
         advantage=int(attackers) - int(defenders) if defenders.isdecimal() else math.nan,
     )
-    # Seen from the shooter: the real part runs to the goal, and the imaginary part to his left.
-    seen = (defence[:, 0] + 1j * defence[:, 1] - shooter) * distance / to_goal
-    if not len(seen):
+    if not defence:
         return measures
-    nearest = np.abs(seen - distance).argmin()
-    if sport.keeper and abs((keeper := seen[nearest]) - distance) < GOAL_AREA_M:
-        measures = measures._replace(
-            keeper_out=distance - keeper.real, keeper_aside=abs(keeper.imag)
-        )
-        seen = np.delete(seen, nearest)
-    reach = ARM_M + seen.real * math.tan(min(measures.opening, math.pi / 2) / 2)
-    in_way = (seen.real > 0) & (seen.real < distance) & (np.abs(seen.imag) < reach)
-    return measures._replace(room=np.abs(seen).min(initial=UNDISTURBED_M), blockers=in_way.sum())
+    # Seen from the shooter: the real part runs to the goal, and the imaginary part to his left.
+    seen = [(at - shooter) * distance / to_goal for at in defence]
+    keeper = min(seen, key=lambda at: abs(at - distance))
+    if sport.keeper and abs(keeper - distance) < GOAL_AREA_M:
+        seen.remove(keeper)
+        out, aside = distance - keeper.real, abs(keeper.imag)
+        measures = measures._replace(keeper_out=out, keeper_aside=aside)
+    spread = math.tan(min(measures.opening, math.pi / 2) / 2)
+    in_way = (0 < at.real < distance and abs(at.imag) < ARM_M + at.real * spread for at in seen)
+    return measures._replace(room=min([UNDISTURBED_M, *map(abs, seen)]), blockers=sum(in_way))

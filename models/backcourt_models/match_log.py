@@ -29,7 +29,7 @@ from backcourt_models.messages import (
 )
 from backcourt_models.revisions import AmendedMessages
 from backcourt_models.revisions import Revisions as Revisions
-from backcourt_models.turns import AttackEnding, turns_in
+from backcourt_models.turns import AttackEnding, is_untracked, turns_in
 
 LONGEST_CHANGE_MS = 120_000
 """More time between two tracked attacks than this is a break, and belongs to neither."""
@@ -179,6 +179,10 @@ def _is_scored(messages: Iterable[Message]) -> bool:
 
 
 def _coverage(messages: Sequence[Message], team: str) -> Coverage:
+    if is_untracked(messages):
+        # Without the lost balls, the attacks that had no shot would be missing.
+        has_all = any(isinstance(m, Possession) and m.ended == "turnover" for m in messages)
+        return Coverage(attacks=has_all, shots=True, turnovers=has_all, goals=_is_scored(messages))
     tracked, logged = set[str](), set[str]()
     has_ball = has_plays = has_defence = False
     for m in messages:

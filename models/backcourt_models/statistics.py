@@ -163,7 +163,7 @@ def _counts(
     is_skewed = lost and shots["unknown"] > UNKNOWN_SHARE * shots.total()
     has_rates = has_outcomes and coverage.goals and not is_skewed
     has_goals = has_outcomes or scouted or (whole is not None and coverage.goals and not shots)
-    decided = [attack for attack in whole or () if attack.ended or _missed(attack)]
+    decided = [attack for attack in whole or () if _is_decided(attack)]
     outcomes = {outcome: ended[outcome] for outcome in get_args(Outcome)}
     turned = [attack.ended == "turnover" for attack in whole or () if attack.coverage.turnovers]
     return Counts(
@@ -192,5 +192,6 @@ def _mean_seconds(attacks: Sequence[Attack]) -> float | None:
     return sum(known) / len(known) / 1000 if known else None
 
 
-def _missed(attack: Attack) -> bool:
-    return any(shot.missed for shot in attack.shots[-1:])
+def _is_decided(attack: Attack) -> bool:
+    has_ended = attack.ended or any(shot.missed for shot in attack.shots[-1:])
+    return bool(has_ended) and attack.coverage.attacks

@@ -11,7 +11,7 @@ from typing import Literal
 
 from backcourt_models.actions import Action, actions_in, goals_without_shot
 from backcourt_models.match_clock import MatchClock
-from backcourt_models.messages import AttackSpan, Message, Possession
+from backcourt_models.messages import AttackSpan, Message, Possession, Shot
 from backcourt_models.records import Outcome
 
 AttackEnding = Literal[Outcome, "turnover", "interrupted"]
@@ -92,15 +92,21 @@ def _timed_parts(
         yield action.t_ms, action
 
 
+def is_untracked(messages: Sequence[Message]) -> bool:
+    """Whether only a scout saw the match. His entries then tell whose turn it is."""
+    return next((not m.is_tracked for m in messages if isinstance(m, Shot)), False)
+
+
 def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -> list[Turn]:
     """Return the turns in order of time.
 
     With `by_ball`, both teams' possessions are known, so no turn of the other team goes unseen.
     """
     tracked, scouted = list[Action](), list(goals_without_shot(messages))
+    has_tracking = not is_untracked(messages)
     for action in actions_in(messages):
         is_scouted = action.possession is not None and action.possession.passes is None
-        (scouted if is_scouted else tracked).append(action)
+        (scouted if is_scouted and has_tracking else tracked).append(action)
     turns: list[Turn] = []
     left_ms = None  # when the running turn's team left the attack, by the players' movement
     for t_ms, part in sorted(_timed_parts(messages, tracked), key=lambda timed: timed[0]):

@@ -26,8 +26,9 @@ from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Match
 from backcourt_stream.library.store import Store
 from backcourt_stream.sources.files import match_paths
-from backcourt_stream.sources.matches import ReadOptions, iter_sourced
+from backcourt_stream.sources.matches import ReadOptions
 from backcourt_stream.sources.options import checked
+from backcourt_stream.sources.scouted_matches import tracked_or_scouted
 from backcourt_stream.sources.tables.cells import spelling_key
 
 if TYPE_CHECKING:  # training takes a second to import
@@ -55,7 +56,7 @@ def _file_sources(paths: Iterable[Path], **reading: Unpack[ReadOptions]) -> list
     """Return a source for each match's folder, so that one that is bad holds up no other."""
 
     def read(path: Path, alone: bool) -> Iterator[Recording]:
-        return (recording for _, recording in iter_sourced(path, alone=alone, **reading))
+        return tracked_or_scouted(path, alone=alone, **reading)
 
     groups = [match_paths(path.expanduser(), reading.get("encoding", "utf-8")) for path in paths]
     return [(str(path), partial(read, path, len(its) == 1)) for its in groups for path in its]

@@ -36,6 +36,8 @@ def distinct[Source](
     for source, recording in matches:
         frames, name = recording.frames, recording.start.match
         key = tuple(zlib.crc32(np.ascontiguousarray(a).data) for a in (frames.t_ms, frames.xy))
+        if not frames.tracks:  # only a scout saw it
+            key = tuple(entry.t_ms for entry in recording.timeline)
         if key not in seen:
             seen.add(key)
             names[name] += 1

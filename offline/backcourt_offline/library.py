@@ -138,7 +138,8 @@ def _filters(keywords: dict[str, object]) -> Filters:
 
 def _frame(rows: Iterable[Row], schema: dict[str, Any]) -> pl.DataFrame:
     listed = list(rows)
-    return pl.DataFrame({name: [row.get(name) for row in listed] for name in schema}, schema)
+    frame = pl.DataFrame({name: [row.get(name) for row in listed] for name in schema}, schema)
+    return frame.fill_nan(None)  # a shot that only a scout saw has no place
 
 
 class _KeptMatch:

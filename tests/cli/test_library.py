@@ -245,7 +245,8 @@ def test_reports_and_exports_are_those_of_the_files(club, tmp_path):
     chosen = csv.DictReader(written(out, "export", *kept, "--team", team, "--ended", "goal"))
     assert list(chosen) == [row for row in csv.DictReader(rows) if row["attack"] in goals] != []
     report = tmp_path / "report.html", "report", "--team", team
-    assert written(*report, *kept) == written(*report, *files)
+    assert written(*report, "--data", club.data) == written(*report, club.season, *files[-2:])
+    assert "from 2 matches" in "".join(written(*report, *kept))
     assert "only attacks with" in "".join(written(*report, *kept, "--ended", "goal"))
     arrays = tmp_path / "moves.npz"
     assert run("export", *kept, "--out", arrays) == run("export", *files, "--out", arrays)

@@ -1,5 +1,6 @@
 """What was done with the ball: shots and possessions."""
 
+import math
 from typing import Literal
 
 from msgspec import Struct
@@ -55,6 +56,13 @@ class Shot(BaseMessage, frozen=True, kw_only=True, tag="shot"):
     """Whether an analyst has added it, or has corrected its outcome or a tactic."""
     aim: tuple[float, float] | None = None
     """Where the ball's course meets the goal line, once a scout has logged the shot."""
+    zone: str | None = None
+    """The scout's word for its place, or `empty goal`. Only in a match without tracking."""
+
+    @property
+    def is_tracked(self) -> bool:
+        """False in a match that only a scout saw, where `x` and `y` are NaN."""
+        return not math.isnan(self.x)
 
 
 class Possession(BaseMessage, frozen=True, kw_only=True, tag="possession"):

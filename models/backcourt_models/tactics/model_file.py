@@ -29,8 +29,11 @@ def encode_model(model: TacticModel) -> bytes:
     return _HEADER.pack(MAGIC, VERSION, len(content), hashlib.sha256(content).digest()) + content
 
 
-def decode_model(data: bytes, source: str = "the model") -> TacticModel:
-    """Read a model, ready to recognise. Raises ModelError, naming `source`, if it is not whole."""
+def decode_model(data: bytes, source: str = "the model", *, warm: bool = True) -> TacticModel:
+    """Read a model. Raises ModelError, naming `source`, if it is not whole.
+
+    A `warm` one is ready to recognise at once, which one that is only looked at need not be.
+    """
     _check_size(len(data), source)
     if not data or not MAGIC.startswith(data[: len(MAGIC)]):
         raise ModelError(f"{source} is not a Backcourt model: `backcourt train` makes one")
@@ -55,7 +58,8 @@ def decode_model(data: bytes, source: str = "the model") -> TacticModel:
             model = msgspec.msgpack.decode(content, type=TacticModel)
     except (ValueError, RecursionError) as error:
         raise ModelError(f"{source} is damaged: {error}") from None
-    model.warm_up()
+    if warm:
+        model.warm_up()
     return model
 
 

@@ -13,8 +13,23 @@ class Rows(NamedTuple):
     rows: Sequence[Sequence[object]]
 
 
+class Rate(str):
+    """A share in percent. A page draws its interval too, so that a small sample looks small."""
+
+    rate: float
+    low: float
+    high: float
+
+    def __new__(cls, rate: float, low: float, high: float) -> Rate:
+        self = super().__new__(cls, f"{rate:.0%}")
+        self.rate, self.low, self.high = rate, low, high
+        return self
+
+
 def cell_text(value: object, digits: int = 2) -> str:
     """A value for people. None and NaN are a dash."""
+    if isinstance(value, Rate):
+        return value
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, Integral):
@@ -26,4 +41,4 @@ def cell_text(value: object, digits: int = 2) -> str:
 
 def number_columns(count: int, rows: Sequence[Sequence[object]]) -> list[bool]:
     """Which columns are set to the right."""
-    return [any(isinstance(row[column], Real) for row in rows) for column in range(count)]
+    return [any(isinstance(row[column], Real | Rate) for row in rows) for column in range(count)]

@@ -133,7 +133,7 @@ def _box(depth: float, half: float) -> list[Place]:
     return [(0, -half), (depth, -half), (depth, half), (0, half)]
 
 
-def _markings(sport: str) -> list[list[Place]]:
+def markings(sport: str) -> list[list[Place]]:
     """Of one half, in metres from the middle of its end line."""
     if sport == "handball":
         arcs = [_arc(0, -1.5, r, -a, 0) + _arc(0, 1.5, r, 0, a) for r, a in ((6, 90), (9, 70.8))]
@@ -149,7 +149,7 @@ def court_layout(court: Court, layer: str) -> Figure:
     length, middle = court.length, court.width / 2
     path = " ".join(
         "M" + " L".join(f"{end + way * x:.2f},{middle + y:.2f}" for x, y in line)
-        for line in ([*_box(length / 2, middle), (0, -middle)], *_markings(court.name))
+        for line in ([*_box(length / 2, middle), (0, -middle)], *markings(court.name))
         for end, way in ((0, 1), (length, -1))
     )
     floor = {"type": "rect", "x0": 0, "y0": 0, "x1": length, "y1": court.width, "layer": "below"}

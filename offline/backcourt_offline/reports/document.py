@@ -1,4 +1,4 @@
-"""A report as sections of text, facts, tables and charts, apart from how it is shown.
+"""A report as sections of text, facts, tables, charts and drawings, apart from how it is shown.
 
 All text is given as it is: each renderer escapes it in its own way. A chart is built only when a
 renderer draws it, so a command that prints to the terminal does not pay for its charts.
@@ -7,6 +7,7 @@ renderer draws it, so a command that prints to the terminal does not pay for its
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
+from xml.etree.ElementTree import Element, tostring
 
 from backcourt_offline.reports.cells import Rows, cell_text, number_columns
 from backcourt_offline.reports.look import Figure
@@ -61,11 +62,31 @@ class Chart(Block):
 
 
 @dataclass(frozen=True)
+class Drawing(Block):
+    """A picture that needs no script, and scales with its place. Only a page shows it."""
+
+    svg: str
+    note: str
+
+
+@dataclass(frozen=True)
+class Card(Block):
+    """Blocks in a frame, which is printed in one piece. Only a page shows it.
+
+    A folded card shows its heading and its note, and its blocks after a tap.
+    """
+
+    content: Section
+    folded: bool
+
+
+@dataclass(frozen=True)
 class Section:
     """Blocks under a heading, with a note on how to read them."""
 
     heading: str = ""
     note: str = ""
+    new_page: bool = False
     blocks: list[Block] = field(default_factory=list)
 
     def rows(self) -> list[list[Block]]:
@@ -88,9 +109,24 @@ class Document:
         self.title, self.subtitle = title, subtitle
         self.sections = [Section()]
 
-    def section(self, heading: str, note: str = "") -> None:
+    def section(self, heading: str, note: str = "", *, new_page: bool = False) -> None:
         """Start a section, with a note on how to read it."""
-        self.sections.append(Section(heading, note))
+        self.sections.append(Section(heading, note, new_page))
+
+    def card(
+        self, heading: str, note: str = "", *, width: Width = "full", folded: bool = False
+    ) -> Document:
+        """Add a card, and return the document to which its blocks are to be added."""
+        inside = Document()
+        inside.sections = [Section(heading, note)]
+        self._add(Card(inside.sections[0], folded, width=width))
+        return inside
+
+    def drawing(
+        self, svg: Element, *, caption: str = "", note: str = "", width: Width = "full"
+    ) -> None:
+        """Add a picture. The page's style sheet gives its classes their look."""
+        self._add(Drawing(tostring(svg, encoding="unicode"), note, caption=caption, width=width))
 
     def text(self, *paragraphs: str | None, notice: bool = False) -> None:
         """Add paragraphs, leaving out empty ones. A notice stands out."""
@@ -141,7 +177,7 @@ class Document:
     def append(self, other: Document) -> None:
         """Add another document's sections. Its charts are built now, which frees their data."""
         for section in other.sections:
-            self.section(section.heading, section.note)
+            self.section(section.heading, section.note, new_page=section.new_page)
             for block in section.blocks:
                 if isinstance(block, Chart):
                     self._add(replace(block, draw=block.draw().copy))

@@ -7,7 +7,6 @@ from typing import Any
 
 import jinja2
 from markupsafe import Markup
-from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from backcourt_offline.reports.document import Chart, Document
@@ -42,6 +41,8 @@ def write_html(path: Path, document: Document) -> None:
 
 def escaped_figure(chart: Chart) -> Figure:
     """Build a chart as plain JSON. Its strings are escaped, since plotly obeys tags in labels."""
+    from plotly.io.json import to_json_plotly  # slow to import, and a dossier has no chart
+
     return {"layout": {}, **_escaped(json.loads(to_json_plotly(chart.draw())))}
 
 

@@ -1,5 +1,6 @@
 """A match after the analyzer has run over it, as the report and the export read it."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +10,18 @@ from typing import Unpack
 
 from backcourt_models.errors import ModelError
 from backcourt_models.match_log import MatchLog
-from backcourt_models.messages import MatchState, Shot
+from backcourt_models.messages import MatchState, Message, Shot
 from backcourt_models.recording import Entry, Recording
 from backcourt_models.records import Period, Player, ScoutEvent
 from backcourt_models.tactics.model import TacticModel
+from backcourt_models.turns import is_untracked
 from backcourt_offline.analysis import analyze_to_log
-from backcourt_offline.distinct import distinct_matches
+from backcourt_offline.distinct import distinct
 from backcourt_stream.analyzer import Archive
+from backcourt_stream.analyzer.scout.untracked import untracked_messages
+from backcourt_stream.library.search import date_of
 from backcourt_stream.sources.matches import ReadOptions
+from backcourt_stream.sources.scouted_matches import tracked_or_scouted
 
 FIRST_EVENTS = 7
 """Shots at the start of a period whose lag is taken as that of the scout's whistle."""
@@ -37,11 +42,25 @@ class AnalyzedMatch:
         return self.log.state
 
     @cached_property
+    def messages(self) -> list[Message]:
+        """Those that still hold, in order of time."""
+        return self.log.messages()
+
+    @property
+    def is_tracked(self) -> bool:
+        """False if there is only a scout's log of it."""
+        return not is_untracked(self.messages)
+
+    @property
+    def date(self) -> datetime.date | None:
+        return date_of(self.start_ms)
+
+    @cached_property
     def throw_offs(self) -> dict[int, int]:
         """Each period's start on the positions' clock. Without periods: the first frame."""
         # A correction says nothing of when the shot was, so an event's first time counts.
         logged = {e.id: e.t_ms for e in reversed(self.timeline) if isinstance(e, ScoutEvent)}
-        shots = (m for m in self.log.messages() if isinstance(m, Shot))
+        shots = (m for m in self.messages if isinstance(m, Shot))
         times = [(shot.t_ms, logged[shot.event]) for shot in shots if shot.event in logged]
 
         def on_positions_clock(period: Period) -> int:
@@ -72,7 +91,10 @@ def analyze_match(
     """Run the analyzer over a match."""
     if model is not None and model.sport.name != recording.start.sport:
         raise ModelError(f"the model is for {model.sport.name}: add --sport {model.sport.name}")
-    log, _ = analyze_to_log(recording, model, archive=archive)
+    if recording.frames.tracks:
+        log, _ = analyze_to_log(recording, model, archive=archive)
+    else:
+        log = MatchLog(untracked_messages(recording))
     start_ms = int(recording.frames.t_ms[0])
     return AnalyzedMatch(log, recording.timeline, start_ms, recording.start.simulated)
 
@@ -81,4 +103,5 @@ def analyze_matches(
     paths: Sequence[Path], model: TacticModel | None, **reading: Unpack[ReadOptions]
 ) -> list[AnalyzedMatch]:
     """Read and analyze one match at a time. One that is given twice counts once."""
-    return [analyze_match(match, model) for _, match in distinct_matches(paths, **reading)]
+    found = ((path, match) for path in paths for match in tracked_or_scouted(path, **reading))
+    return [analyze_match(match, model) for _, match in distinct(found)]

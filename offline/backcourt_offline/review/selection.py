@@ -8,16 +8,20 @@ from typing import Any
 
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack, MatchLog
-from backcourt_models.messages import Message, Pass
+from backcourt_models.messages import Message, Pass, Shot
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.naming import with_names
 from backcourt_offline.analysis import Cut
 from backcourt_offline.review.analyzed_match import AnalyzedMatch, analyze_matches
+from backcourt_stream.library import results
 from backcourt_stream.library.amendments import tactic_names
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.names import whole_log
 from backcourt_stream.library.search import Filters, Match
 from backcourt_stream.library.store import Store
+
+LEAGUE_MATCHES = 40
+"""Expected goals are fitted on at most so many matches, which bounds the time that it takes."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class FromFiles:
 
     def matches(self, *, both_sides: bool = False) -> list[AnalyzedMatch]:
         return analyze_matches(self.paths, self.given, **self.reading)
+
+    def league(self) -> None:
+        """No other matches are known."""
 
     def cuts(self) -> list[Cut]:
         from backcourt_offline.training.matches import read_cuts  # training is slow to import
@@ -65,7 +72,7 @@ class FromLibrary:
         """Return the model that was given, or else that of the latest match that has one."""
         hashes = [match.model for match in self.chosen if match.model]
         with closing(Store(self.library.path)) as store, self.library.reading() as db:
-            model = self._model or (store.model(hashes[-1]) if hashes else None)
+            model = self._model or (store.model(hashes[-1], warm=False) if hashes else None)
             return model and with_names(model, tactic_names(db))
 
     def matches(self, *, both_sides: bool = False) -> list[AnalyzedMatch]:
@@ -75,6 +82,15 @@ class FromLibrary:
             return matches
         ids = {attack.id for attack in self.library.attacks(self.filters, both_sides=both_sides)}
         return [replace(match, log=ChosenAttacks(match.log, ids)) for match in matches]
+
+    def league(self) -> list[Shot]:
+        """Return the shots of the latest matches, never simulated ones for real ones."""
+        kinds = {(match.sport, match.simulated) for match in self.chosen}
+        alike = [
+            match for match in self.library.matches() if (match.sport, match.simulated) in kinds
+        ]
+        with self.library.reading() as db:
+            return [shot for m in alike[-LEAGUE_MATCHES:] for shot in results.shots(db, m.id)]
 
     def cuts(self) -> list[Cut]:
         from backcourt_offline.training.matches import kept_cuts

@@ -25,11 +25,15 @@ def name_key(name: str) -> str:
     return re.sub(r"(?<=[aou])e", "", letters.replace("ø", "o")) or name
 
 
+def has_word(name: str, word: str) -> bool:
+    return name_key(word) in map(name_key, re.split(r"[\s-]+", name))
+
+
 def find_club(typed: str, clubs: Iterable[str]) -> str:
     """Return the club that is meant by its name, or by one word of it. Raises InputError."""
     key, clubs = name_key(typed), sorted(set(clubs))
     found = [club for club in clubs if name_key(club) == key]
-    found = found or [club for club in clubs if key in map(name_key, re.split(r"[\s-]+", club))]
+    found = found or [club for club in clubs if has_word(club, typed)]
     if len(found) != 1:
         problem = "could be more than one team" if found else "is no team of the library"
         choices = ", ".join(map(repr, (found or clubs)[:40])) or "none"

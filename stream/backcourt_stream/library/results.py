@@ -12,7 +12,7 @@ from msgspec.structs import force_setattr, replace
 
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import MatchLog
-from backcourt_models.messages import Message
+from backcourt_models.messages import Message, Retraction, Shot
 from backcourt_stream.library.amendments import corrections_of, tactic_names
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.search import ListedAttack, Match, listed_attacks
@@ -78,6 +78,13 @@ def forget(db: sqlite3.Connection, match: str, tables: Iterable[str]) -> None:
 def match_log(db: sqlite3.Connection, match: str) -> MatchLog:
     """Return a match's log. Everything that shows or counts a kept match gets it here."""
     return amended_log(db, [*read(db, match, "log", list[Message]), *corrections_of(db, match)])
+
+
+def shots(db: sqlite3.Connection, match: str) -> list[Shot]:
+    """Return the shots of a match's log, in a fraction of the time that the whole log takes."""
+    kept = (m for m in read(db, match, "log", list[Message]) if isinstance(m, Shot | Retraction))
+    log = MatchLog([*kept, *corrections_of(db, match)])
+    return [message for message in log.messages() if isinstance(message, Shot)]
 
 
 def amended_log(db: sqlite3.Connection, messages: Iterable[Message]) -> MatchLog:

@@ -263,11 +263,11 @@ class Store:
             listing = with_checksums(b"".join(digests))
             db.execute("INSERT OR REPLACE INTO models VALUES (?, NULL, ?)", (hash, listing))
 
-    def model(self, hash: str) -> TacticModel | None:
+    def model(self, hash: str, *, warm: bool = True) -> TacticModel | None:
         """Return a model, or None if it has been pruned or is damaged."""
         try:
             file = self._model_file(hash)
-            return decode_model(file, f"the stored model {hash}") if file else None
+            return decode_model(file, f"the stored model {hash}", warm=warm) if file else None
         except (DamageError, ModelError) as error:
             self.report(f"The stored model {hash} is damaged, and cannot be used: {error}.")
             return None

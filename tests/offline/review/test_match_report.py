@@ -1,3 +1,5 @@
+import re
+import zlib
 from collections import Counter
 from dataclasses import replace
 
@@ -52,8 +54,8 @@ def test_a_match_in_a_browser(page, tmp_path):  # noqa: F811
     expect(page.locator("h1")).to_have_text(f"{MARKUP} 2:0 D")
     expect(page.locator(".main-svg").first).to_be_visible()
     # Wilson's interval for two of three.
-    expect(page.get_by_role("row", name="Unknown play 3 3 0 2 67% 21% to 94%")).to_have_count(1)
-    expect(page.get_by_role("row", name="6:0 3 0 2")).to_have_count(2)
+    rate = page.locator("tr", has_text="Left back").first.locator(".interval")
+    expect(rate).to_have_attribute("title", "95% interval: 21% to 94%")
     assert page.locator("img").count() == 0
     assert requests == [(tmp_path / "report.html").as_uri()]
 
@@ -64,19 +66,40 @@ def open_report(page, path, recording, model):  # noqa: F811
     page.goto((path / "report.html").as_uri())
 
 
-def test_the_commonest_play_is_drawn(page, tmp_path):  # noqa: F811
+def test_a_play_is_drawn_and_prints_the_same_from_any_width(page, tmp_path):  # noqa: F811
     open_report(page, tmp_path, match(), club_model())
     home = match().start.teams[0].id
     runs = Counter(play.name for play in plays() if play.team == home)
-    drawing = page.locator(".quarter", has_text=runs.most_common(1)[0][0])
-    expect(drawing.locator(".js-line")).not_to_have_count(0)
+    drawing = page.locator(".card", has=page.get_by_role("heading", name=runs.most_common(1)[0][0]))
+    expect(drawing.locator(".run")).not_to_have_count(0)
+    passes = drawing.locator(".pass").count()
+    expect(drawing.locator(".step")).to_have_text([str(number + 1) for number in range(passes)])
+    assert passes > 1
+    assert page.get_by_text(re.compile(r"Defence \d")).count() == 0
+
+    printed = []
+    for width in (1280, 680, 360):
+        page.set_viewport_size({"width": width, "height": 720})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        pdf = page.pdf(prefer_css_page_size=True)
+        streams = re.findall(rb"/FlateDecode[^>]*>> stream\n(.*?)\nendstream", pdf, re.DOTALL)
+        printed.append([zlib.decompress(stream) for stream in streams])
+    assert printed[0] == printed[1] == printed[2] != []
+    page.emulate_media(media="print")
+    fit = """(all) => all
+        .map((svg) => [svg, svg.closest(".card")].map((e) => e.getBoundingClientRect()))
+        .every(([svg, card]) => svg.height > 50 && svg.right <= card.right + 1)"""
+    assert page.locator("section > .row > .card:not(:has(details)) svg").evaluate_all(fit)
 
 
 def test_without_a_ball_it_counts_and_draws_plays_and_claims_no_shots(page, tmp_path):  # noqa: F811
     open_report(page, tmp_path, own_tags(), own_tags_model())
-    expect(page.locator("table").first.locator("thead th")).to_have_text(["Play", "Times"])
-    expect(page.locator(".js-line")).not_to_have_count(0)
-    expect(page.get_by_text("Turnovers")).to_have_count(0)
+    attack = page.locator("section", has_text=" in attack")
+    expect(attack.locator("thead th")).to_have_text(["Play", "Times"])
+    expect(page.locator(".run")).not_to_have_count(0)
+    expect(page.locator(".pass")).to_have_count(0)
+    expect(page.get_by_text("Turnovers", exact=True)).to_have_count(0)
+    expect(page.get_by_text("turnovers are not known")).to_have_count(1)
 
 
 def test_the_papers_tactics_are_drawn_from_a_move_and_have_no_runs():

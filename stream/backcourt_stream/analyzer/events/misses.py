@@ -47,7 +47,9 @@ def _aim(ball: Floats, sport: Sport) -> tuple[float, float] | None:
     """Where the ball's course meets the goal line, or None if too little of it was seen."""
     if not (sport.keeper and len(ball)):
         return None
-    goal_x = float(np.copysign(sport.length / 2, ball[-1, 0]))
+    flown = ball[-1, 0] - ball[0, 0]  # a throw over the whole court may not yet have left its half
+    side = flown if abs(flown) > sport.length / 4 else ball[-1, 0]
+    goal_x = float(np.copysign(sport.length / 2, side))
     # Whatever follows the closest approach has come off the keeper, the post or the net.
     start, end = ball[0], ball[np.hypot(goal_x - ball[:, 0], ball[:, 1]).argmin()]
     gained, left = end[0] - start[0], goal_x - end[0]

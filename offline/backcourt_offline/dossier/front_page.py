@@ -1,0 +1,116 @@
+"""Page one: the findings with their attacks, the team in short, and the matches behind it all."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from backcourt_models.findings import Finding, findings
+from backcourt_models.statistics import count, count_by, grouped, pace
+from backcourt_offline.dossier.drawings import replay
+from backcourt_offline.dossier.team import Team, actions_of
+from backcourt_offline.dossier.words import clock, day, fixture, opponent, percent, rate_cell, score
+from backcourt_offline.names import counted
+from backcourt_offline.reports.document import Document
+
+REPLAYS = 8
+"""Of a finding's attacks, the latest so many with a shot can be watched: two rows of the page."""
+LEADERS = 3
+"""Plays, shooters or defences that the summary names."""
+
+
+def add_findings(report: Document, team: Team) -> None:
+    """Add what is solid about the team, or say that nothing is."""
+    found = findings(team.attacks, team.id, names={team.id: team.name}, sport=team.sport)
+    report.section(f"What to expect from {team.name}")
+    if not found:
+        report.text(
+            f"Nothing stands out from luck in {counted(len(team.own), 'attack')}. Read the "
+            "figures that follow as what happened, and not as habits.",
+            notice=True,
+        )
+    for number, finding in enumerate(found):
+        claim, colon, counts = finding.sentence.rpartition(": ")
+        card = report.card(claim or counts, counts * bool(colon), folded=True)
+        _add_evidence(card, team, finding, f"replay{len(report.sections)}f{number}")
+
+
+def _add_evidence(card: Document, team: Team, finding: Finding, id: str) -> None:
+    matches, rows, moves = {match.state.match: match for match in team.matches}, [], []
+    for attack in reversed(team.attacks):
+        for action in (each for each in attack.actions if each.id in finding.actions):
+            match, shot = matches[attack.match], action.shot
+            when = day(match), opponent(match, team.id), clock(action.clock_ms)
+            ended = action.outcome or action.ended or "went on"
+            met = score(attack), attack.formation
+            rows.append((*when, *met, action.name, shot and shot.player, ended))
+            if shot and shot.move:
+                moves.append((shot.move, f"{when[0]}, {when[2] or 'no clock'}: {ended}"))
+    if moves:
+        card.text("Tap a picture to play the seconds before that shot.")
+    for number, (move, note) in enumerate(moves[:REPLAYS]):
+        card.drawing(replay(team.sport, move, f"{id}r{number}"), note=note, width="quarter")
+    card.table(("Match", "Against", "Clock", "Score", "Defence", "Play", "Shooter", "Ended"), rows)
+
+
+def add_summary(report: Document, team: Team) -> None:
+    """Add the headline rates, and who and what a coach will see most of."""
+    own, faced, each_hour = team.total, count(team.faced), pace(team.attacks)
+    facts = {
+        "Attacks in 60 min": each_hour and round(each_hour),
+        "Goals per attack": rate_cell(own.per_attack),
+        "Balls lost": percent(own.turnovers_per_attack),
+        "Conceded per attack": rate_cell(faced.per_attack),
+        "Balls won": percent(faced.turnovers_per_attack),
+    }
+    plays = count_by(team.own, lambda action: action.name, lambda action: action.tactic)
+    shots = [action.shot for action in actions_of(team.own) if action.shot]
+    leaders = {
+        "Most run": Counter({name: its.actions for name, its in plays.items()}),
+        "Most shots": Counter(shot.player for shot in shots),
+        "Defence": Counter(attack.formation for attack in team.faced),
+        "In goal": Counter(action.keeper for action in actions_of(team.faced)),
+    }
+    units = "run", "shot", "attack", "shot"
+    rows = []
+    for (label, counts), unit in zip(leaders.items(), units, strict=True):
+        if most := [(name, times) for name, times in counts.most_common() if name][:LEADERS]:
+            rows.append((label, " · ".join(f"{name} ({counted(n, unit)})" for name, n in most)))
+    report.section(f"{team.name} in short")
+    if known := {label: value for label, value in facts.items() if value is not None}:
+        report.facts(known)
+    if rows:
+        report.table(("", ""), rows)
+
+
+def add_matches(report: Document, team: Team) -> None:
+    """List the matches, latest first."""
+    own = grouped(team.own, lambda attack: attack.match)
+    rows = []
+    for match, coverage in zip(team.matches, team.coverages, strict=True):
+        its = count(own.get(match.state.match, []), coverage=coverage)
+        counts = its.attacks, its.shots, its.turnovers, rate_cell(its.per_attack)
+        rows.append((day(match), fixture(match), *counts))
+    report.section("Matches")
+    report.table(("Date", "Result", "Attacks", "Shots", "Lost", "Goals per attack"), rows[::-1])
+
+
+def data_quality(teams: Sequence[Team]) -> str:
+    """Say in one line where the figures rest on less than all matches, or less than all shots."""
+    return (
+        f"Data: {'; '.join(_gaps(teams)) or 'every goal has its shot, and every shot its outcome'}."
+    )
+
+
+def _gaps(teams: Sequence[Team]) -> Iterator[str]:
+    matches = teams[0].matches
+    if scouted := sum(not match.is_tracked for match in matches):
+        yield f"{counted(scouted, 'match')} with only a scout’s log, and so no plays or formations"
+    for kind in "attacks", "plays", "shots", "turnovers", "goals":
+        known = min(sum(getattr(coverage, kind) for coverage in team.coverages) for team in teams)
+        if known < len(matches) - scouted * (kind == "plays"):
+            some = f"known for only {known} of the {len(matches)} matches"
+            yield f"{kind} are {some if known else 'not known'}"
+    total = count([attack for team in teams for attack in team.own])
+    if total.shots and total.goals_without_shot:
+        yield f"the tracking shows no shot for {total.goals_without_shot} of {total.goals} goals"
+    if total.per_shot and total.unknown_outcomes:
+        yield f"the outcome is not known for {total.unknown_outcomes} of {total.shots} shots"

@@ -1,0 +1,144 @@
+"""A card for each play: how it is run, when, against what, and what comes of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import batched, zip_longest
+
+from backcourt_models.actions import Action
+from backcourt_models.chances import place_of
+from backcourt_models.findings.questions import openings
+from backcourt_models.messages import Flank
+from backcourt_models.shot_quality import Rating
+from backcourt_models.sketch import sketch_of
+from backcourt_models.statistics import Counts, count, count_by, grouped
+from backcourt_models.tactics.model import TacticModel
+from backcourt_models.tactics.naming import is_automatic
+from backcourt_models.tactics.playbook import PlaybookEntry, playbook
+from backcourt_models.zones import zone_of
+from backcourt_offline.dossier.attack import circumstances
+from backcourt_offline.dossier.drawings import play_drawing, replay
+from backcourt_offline.dossier.shooting import Expectations, verdict
+from backcourt_offline.dossier.team import Team
+from backcourt_offline.dossier.words import fraction
+from backcourt_offline.names import counted
+from backcourt_offline.reports.cells import Rows
+from backcourt_offline.reports.document import Document
+
+CARD_ROWS = 5
+"""Of each table on a card, so that three cards fit on a page."""
+
+
+def add_plays(
+    report: Document, team: Team, model: TacticModel | None, expectations: Expectations
+) -> None:
+    """Add a card for each play that the team ran, the commonest first."""
+    plays = count_by(team.own, lambda action: action.name, lambda action: action.tactic)
+    if not plays:
+        return
+    report.section(
+        f"{team.name}: plays",
+        "Each is its average run, on its commoner side. Solid arrows are runs, and dashed ones "
+        "passes. Near is the side on which the play ends."
+        if model is None or model.has_plays("offence")
+        else "Each is drawn as its most central move, which a tap plays.",
+    )
+    entries = {entry.name: entry for entry in playbook(model, "offence")} if model else {}
+    opened = _openings(team)
+    for name, its in plays.items():
+        runs = [
+            (action, after)
+            for attack in team.own
+            for action, after in zip_longest(attack.actions, attack.actions[1:])
+            if action.tactic and action.name == name
+        ]
+        flanks, entry = Counter(action.flank for action, _ in runs), entries.get(name)
+        rating = expectations.of_shooters(action for action, _ in runs)
+        heading = f"{name} · {entry.public_name}" if entry and is_automatic(name) else name
+        card = report.card(heading, " ".join(_in_words(its, flanks, rating)))
+        if model and entry:
+            _draw(card, model, entry, len(report.sections), mirror=flanks["right"] > flanks["left"])
+        when = [(label, f"{names[name]} of {names.total()}") for label, names in opened.items()]
+        tables = [Rows(("When", "It opens"), when), _against(team, name, its)]
+        if its.shots is not None:
+            tables += [_continuations(team, runs), _finishers(team, name)]
+        for pair in batched(tables, 2, strict=True):
+            column = card.card("", width="quarter")
+            for table in (table for table in pair if table.rows):
+                column.table(*table)
+
+
+def _openings(team: Team) -> dict[str, Counter[str]]:
+    """Count what the set attacks were opened with, in all and under each circumstance."""
+    opened = defaultdict[str, Counter[str]](Counter)
+    for attack, action in openings(team.own):
+        for name in "Any set attack", *circumstances(team, attack, action, action.after_timeout):
+            opened[name][action.name] += 1
+    return opened
+
+
+def _in_words(its: Counts, flanks: Counter[Flank | None], rating: Rating | None) -> Iterator[str]:
+    sides = " and ".join(
+        f"{times} on the {flank}" for flank, times in flanks.most_common() if flank
+    )
+    yield f"Run {counted(its.actions, 'time')}{': ' * bool(sides)}{sides}."
+    if rate := its.per_chance:
+        goals, chances = counted(rate.goals, "goal"), counted(rate.shots, "chance")
+        yield f"{goals} from {chances} ({rate.rate:.0%})."
+    if rating:
+        yield f"Its shots were worth {rating.expected:.0f} ± {rating.margin:.0f} goals."
+        if finishing := verdict(rating.excess, rating):
+            yield f"The finishing was {finishing}."
+
+
+def _draw(
+    card: Document, model: TacticModel, entry: PlaybookEntry, section: int, *, mirror: bool
+) -> None:
+    if entry.diagram:
+        svg, steps = play_drawing(model.sport, entry.diagram, mirror=mirror)
+    else:
+        move = sketch_of(model.move_of("offence", entry.representative))
+        svg, steps = replay(model.sport, move, f"move{section}m{entry.representative}"), ""
+    card.drawing(svg, note=steps, width="half")
+
+
+def _against(team: Team, play: str, its: Counts) -> Rows:
+    rows = []
+    for name, attacks in grouped(team.own, lambda attack: attack.formation).items():
+        met = count(attacks, lambda action: action.tactic and action.name == play)
+        if name and met.actions:
+            rows.append((name, met.actions, fraction(met.per_chance)))
+    width = 3 if its.per_chance else 2
+    return Rows(("Against", "Runs", "Goals")[:width], [row[:width] for row in rows[:CARD_ROWS]])
+
+
+def _continuations(team: Team, runs: Sequence[tuple[Action, Action | None]]) -> Rows:
+    def continuation(action: Action, after: Action | None) -> str:
+        if action.shot and (place := place_of(action.shot, team.sport)):
+            zone = zone_of(*place, team.sport)
+            if action.flank:
+                zone = zone.replace(action.flank, "near")
+                zone = zone.replace("left", "far").replace("right", "far")
+            return f"Shot: {zone}"
+        if action.ended:
+            return "Ball lost" if action.ended == "turnover" else action.ended.capitalize()
+        return after.name if after and after.tactic else "Free play"
+
+    groups = grouped(runs, lambda run: continuation(*run))
+    rows = [(name, len(some), _scored([a for a, _ in some])) for name, some in groups.items()]
+    return Rows(("Then", "Runs", "Goals"), rows[:CARD_ROWS])
+
+
+def _finishers(team: Team, play: str) -> Rows:
+    shooters = count_by(
+        team.own,
+        lambda action: action.shot.player if action.shot else "",
+        lambda action: action.shot and action.tactic and action.name == play,
+    )
+    rows = [(name, its.shots, fraction(its.per_shot)) for name, its in shooters.items()]
+    return Rows(("Finisher", "Shots", "Goals"), rows[:CARD_ROWS])
+
+
+def _scored(actions: Sequence[Action]) -> str | None:
+    results = Counter(action.result for action in actions)
+    known = results["goal"] + results["miss"]
+    return f"{results['goal']}/{known}" if known else None

@@ -1,0 +1,248 @@
+"""The team's shots: how good its chances are, who takes them, and its seven-metres."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from backcourt_models.actions import Action
+from backcourt_models.chances import EMPTY_GOAL, aim_of, chance_of, place_of
+from backcourt_models.messages import Shot
+from backcourt_models.shot_quality import KEEPERS_OWN, Rating, Tried, differ, fit_shot_quality
+from backcourt_models.sport import Sport
+from backcourt_models.statistics import GoalRate, goal_rate, grouped
+from backcourt_offline.dossier.drawings import SIDES, Court, Tally
+from backcourt_offline.dossier.team import Team, actions_of
+from backcourt_offline.dossier.words import rate_cell
+from backcourt_offline.names import counted
+from backcourt_offline.reports.cells import Rows
+from backcourt_offline.reports.document import Document
+
+MAPPED_SHOTS = 3
+"""A player with fewer shots from play gets a row, and no map."""
+LATEST_THROWS = 8
+"""Of a player's seven-metres, so many are listed one by one."""
+UNNAMED = "Not named"
+
+_chance = lru_cache(maxsize=2048)(chance_of)
+"""A shot is in several tables, and measuring it takes longer than all else that is done with it."""
+
+
+class Expectations:
+    """What an average shooter and an average keeper do, as some matches' shots show it."""
+
+    def __init__(self, shots: Iterable[Shot], sport: Sport) -> None:
+        self.sport = sport
+        known = [(shot, self._tried(shot)) for shot in shots if shot.outcome or shot.missed]
+        self._shooting = fit_shot_quality([tried for _, tried in known])
+        on_target = [t for shot, t in known if is_on_target(shot) and t.chance.zone != EMPTY_GOAL]
+        self._keeping = fit_shot_quality(on_target, without=KEEPERS_OWN)
+
+    def of_shooters(self, actions: Iterable[Action]) -> Rating | None:
+        """Rate the shots whose outcome is known. None if there are none."""
+        tried = [self._tried(a.shot) for a in actions if a.shot and a.outcome]
+        return self._shooting.rating(tried) if tried else None
+
+    def of_keeper(self, on_target: Iterable[Action]) -> Rating:
+        return self._keeping.rating([self._tried(a.shot) for a in on_target if a.shot])
+
+    def method(self, *, keepers: bool = False) -> str:
+        """Say what the expectations rest on, and why."""
+        quality = self._keeping if keepers else self._shooting
+        shots = counted(quality.shots, "shot") + " on target" * keepers
+        basis = f"from {shots} in {counted(quality.matches, 'match')}"
+        if quality.regression:
+            seen = "place, angle, defenders" + ", keeper" * (not keepers) + " and situation"
+            why = "That beat a table of zones on held-out matches."
+            return f"Expected goals go by {seen}, {basis}. {why}"
+        why = (
+            "did no better on held-out matches" if quality.losses else "needs more tracked matches"
+        )
+        return f"Expected goals go by a table of zones, {basis}. A model of the tracking {why}."
+
+    def _tried(self, shot: Shot) -> Tried:
+        return Tried(shot.match, _chance(shot, self.sport), shot.outcome == "goal")
+
+
+def is_on_target(shot: Shot) -> bool:
+    return shot.outcome in ("goal", "saved")
+
+
+def is_seven_metre(action: Action) -> bool:
+    return action.situation == "seven-metre"
+
+
+def verdict(gain: float, rating: Rating) -> str | None:
+    """Call a player or a team good or poor only if luck does not explain the gain in goals."""
+    return None if abs(gain) <= rating.margin else "good" if gain > 0 else "poor"
+
+
+def with_margin(gain: float, rating: Rating) -> str:
+    return f"{gain:+z.1f} ± {rating.margin:.1f}".replace("-", "−")
+
+
+def add_shots(report: Document, team: Team, expectations: Expectations) -> None:
+    """Add the team's shots by zone, and its shooters."""
+    shots = [action for action in actions_of(team.own) if action.shot]
+    if not shots:
+        return
+    rating = expectations.of_shooters(shots)
+    report.section(f"{team.name}: shots", expectations.method() if rating else "")
+    if rating:
+        average = expectations.of_shooters(actions_of(team.faced))
+        other = (
+            f" Their opponents’ were worth {average.expected / average.shots:.0%}."
+            if average
+            else ""
+        )
+        told = verdict(rating.excess, rating)
+        report.text(
+            f"Their chances were worth {rating.expected / rating.shots:.0%} a shot.{other} They "
+            f"scored {rating.goals} where {rating.expected:.0f} ± {rating.margin:.0f} were to be "
+            + (
+                f"expected, so the finishing was {told}."
+                if told
+                else "expected, which is within luck."
+            )
+        )
+    report.drawing(shot_map(team.sport, shots), note=map_key(shots), width="third")
+    report.table(*zone_table(team.sport, shots, expectations), digits=1, width="two-thirds")
+    _add_shooters(report, team, [a for a in shots if not is_seven_metre(a)], expectations)
+
+
+def zone_table(sport: Sport, shots: Sequence[Action], expectations: Expectations) -> Rows:
+    rows = [
+        (zone.capitalize(), *_figures(some, expectations))
+        for zone, some in by_zone(sport, shots).items()
+    ]
+    return Rows(("From", "Shots", "Goals", "Expected", "Goals per shot"), rows)
+
+
+def _figures(shots: Sequence[Action], expectations: Expectations) -> tuple[object, ...]:
+    if rating := expectations.of_shooters(shots):
+        return len(shots), rating.goals, rating.expected, rate_cell(_rate(shots))
+    return len(shots), None, None, None
+
+
+def _add_shooters(
+    report: Document, team: Team, shots: Sequence[Action], expectations: Expectations
+) -> None:
+    shooters = grouped(shots, _shooter)
+    ratings = {name: expectations.of_shooters(its) for name, its in shooters.items()}
+    are_apart = differ([rating for name, rating in ratings.items() if rating and name != UNNAMED])
+    rows = []
+    for name, its in shooters.items():
+        zone, there = next(iter(by_zone(team.sport, its).items()))
+        row = team.with_number(name), f"{zone.capitalize()}, {len(there)}"
+        index = (rating := ratings[name]) and with_margin(rating.excess, rating)
+        rows.append((*row, *_figures(its, expectations), *[index] * are_apart))
+    report.section(
+        f"{team.name}: shooters",
+        "Seven-metres are left out. "
+        + (
+            "Finishing is goals less expected goals, with its 95% interval."
+            if are_apart
+            else "Their finishing differs by no more than luck does, so it is not rated."
+        ),
+    )
+    columns = "Player", "Most from", "Shots", "Goals", "Expected", "Goals per shot"
+    report.table((*columns, *["Finishing"] * are_apart), rows, digits=1)
+    mapped = {n: its for n, its in shooters.items() if len(its) >= MAPPED_SHOTS and n != UNNAMED}
+    if mapped:
+        report.section(f"{team.name}: where each shoots", map_key(shots))
+    for name, its in mapped.items():
+        rate = _rate(its)
+        note = f"{rate.goals} of {rate.shots} scored" if rate else counted(len(its), "shot")
+        report.card(team.with_number(name), note, width="quarter").drawing(
+            shot_map(team.sport, its)
+        )
+
+
+def map_key(shots: Sequence[Action]) -> str:
+    """Say what the marks mean, of those that maps of these shots may have."""
+    tracked = {action.shot.is_tracked for action in shots if action.shot}
+    key = "A dot is a goal, and a cross a miss. " * (True in tracked)
+    key += "A zone has its goals and shots, without fast breaks. " * (False in tracked)
+    if any(action.shot and action.shot.aim for action in shots):
+        key += "Each third of the goal has its goals and shots, as the shooter sees it."
+    return key.strip()
+
+
+def shot_map(sport: Sport, shots: Sequence[Action]) -> Element:
+    """Draw each shot in its place or, if only a scout saw some of them, a tally for each zone."""
+    court = Court(sport, "The shots", depth=13.5)
+    if all(action.shot and action.shot.is_tracked for action in shots):
+        placed = ((a.shot and place_of(a.shot, sport), a.result) for a in shots)
+        size = 0.36 if len(shots) < 100 else 0.22
+        court.shots(((place, result) for place, result in placed if place), size)
+    else:
+        court.zones(tallies(by_zone(sport, shots), "goal"))
+    court.goal(tallies(by_side(sport, shots), "goal"))
+    return court.svg
+
+
+def add_seven_metres(report: Document, team: Team) -> None:
+    """Add who takes the team's seven-metres and where he puts them, and who faces the others'."""
+    taken, faced = (
+        [action for action in actions_of(attacks) if action.shot and is_seven_metre(action)]
+        for attacks in (team.own, team.faced)
+    )
+    if not (taken or faced):
+        return
+    report.section(
+        f"{team.name}: seven-metres",
+        f"They took {len(taken)} and faced {len(faced)}. The sides are as the shooter sees them.",
+    )
+    if taken:
+        report.table(*_throws(team, "Taken by", grouped(taken, _shooter), "goal"))
+    if faced:
+        keepers = grouped(faced, lambda action: action.keeper or UNNAMED)
+        report.table(*_throws(team, "Faced by", keepers, "saved"))
+
+
+def _throws(team: Team, heading: str, players: dict[str, list[Action]], success: str) -> Rows:
+    has_sides = any(by_side(team.sport, its) for its in players.values())
+    rows = []
+    for name, its in players.items():
+        sides = tallies(by_side(team.sport, its), success)
+        thirds = ["{}/{}".format(*sides.get(side, (0, 0))) for side in SIDES] * has_sides
+        latest = [_throw(team.sport, action) for action in reversed(its[-LATEST_THROWS:])]
+        hits = sum(action.outcome == success for action in its)
+        rows.append((team.with_number(name), len(its), hits, *thirds, ", ".join(latest)))
+    counts = "Throws", "Goals" if success == "goal" else "Saves"
+    sides_headings = [side.capitalize() for side in SIDES] * has_sides
+    return Rows((heading, *counts, *sides_headings, "Latest first"), rows)
+
+
+def _throw(sport: Sport, action: Action) -> str:
+    side = _side(sport, action)
+    return (action.outcome or "not known") + (f"\N{NBSP}{side[0].upper()}" if side else "")
+
+
+def by_zone(sport: Sport, shots: Iterable[Action]) -> dict[str, list[Action]]:
+    return grouped(shots, lambda action: _chance(action.shot, sport).zone if action.shot else "")
+
+
+def by_side(sport: Sport, shots: Iterable[Action]) -> dict[str, list[Action]]:
+    """Group shots by the third of the goal that they went to. One that went wide has its side."""
+    groups = grouped(shots, lambda action: _side(sport, action))
+    return {side: some for side, some in groups.items() if side}
+
+
+def _side(sport: Sport, action: Action) -> str | None:
+    if action.shot is None or (aim := aim_of(action.shot, sport)) is None:
+        return None
+    return "middle" if abs(aim) < sport.target_radius / 3 else "left" if aim > 0 else "right"
+
+
+def tallies(groups: dict[str, list[Action]], success: str) -> dict[str, Tally]:
+    """Count each group's shots with this outcome, and all of them whose outcome is known."""
+    outcomes = {name: [a.outcome for a in some if a.outcome] for name, some in groups.items()}
+    return {name: (known.count(success), len(known)) for name, known in outcomes.items()}
+
+
+def _rate(shots: Sequence[Action]) -> GoalRate | None:
+    return goal_rate(*tallies({"": list(shots)}, "goal")[""])
+
+
+def _shooter(action: Action) -> str:
+    return (action.shot and action.shot.player) or UNNAMED
