@@ -4,11 +4,13 @@ import asyncio
 import datetime
 import json
 import shutil
+import sqlite3
 import subprocess
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from urllib.request import Request
@@ -34,8 +36,20 @@ from benchmarks.stopwatch import cpu_timed, process_timed
 from tests.stream.processes import BACKCOURT, fetch, running
 
 MATCHES, CLUBS, ANALYZED = 306, 18, 2
-LIVE_MATCHES = 20
+LIVE_MATCHES = 9
+"""A league's match day."""
 DAY_MS = 86_400_000
+
+
+class _TimedLibrary(Library):
+    write_s = 0.0
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        began = time.thread_time()
+        with super().writing() as db:
+            yield db
+        self.write_s = time.thread_time() - began
 
 
 def library(rig: Rig) -> Iterator[Figure]:
@@ -95,9 +109,11 @@ def _listed_as(kept: Library, old: Match, match: Match) -> dict[results.Kind, ob
 
 def adding_one(kept: Library, folder: Path, model: TacticModel) -> Iterator[Figure]:
     before = kept.path.stat().st_size
-    _, ours = cpu_timed(lambda: list(adding.add(kept, [folder], model)))
+    timed = _TimedLibrary(kept.folder)
+    _, ours = cpu_timed(lambda: list(adding.add(timed, [folder], model)))
     rows, theirs = cpu_timed(lambda: len(pd.read_csv(folder / "positions.csv", sep=";")))
     yield compared(f"`add`, a match of {rows:,} rows, CPU", ours, "pandas.read_csv", theirs, 1)
+    yield Figure("`add`, the write that live messages wait for, CPU", duration(timed.write_s))
     megabytes = (kept.path.stat().st_size - before) / 1e6
     yield Figure("`add`, a match's size", f"{megabytes:.1f} MB", target="8 MB", met=megabytes <= 8)
 
