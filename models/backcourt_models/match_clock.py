@@ -18,6 +18,8 @@ class MatchClock:
     def __init__(self, states: Sequence[MatchState]) -> None:
         self._states = _with_true_clocks(states)
         self._times = [state.t_ms for state in self._states]
+        self.throw_offs_ms = {s.period: s.t_ms for s in reversed(states) if s.phase == "play"}
+        """When each period was first known to be under way, which is as late as the scout is."""
 
     def period_and_clock(self, t_ms: int) -> tuple[int | None, int | None]:
         """Return the period and the match clock at an instant of play. Either may be unknown."""

@@ -214,7 +214,7 @@ def _attacks(messages: Sequence[Message], clock: MatchClock) -> Iterator[Attack]
     goals, free_ms = Counter[str | None](), None
     for turn in turns_in(messages, clock, by_ball=by_ball):
         match = messages[0].match
-        start_ms, end_ms = turn.extent_ms()
+        start_ms, end_ms = turn.extent_ms(clock.throw_offs_ms.get(turn.period))
         start_ms = start_ms if free_ms is None else min(max(start_ms, free_ms), end_ms)
         free_ms, is_scored = end_ms, coverage[turn.team].goals
         opponent = min(teams - {turn.team}, default=None)

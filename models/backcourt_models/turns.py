@@ -53,12 +53,17 @@ class Turn:
             return last.ended in ("goal", "turnover", "interrupted")
         return isinstance(last, Possession) and last.ended == "interrupted" and not last.tactic
 
-    def extent_ms(self) -> tuple[int, int]:
-        """Return the start and the end. The ball's end counts, since the players lag behind it."""
+    def extent_ms(self, throw_off_ms: int | None = None) -> tuple[int, int]:
+        """Return the start and the end. The ball's end counts, since the players lag behind it.
+
+        Players who line up for their period's throw-off are not attacking yet.
+        """
         actions = self.parts_of(Action)
         ball = [(each.start_ms, each.end_ms) for each in self.parts_of(Possession)]
         ball += [(each.t_ms, each.t_ms) for each in actions if each.shot]
         players = [(each.t_ms, each.end_ms) for each in self.parts_of(AttackSpan)]
+        if throw_off_ms is not None:
+            players = [(throw_off_ms if a < throw_off_ms < b else a, b) for a, b in players]
         players += [(each.play.t_ms, each.play.end_ms) for each in actions if each.play]
         known = ball + players or [(each.t_ms, each.t_ms) for each in actions]
         return min(known)[0], max(end_ms for _, end_ms in ball or known)

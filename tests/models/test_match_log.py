@@ -52,6 +52,13 @@ def test_a_rebound_and_a_seven_metre_stay_in_their_attack():
     ]
 
 
+def test_an_attack_does_not_begin_while_the_teams_line_up_for_the_throw_off():
+    late_scout = state(0, phase="warm-up", period=None), state(14, 1)
+    assert outline(*late_scout, span("a", 3, 40)) == [("a", 14, 40, None)]
+    with_ball = span("a", 3, 40), possession("a", 11, 38, "turnover")
+    assert outline(*late_scout, *with_ball)[0][1] == 11
+
+
 def test_with_one_team_and_no_ball_each_span_is_an_attack_and_the_running_one_counts():
     alone = {"situation": None, "formation": None}
     messages = span("a", 0, 30, **alone), span("a", 60, 80, **alone), play("a", 115, 120, "Wall")
