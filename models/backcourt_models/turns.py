@@ -99,7 +99,7 @@ def _timed_parts(
 
 def is_untracked(messages: Sequence[Message]) -> bool:
     """Whether only a scout saw the match. His entries then tell whose turn it is."""
-    return next((not m.is_tracked for m in messages if isinstance(m, Shot)), False)
+    return any(isinstance(m, Shot) and not m.is_tracked for m in messages)
 
 
 def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -> list[Turn]:

@@ -10,6 +10,7 @@ from backcourt_offline.dossier.shooting import (
     by_side,
     by_zone,
     is_on_target,
+    map_key,
     shot_map,
     tallies,
     verdict,
@@ -50,7 +51,7 @@ def add_defence(report: Document, team: Team, expectations: Expectations) -> Non
     columns = "Defence", "Attacks", "Turnovers forced", "Per attack", "Conceded", "Per attack"
     report.table(columns, rows)
     if shots := [action for action in actions_of(team.faced) if action.shot]:
-        report.drawing(shot_map(team.sport, shots), width="third")
+        report.drawing(shot_map(team.sport, shots), note=map_key(shots), width="third")
         report.table(*zone_table(team.sport, shots, expectations), digits=1, width="two-thirds")
 
     # A pattern that still has the number that training gave it tells a coach nothing.

@@ -77,10 +77,9 @@ def _openings(team: Team) -> dict[str, Counter[str]]:
 
 
 def _in_words(its: Counts, flanks: Counter[Flank | None], rating: Rating | None) -> Iterator[str]:
-    sides = " and ".join(
-        f"{times} on the {flank}" for flank, times in flanks.most_common() if flank
-    )
-    yield f"Run {counted(its.actions, 'time')}{': ' * bool(sides)}{sides}."
+    sides = [f"{times} on the {flank}" for flank, times in flanks.most_common() if flank]
+    sides += [f"{flanks[None]} broken off"] * bool(sides and flanks[None])
+    yield f"Run {counted(its.actions, 'time')}{': ' * bool(sides)}{', '.join(sides)}."
     if rate := its.per_chance:
         goals, chances = counted(rate.goals, "goal"), counted(rate.shots, "chance")
         yield f"{goals} from {chances} ({rate.rate:.0%})."

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
+from threadpoolctl import threadpool_limits
+
 from backcourt_models.actions import Action
 from backcourt_models.chances import EMPTY_GOAL, aim_of, chance_of, place_of
 from backcourt_models.messages import Shot
@@ -23,7 +25,7 @@ LATEST_THROWS = 8
 """Of a player's seven-metres, so many are listed one by one."""
 UNNAMED = "Not named"
 
-_chance = lru_cache(maxsize=2048)(chance_of)
+_chance = lru_cache(maxsize=4096)(chance_of)
 """A shot is in several tables, and measuring it takes longer than all else that is done with it."""
 
 
@@ -33,9 +35,10 @@ class Expectations:
     def __init__(self, shots: Iterable[Shot], sport: Sport) -> None:
         self.sport = sport
         known = [(shot, self._tried(shot)) for shot in shots if shot.outcome or shot.missed]
-        self._shooting = fit_shot_quality([tried for _, tried in known])
         on_target = [t for shot, t in known if is_on_target(shot) and t.chance.zone != EMPTY_GOAL]
-        self._keeping = fit_shot_quality(on_target, without=KEEPERS_OWN)
+        with threadpool_limits(1, "blas"):  # on matrices this small, more threads only spin
+            self._shooting = fit_shot_quality([tried for _, tried in known])
+            self._keeping = fit_shot_quality(on_target, without=KEEPERS_OWN)
 
     def of_shooters(self, actions: Iterable[Action]) -> Rating | None:
         """Rate the shots whose outcome is known. None if there are none."""
@@ -142,6 +145,7 @@ def _add_shooters(
             "Finishing is goals less expected goals, with its 95% interval."
             if are_apart
             else "Their finishing differs by no more than luck does, so it is not rated."
+            * any(ratings.values())
         ),
     )
     columns = "Player", "Most from", "Shots", "Goals", "Expected", "Goals per shot"

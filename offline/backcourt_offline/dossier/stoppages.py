@@ -49,7 +49,7 @@ def add_time_outs(report: Document, team: Team) -> None:
         served = counted(suspensions[True], "suspension")
         told.append(f"They served {served}, and their opponents {suspensions[False]}.")
     if again := [f"{name} ({times})" for name, times in players.most_common(3) if times > 1]:
-        told.append(f"Most often sent off: {', '.join(again)}.")
+        told.append(f"Most often suspended: {', '.join(again)}.")
     report.section(f"{team.name}: time-outs and suspensions", " ".join(told))
     if rows:
         columns = "Match", "Against", "Time-out at", "Score", "Then", "Shooter", "Ended"

@@ -97,7 +97,7 @@ def _passing(report: Document, team: Team) -> None:
         return
     roster = {p.id: name_of(p) for m in team.matches for p in m.state.players if p.team == team.id}
     names = {node.player: roster.get(node.player, node.player) for node in nodes}
-    report.section(f"{team.name}: passing", "The team attacks to the right.", new_page=True)
+    report.section(f"{team.name}: passing", "The team attacks to the right.")
     edges = network.edges()
     report.chart(
         network_figure,

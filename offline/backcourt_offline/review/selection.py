@@ -20,7 +20,7 @@ from backcourt_stream.library.names import whole_log
 from backcourt_stream.library.search import Filters, Match
 from backcourt_stream.library.store import Store
 
-LEAGUE_MATCHES = 40
+LEAGUE_MATCHES = 30
 """Expected goals are fitted on at most so many matches, which bounds the time that it takes."""
 
 

@@ -60,7 +60,11 @@ def _recording(match: str, log: ScoutLog, sport: str) -> Recording:
     if span is None or not shots:
         raise InputError("there are neither positions nor shots")
     if len(log.clubs) != 2 or not all(who.team for who in shots):
-        raise InputError("without positions, every shot must name its team, and there must be two")
+        teams = ", ".join(repr(club[:60]) for club in list(log.clubs.values())[:6]) or "none"
+        raise InputError(
+            "without positions, every shot must name its team, and there must be two. "
+            f"The teams here are: {teams}"
+        )
     roster: dict[tuple[str, str], Player] = {}
     for who in *log.people, *(who for _, who in log.events):
         if who.team in log.clubs and (id := who.id or who.name or who.number):

@@ -4,13 +4,16 @@ import json
 
 import polars as pl
 import pytest
+from playwright.sync_api import expect
 
 import backcourt
 from backcourt_models.errors import InputError
 from backcourt_offline.review.analyzed_match import analyze_matches
 from backcourt_offline.review.report import match_report
+from tests.browser import browser, page  # noqa: F401
 from tests.cli.test_library import run
 from tests.offline.dossier.pages import cards, facts, section, tables
+from tests.stream.api.club import serve
 
 WINNERS, LOSERS = "fea93a14", "fe8d1885"
 SHEET = """clock,kind,team,player,outcome,keeper
@@ -140,3 +143,12 @@ def test_a_folder_that_has_lost_its_positions_is_still_an_error(tmp_path):
     sheet(tmp_path)
     with pytest.raises(InputError, match="no positions"):
         analyze_matches([tmp_path], None)
+
+
+def test_the_librarys_pages_show_it(tmp_path, page):  # noqa: F811
+    backcourt.Library(tmp_path / "data").add(sheet(tmp_path))
+    with serve(None, data=tmp_path / "data", compile_first=False) as club:
+        page.goto(f"{club.url}/matches/")
+        page.get_by_role("link", name="Harbour – Valley").click()
+        expect(page.get_by_text("9 attacks")).to_be_visible()
+        expect(page.get_by_text("Nobody is tracked here")).to_be_visible()
