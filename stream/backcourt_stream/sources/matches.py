@@ -1,7 +1,7 @@
 """Puts a match's positions, events and line-ups together as a recording."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ import msgspec
 import polars as pl
 
 from backcourt_models.errors import InputError
+from backcourt_models.messages import Shot
 from backcourt_models.recording import Recording
 from backcourt_models.records import UNIX_MS, Lineup, MatchStart, Period, Team
 from backcourt_stream.sources.events.lineups import TeamSheet
@@ -102,10 +103,15 @@ def with_lineup(recording: Recording, sheet: TeamSheet) -> Recording:
     return replace(recording, timeline=(*recording.timeline, lineup))
 
 
-def with_events(recording: Recording, log: ScoutLog) -> Recording:
-    """Add a scout's events and periods, in the positions' ids."""
-    # While a match is being followed there are no frames to align with, and times are as given.
-    by_clock = log.by_match_clock() if recording.frames.tracks else None
+def with_events(
+    recording: Recording, log: ScoutLog, shots: Sequence[Shot] | None = None
+) -> Recording:
+    """Add a scout's events and periods, in the positions' ids.
+
+    A match that is being followed has no frames here. Events with only the match clock are then
+    aligned with `shots`, and without those all times are taken as given.
+    """
+    by_clock = log.by_match_clock() if recording.frames.tracks or shots is not None else None
     if by_clock is None:
         log.check_clock(recording.frames.t_ms)
     if log.sheet and log.sheet.players and not recording.timeline:  # a line-up file outranks it
@@ -121,12 +127,14 @@ def with_events(recording: Recording, log: ScoutLog) -> Recording:
         events, periods = log.translated(start.match, squads, sides), log.periods(start.match)
     else:
         # Importing the analyzer loads its kernels, which the other files are read without.
-        from backcourt_stream.sources.events.placement import place
+        from backcourt_stream.sources.events.placement import ShotDetector, place
 
         whistles = {(number or 1, starts): t_ms for t_ms, starts, number in by_clock.whistles}
-        events, periods = place(
-            recording, by_clock.translated(start.match, squads, sides), whistles
-        )
+        if shots is None:
+            (detector := ShotDetector(start)).take([recording.frames], final=True)
+            shots = detector.shots
+        events = by_clock.translated(start.match, squads, sides)
+        events, periods = place(start.match, shots, events, whistles)
     start = msgspec.structs.replace(
         start,
         teams=tuple(Team(team, team) for team in teams),

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from backcourt_models.arrays import Doubles
 from backcourt_models.errors import InputError
 from backcourt_models.messages import Shot
-from backcourt_models.recording import Recording
-from backcourt_models.records import Period, ScoutEvent
+from backcourt_models.records import Frames, MatchEnd, MatchStart, Period, Record, ScoutEvent
 from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.analyzer.scout.reconciler import MAX_SHOTS
+from backcourt_stream.sources.clock import NEVER
 from backcourt_stream.sources.events.alignment import ENOUGH, align
 from backcourt_stream.sources.events.match_clock import EXTRA_TIME_MS, played_before
 
@@ -31,8 +31,38 @@ CLEAR_MS = 8000
 """How far a period is kept from a throw that is taken for a warm-up's."""
 
 
+class ShotDetector:
+    """Finds every throw at a goal. One endless period keeps those of the warm-up and the break."""
+
+    def __init__(self, start: MatchStart) -> None:
+        self.last_ms = NEVER
+        """The time of the latest frame that it has had."""
+        self._analyzer = MatchAnalyzer(replace(start, has_periods=True))
+        self._shots: dict[int, Shot] = {}
+        self._end = MatchEnd(match=start.match)
+
+    @property
+    def shots(self) -> list[Shot]:
+        return [self._shots[t_ms] for t_ms in sorted(self._shots)]
+
+    def take(self, parts: Sequence[Frames], *, final: bool) -> None:
+        """Look at the next frames. Unless they are `final`, a shot at their end is yet to show."""
+        records: list[Record] = [*parts, self._end] if final else [*parts]
+        if parts and self.last_ms == NEVER:
+            opening_ms = parts[0].t_ms.item(0)
+            records.insert(
+                0, Period(match=self._end.match, t_ms=opening_ms, number=1, phase="start")
+            )
+        self.last_ms = parts[-1].t_ms.item(-1) if parts else self.last_ms
+        messages = (message for record in records for message in self._analyzer.push(record))
+        self._shots |= {message.t_ms: message for message in messages if isinstance(message, Shot)}
+
+
 def place(
-    recording: Recording, events: Sequence[ScoutEvent], whistles: dict[tuple[int, bool], int]
+    match: str,
+    shots: Sequence[Shot],
+    events: Sequence[ScoutEvent],
+    whistles: dict[tuple[int, bool], int],
 ) -> tuple[list[ScoutEvent], list[Period]]:
     """Return the events and the periods on the positions' clock.
 
@@ -49,7 +79,7 @@ def place(
     stands = [STANDS_MS.get(e.kind, 0) if e else BREAK_MS * (n > 0) for _, _, n, e in entries]
     stood_ms = np.cumsum([0.0, *stands[:-1]])
     thrown = {row: e for row, (*_, e) in enumerate(entries) if e and e.kind == "shot"}
-    rows, shots = list(thrown), _detected_shots(recording)
+    rows = list(thrown)
     if max(len(rows), len(shots)) > MAX_SHOTS:
         raise InputError(f"events on the match clock are aligned with at most {MAX_SHOTS} shots")
     pairs, fit = align(list(thrown.values()), stood_ms[rows], shots)
@@ -69,9 +99,7 @@ def place(
     for first, last in batched(edges, 2, strict=True):
         start_ms, end_ms = _narrowed(times[first : last + 1], unlogged)
         start_ms = max([start_ms, *(period.t_ms for period in periods)])
-        start = Period(
-            match=recording.start.match, t_ms=start_ms, number=entries[first][0], phase="start"
-        )
+        start = Period(match=match, t_ms=start_ms, number=entries[first][0], phase="start")
         periods += [start, replace(start, t_ms=max(start_ms, end_ms), phase="end")]
     return placed, periods
 
@@ -87,17 +115,6 @@ def _narrowed(times: list[int], unlogged: list[int]) -> tuple[int, int]:
         start_ms = max([start_ms, *(t + CLEAR_MS for t in unlogged if t < first_ms - 2 * CLEAR_MS)])
         end_ms = min([end_ms, *(t - CLEAR_MS for t in unlogged if t > last_ms + 2 * CLEAR_MS)])
     return start_ms - MARGIN_MS, end_ms + MARGIN_MS
-
-
-def _detected_shots(recording: Recording) -> list[Shot]:
-    """Every throw at a goal. One endless period keeps those of the warm-up and the break."""
-    start = replace(recording.start, has_periods=True)
-    opening = Period(match=start.match, t_ms=int(recording.frames.t_ms[0]), number=1, phase="start")
-    recording = Recording(start, recording.frames, (opening,))
-    analyzer = MatchAnalyzer(start)
-    messages = (message for record in recording.records() for message in analyzer.push(record))
-    shots = {message.t_ms: message for message in messages if isinstance(message, Shot)}
-    return [shots[t_ms] for t_ms in sorted(shots)]
 
 
 def _bounds(

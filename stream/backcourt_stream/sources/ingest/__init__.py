@@ -1,9 +1,9 @@
 """Connects a live match from a growing export. docs/ingest.md describes it.
 
     tail, export → framer → journal_clock → calibration ─┐
-                                            scout_files ─┴→ merge → journal → delivery
+                                  polling → scout_files ─┴→ merge → journal → delivery
 
-`follower` drives the steps up to the journal, and `session` runs it beside the delivery.
+`follower` and `writer` drive the steps up to the journal, and `session` runs them and the rest.
 """
 
 from backcourt_stream.sources.ingest.session import Ingest

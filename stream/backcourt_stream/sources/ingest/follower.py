@@ -9,10 +9,9 @@ import time
 from collections.abc import Sequence
 
 import polars as pl
-from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
-from backcourt_models.records import Frames, MatchEnd, MatchStart, Record, Track
+from backcourt_models.records import Frames, MatchStart, Record
 from backcourt_stream.sources.clock import JUMP_MS, NEVER, unbroken
 from backcourt_stream.sources.frames import after, blocks, joined, seen_in, shifted
 from backcourt_stream.sources.ingest.calibration import LiveCalibration
@@ -20,9 +19,9 @@ from backcourt_stream.sources.ingest.export import Export
 from backcourt_stream.sources.ingest.framer import UNSORTED, Framer
 from backcourt_stream.sources.ingest.journal import Journal
 from backcourt_stream.sources.ingest.journal_clock import JournalClock
-from backcourt_stream.sources.ingest.merge import RecordMerger
 from backcourt_stream.sources.ingest.periods import is_decided
 from backcourt_stream.sources.ingest.scout_files import ScoutFiles
+from backcourt_stream.sources.ingest.writer import JournalWriter
 from backcourt_stream.sources.options import ReadOptions
 from backcourt_stream.sources.positions.instants import RATE_FRAMES
 from backcourt_stream.sources.positions.sightings import APART_MS
@@ -35,8 +34,6 @@ OTHER_MATCH_MS = 3 * 3_600_000
 """No match pauses this long."""
 NEXT_MATCH_MS = 1_800_000
 """No break is this long, so after such a pause a match that is over is followed by another."""
-LATE_WHISTLE_MS = 80_000
-"""The analyzer makes up for a period's start that comes this late, and not for a later one."""
 
 log = logging.getLogger(__name__)
 
@@ -62,11 +59,9 @@ class Follower:
         self._clock: JournalClock | None = None
         """None until the journal has frames."""
         self._scout = ScoutFiles(options.get("encoding", UTF8), export.restarts)
-        self._merger = RecordMerger(journal.without_frames())
+        self._writer = JournalWriter(journal, export, self._calibration, self._scout)
         self._held: list[Frames] = []
         """Frames that are not in the journal yet, as when they wait for the calibration."""
-        self._revised_for: object = None
-        """What the start and the scout's entries were last worked out from."""
         self._ended = journal.ended
         self._resumed = journal.last_ms is None
         """Whether the export is known to be of the journal's match."""
@@ -134,9 +129,7 @@ class Follower:
         if self._ended:
             self._explain()
         elif (last_ms := self._journal.last_ms) is not None:
-            if self._scout.need_frames:
-                self._play_again(-NEVER, final=True)
-            self._journal.append([MatchEnd(match=self._framer.match, t_ms=last_ms)])
+            self._writer.end(last_ms)
 
     def _add(self, framer: Framer, rows: pl.DataFrame) -> None:
         try:
@@ -213,7 +206,9 @@ class Follower:
         clocks = self._journal.clocks()
         if self._clock.shift_ms != clocks[-1].shift_ms:
             clock = Clock(self._clock.shift_ms, parts[0].t_ms.item(0))
-            self._journal.add_clock(self._scout.next_clock(clock, clocks, self._merger.event_ids))
+            self._journal.add_clock(
+                self._scout.next_clock(clock, clocks, self._writer.merger.event_ids)
+            )
             log.warning(
                 "%s: the clock began again at %d ms, which is sent as %d ms. If this is another "
                 "match, run again with a new --match",
@@ -252,16 +247,16 @@ class Follower:
         # That a rotated file is of this match says nothing about the file after it.
         is_sure = self._resumed and (self._export.caught_up or not self._export.rotated)
         return (is_sure and lead_ms <= NEXT_MATCH_MS) or (
-            frames.match == self._start.match
+            frames.match == self._writer.start.match
             and lead_ms < OTHER_MATCH_MS
             and not (lead_ms > NEXT_MATCH_MS and self._journal.over)
-            and (lead_ms <= 0 or self._calibration.fits(frames, self._start))
+            and (lead_ms <= 0 or self._calibration.fits(frames, self._writer.start))
         )
 
     def _restart(self, frames: Frames) -> None:
         """Finish the old clock. Raises OtherMatchError if the new one is of another match."""
         assert self._framer and self._clock
-        start, journal = self._start, self._journal
+        start, journal = self._writer.start, self._journal
         replaceable = is_decided(journal.without_frames()) if self._resumed else journal.over
         if replaceable or not (
             self._calibration.fits(frames, start) and _same_players(frames, start)
@@ -279,20 +274,15 @@ class Follower:
     def _resume(self) -> None:
         if not self._resumed:
             self._resumed = True
-            self._calibration.resume(self._start)
+            self._calibration.resume(self._writer.start)
 
     def _other_match(self, frames: Frames) -> OtherMatchError:
         return OtherMatchError(
             f"the positions at {frames.t_ms[0]} ms do not continue match "
-            f"{self._start.match!r}, which was sent up to {self._journal.last_ms} ms. If they are "
-            "of another match, pass --match with a new id, or --afresh to replace it. Rows must "
-            "be in the order of time"
+            f"{self._writer.start.match!r}, which was sent up to {self._journal.last_ms} ms. "
+            "If they are of another match, pass --match with a new id, or --afresh to replace it. "
+            "Rows must be in the order of time"
         )
-
-    @property
-    def _start(self) -> MatchStart:
-        assert self._merger.start
-        return self._merger.start
 
     @property
     def _now_ms(self) -> int:
@@ -311,54 +301,11 @@ class Follower:
             log.warning("the match goes on after its end, and is sent again from its start")
             self._journal.reopen()
             self._ended = False
-        adjustments = self._calibration.adjustments
-        frames = adjustments.apply(joined(self._held)) if self._held else None
-        self._held = []
-        records = self._revised(frames, final=final)
-        came_late = self._merger.opens_period_before(
-            (self._journal.last_ms or NEVER) - LATE_WHISTLE_MS
-        )
-        records += self._merger.records(frames, until_ms)
-        if records:
-            notes = self._journal.notes
-            notes.export = self._export.path
-            notes.export_written_s = self._export.written_s or notes.export_written_s
-            self._journal.append(records, adjustments)
-        if came_late:
-            log.warning("a period's start has come late, so the match is sent again from its start")
-            self._play_again(until_ms, final=final)
-
-    def _play_again(self, until_ms: int, *, final: bool) -> None:
-        """End the match, and journal it again with each of the scout's entries in its place."""
-        frames, clocks = joined(self._journal.frames()), self._journal.clocks()
-        recording, _ = self._scout.recording(
-            self._start, self._now_ms, clocks, final=final, frames=frames if final else None
-        )
-        self._merger = RecordMerger([])
-        again = [*self._merger.revise(recording, None), *self._merger.records(frames, until_ms)]
-        self._journal.append([MatchEnd(match=frames.match), *again])
-
-    def _revised(self, frames: Frames | None, *, final: bool) -> list[Record]:
-        """Bring the start and the scout's entries up to date, and return a changed start."""
         assert self._framer
-        export, match, before = self._export, self._framer.match, self._merger.start
-        calibration, clocks = self._calibration, self._journal.clocks()
-        people = self._framer.identities.people
-        news = self._scout.poll(export.events, export.lineup, match, final=final)
-        cast = len(people), len(calibration.adjustments.keepers), tuple(calibration.teams)
-        known = cast, len(clocks), export.caught_up, final
-        if not news and known == self._revised_for:
-            return []
-        self._revised_for = known
-        if before is None:
-            assert frames
-            start = calibration.start(match, frames.t_ms.item(0), people.values())
-        else:
-            start = _updated(before, calibration.start(match, before.t_ms, people.values()))
-        recording, event_ids = self._scout.recording(start, self._now_ms, clocks, final=final)
-        if before is None:
-            log.info("%s", _summary(recording.start))
-        return self._merger.revise(recording, event_ids)
+        frames = self._calibration.adjustments.apply(joined(self._held)) if self._held else None
+        self._held, match, people = [], self._framer.match, self._framer.identities.people.values()
+        revised = self._writer.revise(match, people, frames, self._now_ms, final=final)
+        self._writer.write(revised, frames, until_ms)
 
     def _explain(self) -> None:
         if self._framer is None:
@@ -373,23 +320,8 @@ class Follower:
             self._scout.check_lead(self._now_ms, self._journal.clocks())
 
 
-def _updated(sent: MatchStart, now: MatchStart) -> MatchStart:
-    """Add new teams and players to a start. A second half's file may lack some of the first's."""
-    people = {Track(player.team, player.id): player for player in (*now.roster, *sent.roster)}
-    teams = [team for team in dict.fromkeys((*sent.teams, *now.teams)) if team in now.teams]
-    playing = {team.id for team in teams}
-    roster = (people[track] for track in sorted(people) if track.team in playing)
-    return replace(sent, teams=tuple(teams), roster=tuple(roster))
-
-
 def _same_players(frames: Frames, start: MatchStart) -> bool:
     """Return whether most of the teams' players who are seen in the frames are on the roster."""
     teams, roster = {team.id for team in start.teams}, {(p.team, p.id) for p in start.roster}
     listed = [track in roster for track in seen_in(frames) if track.team in teams]
     return 2 * sum(listed) > len(listed)
-
-
-def _summary(start: MatchStart) -> str:
-    teams = " against ".join(repr(team.id) for team in start.teams)
-    play = ", play begins with the scout's first period" if start.has_periods else ""
-    return f"match {start.match!r}: {teams}, x and y count from the {start.origin}{play}"

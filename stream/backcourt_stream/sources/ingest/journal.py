@@ -17,6 +17,7 @@ from msgspec import Struct
 from backcourt_models.errors import InputError, RecordError
 from backcourt_models.records import Frames, MatchEnd, MatchStart, Record, ScoutEvent
 from backcourt_stream.runtime import wire
+from backcourt_stream.sources.clock import NEVER
 from backcourt_stream.sources.ingest.periods import is_decided
 from backcourt_stream.sources.positions.calibration import Adjustments
 from backcourt_stream.sources.restarts import Clock
@@ -196,9 +197,10 @@ class Journal:
                 bounds,
             )
 
-    def frames(self) -> list[Frames]:
-        """Return the frames of the latest playing."""
-        records = self.after(self._last_end(), -1)
+    def frames(self, after_ms: int = NEVER) -> list[Frames]:
+        """Return the frames of the latest playing, or its records of those after a time."""
+        clause = "number > ? AND last_ms > ? ORDER BY number"
+        records = self._records(clause, self._last_end(), after_ms)
         return [record for record in records if isinstance(record, Frames)]
 
     def clear(self, match: str) -> None:

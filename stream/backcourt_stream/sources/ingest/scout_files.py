@@ -10,8 +10,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
+from backcourt_models.messages import Shot
 from backcourt_models.recording import Recording
-from backcourt_models.records import Frames, MatchStart
+from backcourt_models.records import Frames, MatchStart, Period, ScoutEvent
 from backcourt_stream.sources.events.lineups import TeamSheet
 from backcourt_stream.sources.events.scout_log import SLACK_MS, ScoutLog
 from backcourt_stream.sources.files import read_events, read_lineups
@@ -90,8 +91,12 @@ class ScoutFiles:
         return self._events.fault or self._misfit
 
     @property
-    def need_frames(self) -> bool:
-        """Whether the events have only the match clock, so that their times come from the shots."""
+    def has_only_match_clock(self) -> bool:
+        return bool(self._events.content and self._events.content.clock_only)
+
+    @property
+    def needs_aligning(self) -> bool:
+        """Whether the events have no times, or only some that were filled in from the clock."""
         return bool(self._events.content and self._events.content.by_match_clock())
 
     def poll(self, events: Path | None, lineup: Path | None, match: str, *, final: bool) -> bool:
@@ -105,43 +110,49 @@ class ScoutFiles:
         start: MatchStart,
         now_ms: int,
         clocks: Sequence[Clock],
+        shots: Sequence[Shot] | None,
         *,
         final: bool,
-        frames: Frames | None = None,
     ) -> tuple[Recording, set[str] | None]:
         """Fit both to the match as the readers do. What does not fit yet is logged and left out.
 
         Also returns the ids of all the scout's events, or None if some may only be unsaved.
-        Events with only the match clock are left out, unless the match's `frames` are given.
+        Events with only the match clock are left out, unless there are `shots` to align them with.
         """
         whole, sheet = self._events.content, self._lineup.content
         scout = whole and on_match_clock(whole, clocks)
         if whole and whole.clock_only:
-            if frames is None:
-                log.info("%s has only the match clock, and is added at the match's end", whole.path)
-            scout = whole if frames else None
-        if scout and not final and (head := before_restart(scout)) != scout:
+            scout = whole if shots is not None and (shots or final) else None
+        elif scout and not final and (head := before_restart(scout)) != scout:
             # The rest may be on a clock that the positions have yet to reach.
             waits = restarts_by_whistle(scout) or self._restarts() >= len(clocks)
             scout = head if waits else scout
         # The readers check the scout's clock against the positions, which here are yet to come.
         span = np.array([start.t_ms, max([start.t_ms, now_ms, *_times(scout)])])
-        frames = frames or Frames(start.match, (), span, np.zeros((2, 0, 2), np.float32))
+        frames = Frames(start.match, (), span, np.zeros((2, 0, 2), np.float32))
         recording, ids, self._misfit = Recording(start, frames), None, None
         try:
             recording = with_lineup(recording, sheet) if sheet else recording
         except InputError as error:
             log.warning("%s: %s", sheet and sheet.path, error)
         try:
-            recording = with_events(recording, scout) if scout else recording
-            if self._events.still:
+            recording = with_events(recording, scout, shots) if scout else recording
+            if whole and whole.clock_only and not final:
+                recording = _provisional(recording, start.has_periods)
+                ids = {e.id for e in recording.timeline if isinstance(e, ScoutEvent)}
+                ids = ids if scout else None
+            elif self._events.still and not self.has_only_match_clock:
                 ids = {event.id for event, _ in whole.events} if whole else set()
         except InputError as error:
             self._misfit = f"{scout and scout.path}: {error}"
             log.warning("%s", self._misfit)
         # A timeline opens each period, so until it has a shot, the play is the warm-up.
-        warming_up = self._timeline_expected and not (
-            scout and (scout.whistles or any(event.kind == "shot" for event, _ in scout.events))
+        warming_up = (
+            self._timeline_expected
+            and not self.has_only_match_clock
+            and not (
+                scout and (scout.whistles or any(event.kind == "shot" for event, _ in scout.events))
+            )
         )
         has_periods = start.has_periods or recording.start.has_periods or warming_up
         start = replace(recording.start, has_periods=has_periods)
@@ -166,6 +177,20 @@ class ScoutFiles:
                 "are both on one clock and in one time zone?",
                 *(scout.path, lead_ms // 60_000),
             )
+
+
+def _provisional(recording: Recording, has_periods: bool) -> Recording:
+    """Leave out aligned periods, and make each time part of its event's id.
+
+    Later shots may change the alignment. The analyzer lets neither a period nor an event move, but
+    an event can be deleted and sent anew.
+    """
+    timeline = tuple(
+        replace(entry, id=f"{entry.id}@{entry.t_ms}") if isinstance(entry, ScoutEvent) else entry
+        for entry in recording.timeline
+        if not isinstance(entry, Period)
+    )
+    return Recording(replace(recording.start, has_periods=has_periods), recording.frames, timeline)
 
 
 def _times(scout: ScoutLog | None) -> list[int]:

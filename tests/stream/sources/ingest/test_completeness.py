@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 from contextlib import ExitStack, nullcontext, suppress
+from itertools import batched
 from urllib.parse import urlsplit
 
 import pytest
@@ -184,23 +185,48 @@ def test_a_whistle_that_comes_too_late_for_the_analyzer_has_the_match_played_aga
     assert live.said()[-len(expected) :] == expected
 
 
-def test_a_sheet_with_only_the_match_clock_says_what_analyze_says(served, ingest, tmp_path):
-    match, folder = simulate_match(5, Settings(minutes=6)), tmp_path / ingest.match
+@pytest.fixture(scope="module")
+def sheet_match(tmp_path_factory):
+    """A match's positions, and a function that gives its score sheet up to a time."""
+    match, folder = simulate_match(5, Settings(minutes=6)), tmp_path_factory.mktemp("sheet")
     write_match(match, folder)
-    (folder / "events.json").unlink()
-    (folder / "sheet.csv").write_text(
-        "period,clock,kind,player\n"
-        + "".join(
+
+    def sheet(until_ms):
+        rows = (
             f"{e.period},{e.clock_s // 60}:{e.clock_s % 60:02},{e.outcome},{e.player or ''}\n"
             for e in match.scouted
-            if e.outcome
+            if e.outcome and e.t_ms <= until_ms
         )
-    )
+        return "".join(["period,clock,kind,player\n", *rows]).encode()
+
+    return folder / "positions.csv", sheet, match.truth.shots
+
+
+def test_a_sheet_with_only_the_match_clock_gives_outcomes_while_it_is_kept(live, sheet_match):
+    positions, sheet, shots = sheet_match
+    header, *rows = positions.read_bytes().splitlines(keepends=True)
+    live.write(header)
+    for part in batched(rows, len(rows) // 12, strict=False):
+        live.write(b"".join(part))
+        live.write(sheet(time_of(part[-1])), "sheet.csv", "wb")
+    said = [m for m in standing(plain(live.said())).values() if m["type"] == "shot"]
+    right = [
+        any(abs(m["t_ms"] - s.t_ms) < 500 and m["outcome"] == s.outcome for m in said)
+        for s in shots
+    ]
+    assert sum(right) >= len(shots) - 1 > 5
+
+
+def test_a_finished_sheet_says_what_analyze_says(served, ingest, sheet_match, tmp_path):
+    (positions, sheet, _), folder = sheet_match, tmp_path / ingest.match
+    folder.mkdir()
+    shutil.copy(positions, folder)
+    (folder / "sheet.csv").write_bytes(sheet(2**53))
     with served.socket(f"/feed?match={ingest.match}") as client:
         assert asyncio.run(ingest(folder)) == "arrived"
         heard = news(until_ended(client))
     assert heard == plain(analyze(read_matches(folder)[0]))
-    assert sum(heard[-1]["score"].values()) == sum(e.outcome == "goal" for e in match.scouted) > 0
+    assert sum(heard[-1]["score"].values()) == sheet(2**53).count(b"goal") > 0
 
 
 @pytest.mark.parametrize("keeps_data", [True, False])
