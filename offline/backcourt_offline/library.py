@@ -20,7 +20,7 @@ from backcourt_offline import adding
 from backcourt_offline.dataframes import schema_of
 from backcourt_offline.review.selection import attack_of
 from backcourt_stream.library.library import Library as Database
-from backcourt_stream.library.names import name_key
+from backcourt_stream.library.names import loose_key
 from backcourt_stream.library.search import Filters, ListedAttack, Match
 from backcourt_stream.sources.matches import ReadOptions
 
@@ -154,7 +154,7 @@ class _KeptMatch:
         self._attacks = [attack for attack in log.attacks() if attack.id in ids]
         self._passes = [message for message in log.messages() if isinstance(message, Pass)]
         self._names = {
-            (player.team, player.id): spellings.setdefault(name_key(player.name), player.name)
+            (player.team, player.id): spellings.setdefault(loose_key(player.name), player.name)
             for player in (log.state.players if log.state else ())
             if player.name
         }

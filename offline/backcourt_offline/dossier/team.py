@@ -10,7 +10,7 @@ from backcourt_models.match_log import Attack, Coverage
 from backcourt_models.sport import sport_named
 from backcourt_models.statistics import Counts, combined, count
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
-from backcourt_stream.library.names import name_key
+from backcourt_stream.library.names import loose_key
 
 
 class Team:
@@ -57,7 +57,7 @@ class Team:
         called = player.name or id
         if any(each.name == called and each.number != player.number for each in squad):
             return f"{called} ({player.number or id})"
-        called = self._spellings.setdefault((team, name_key(called)), called)
+        called = self._spellings.setdefault((team, loose_key(called)), called)
         if team == self.id and player.number and player.number not in called.split():
             self._numbers[called] = player.number
         return called

@@ -14,7 +14,7 @@ from backcourt_offline.names import counted, name_of
 from backcourt_offline.reports.court import network_figure
 from backcourt_offline.reports.document import Document
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
-from backcourt_stream.library.names import has_word, name_key
+from backcourt_stream.library.names import has_word, loose_key
 
 WEAKEST_LINK = 0.15
 """The share of the strongest link's value from which one is drawn."""
@@ -76,8 +76,8 @@ def _teams(matches: list[AnalyzedMatch], wanted: str | None) -> list[Team]:
     everyone = [Team(team, its) for team, its in played.items()]
     known = ", ".join(repr(team.name) for team in everyone)
     if wanted is not None:
-        key = name_key(wanted)
-        chosen = [team for team in everyone if key in (name_key(team.id), name_key(team.name))]
+        key = loose_key(wanted)
+        chosen = [team for team in everyone if key in (loose_key(team.id), loose_key(team.name))]
         chosen = chosen or [team for team in everyone if has_word(team.name, wanted)]
         if len(chosen) != 1:
             raise InputError(f"no team is called {wanted!r} in these matches: they have {known}")

@@ -13,7 +13,7 @@ from backcourt_models.match_log import Attack
 from backcourt_models.messages import MatchState
 from backcourt_models.records import UNIX_MS, Player, Team
 from backcourt_stream.library.library import Library
-from backcourt_stream.library.names import name_key
+from backcourt_stream.library.names import loose_key
 from backcourt_stream.library.search import Match
 
 USUAL_MATCHES = 5
@@ -45,15 +45,15 @@ class EarlierMatches:
     def _of_team(
         self, match: Match, team: Team, state: MatchState, today: Sequence[Attack]
     ) -> list[Attack]:
-        club = next((t.id for t in match.teams if name_key(t.name) == name_key(team.name)), None)
+        club = next((t.id for t in match.teams if loose_key(t.name) == loose_key(team.name)), None)
         if club is None:
             return []
         attacks, players = self._read(match, state.model and state.model.hash)
         spans = {(attack.start_ms, attack.end_ms) for attack in today}
         if any((attack.start_ms, attack.end_ms) in spans for attack in attacks):
             return []  # it is this very match, which has ended or is being played again
-        named = {name_key(p.name): p.id for p in state.players if p.name and p.team == team.id}
-        ids = {p.id: named.get(name_key(p.name)) for p in players if p.name and p.team == club}
+        named = {loose_key(p.name): p.id for p in state.players if p.name and p.team == team.id}
+        ids = {p.id: named.get(loose_key(p.name)) for p in players if p.name and p.team == club}
 
         def renamed(action: Action) -> Action:
             if not (action.shot and named and action.shot.player in ids):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from backcourt_models.recording import Recording
 from backcourt_models.records import Lineup, ScoutEvent
-from backcourt_stream.library.names import name_key
+from backcourt_stream.library.names import loose_key
 
 PROBE_MS = 10_000
 PROBE_SLACK_M = 0.25
@@ -43,7 +43,7 @@ class Fingerprint(Struct, frozen=True):
         timeline = [
             (entry.t_ms, sorted(entry.positions.values()))
             if isinstance(entry, Lineup)
-            else replace(entry, match="", team=entry.team and name_key(entry.team))
+            else replace(entry, match="", team=entry.team and loose_key(entry.team))
             if isinstance(entry, ScoutEvent)
             else replace(entry, match="")
             for entry in recording.timeline
@@ -51,7 +51,7 @@ class Fingerprint(Struct, frozen=True):
         names = [team.name for team in start.teams] + [player.name or "" for player in start.roster]
         bits = np.where(np.isnan(xy), np.float32(0), xy).view(np.int32)
         content = (
-            (start.sport, start.origin, start.y_axis, sorted(map(name_key, names)), timeline),
+            (start.sport, start.origin, start.y_axis, sorted(map(loose_key, names)), timeline),
             [int(each.sum(dtype=np.int64)) for each in (t_ms, bits[..., 0], bits[..., 1])],
         )
         shots = Counter[int]()

@@ -19,7 +19,7 @@ from backcourt_stream.library.checksums import DamageError, is_intact
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.likeness import shapes_of
-from backcourt_stream.library.names import name_key, whole_log, with_match_name
+from backcourt_stream.library.names import loose_key, whole_log, with_match_name
 from backcourt_stream.library.search import Match, date_of
 from backcourt_stream.library.store import INSERT_ARCHIVED, archive_row
 from backcourt_stream.library.tracks import chunks_of
@@ -61,8 +61,8 @@ def find(db: sqlite3.Connection, recording: Recording, fingerprint: Fingerprint)
 def _same(teams: Sequence[Team], others: Sequence[Team]) -> bool:
     """Whether each team of the shorter list is in the other. Only a scout may name an opponent."""
     fewer, more = sorted((teams, others), key=len)
-    keys = {name_key(name) for team in more for name in (team.id, team.name)}
-    return all(name_key(team.id) in keys or name_key(team.name) in keys for team in fewer)
+    keys = {loose_key(name) for team in more for name in (team.id, team.name)}
+    return all(loose_key(team.id) in keys or loose_key(team.name) in keys for team in fewer)
 
 
 class Finished:
@@ -106,7 +106,7 @@ class Finished:
 
     def _described(self, matches: list[Match], known: Known | None) -> Match:
         start, t_ms, state = self.recording.start, self.recording.frames.t_ms, self._log.state
-        clubs = {name_key(team.name): team.name for match in matches for team in match.teams}
+        clubs = {loose_key(team.name): team.name for match in matches for team in match.teams}
         teams = state.teams if state else start.teams
         teams += tuple(team for team in start.teams if team.id not in {t.id for t in teams})[
             : 2 - len(teams)
@@ -117,7 +117,9 @@ class Finished:
         return Match(
             id=known.match.id if known else next(name for name in names if name not in ids),
             sport=start.sport,
-            teams=tuple(Team(team.id, clubs.get(name_key(team.name), team.name)) for team in teams),
+            teams=tuple(
+                Team(team.id, clubs.get(loose_key(team.name), team.name)) for team in teams
+            ),
             goals=None,
             date=date_of(start_ms),
             start_ms=start_ms,

@@ -19,20 +19,20 @@ _IDS = ("id", "shot", "play", "of")
 
 
 @lru_cache(maxsize=4096)
-def name_key(name: str) -> str:
+def loose_key(name: str) -> str:
     """Reduce a name to what its spellings share: Füchse, FUECHSE and fuchse are one."""
     letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
     return re.sub(r"(?<=[aou])e", "", letters.replace("ø", "o")) or name
 
 
 def has_word(name: str, word: str) -> bool:
-    return name_key(word) in map(name_key, re.split(r"[\s-]+", name))
+    return loose_key(word) in map(loose_key, re.split(r"[\s-]+", name))
 
 
 def find_club(typed: str, clubs: Iterable[str]) -> str:
     """Return the club that is meant by its name, or by one word of it. Raises InputError."""
-    key, clubs = name_key(typed), sorted(set(clubs))
-    found = [club for club in clubs if name_key(club) == key]
+    key, clubs = loose_key(typed), sorted(set(clubs))
+    found = [club for club in clubs if loose_key(club) == key]
     found = found or [club for club in clubs if has_word(club, typed)]
     if len(found) != 1:
         problem = "could be more than one team" if found else "is no team of the library"

@@ -15,7 +15,7 @@ from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack, MatchLog
 from backcourt_models.records import UNIX_MS, Player, Team
 from backcourt_models.turns import AttackEnding
-from backcourt_stream.library.names import find_club, name_key
+from backcourt_stream.library.names import find_club, loose_key
 
 LEADS = {
     "leading": range(1, 1000),
@@ -187,7 +187,7 @@ def choose_attacks(
 
     `roster` gives a match's players, for when one is asked for by his id there.
     """
-    if filters.ended is not None and name_key(filters.ended) not in map(name_key, ENDINGS):
+    if filters.ended is not None and loose_key(filters.ended) not in map(loose_key, ENDINGS):
         raise InputError(f"unknown ending {filters.ended!r}: choose from {', '.join(ENDINGS)}")
     for name in _spellings(filters.situation or "", {*CIRCUMSTANCES}):
         attacks = list(filter(CIRCUMSTANCES[name], attacks))
@@ -231,7 +231,7 @@ def unmet(filters: Filters, attacks: Sequence[ListedAttack]) -> Iterator[tuple[s
 
 
 def _spellings(wanted: str, names: set[str | None]) -> set[str]:
-    return {name for name in names if name and name_key(name) == name_key(wanted)}
+    return {name for name in names if name and loose_key(name) == loose_key(wanted)}
 
 
 def _score_test(score: str) -> Callable[[int, int], bool]:
