@@ -1,10 +1,10 @@
-"""How often ten-match dossiers find what the simulator has planted, and how often what it has not.
+"""How often dossiers find what the simulator has planted, and how often what it has not.
 
 Every match goes through tracking noise, a scout and the analyzer, and so do the findings' errors.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import batched
 
@@ -23,41 +23,50 @@ from benchmarks.rig import Rig, taught_model
 
 SETTINGS = Settings(time_outs=3, playbook_seed=31)
 """No tuning used these playbooks. Both teams of the one real match took three time-outs."""
-FIRST_SEED, MATCHES, MATCHES_A_DOSSIER = 9000, 165, 10
+FIRST_SEED, MATCHES = 9000, 165
+DOSSIER_MATCHES = 10, 25
 REAL_KINDS = ("finisher", "place", "numbers")
 """Every simulated club has these: a play has its finisher, and needs its players on court."""
 
 
+type Season = dict[str, list[list[Attack]]]
+"""For each club, both teams' attacks in each of its matches."""
+
+
 def findings(rig: Rig) -> Iterator[Figure]:
     model, matches = taught_model(SETTINGS, rig.sized(6)), rig.sized(MATCHES)
-    planted = list(dossiers(replace(SETTINGS, tendencies=True), model, matches))
-    found = [planted_among(findings_of(attacks, team), team) for team, attacks in planted]
-    tendencies = "A play after time-outs", f"A play that {STOPPING_DEFENCE} stops"
-    for tendency, each in zip(tendencies, zip(*found, strict=True), strict=False):
-        yield _share(
-            f"{tendency}: dossiers that find it", each, "80%", sum(each) >= 0.8 * len(each)
-        )
+    planted = season(replace(SETTINGS, tendencies=True), model, matches)
+    tendencies = "a play after time-outs", f"a play that {STOPPING_DEFENCE} stops"
+    for size in DOSSIER_MATCHES:
+        found = [
+            planted_among(findings_of(own, team), team) for team, own in dossiers(planted, size)
+        ]
+        for tendency, each in zip(tendencies, zip(*found, strict=True), strict=False):
+            work = f"Dossiers of {size} matches that find {tendency}"
+            yield _share(work, each, "80%", sum(each) >= 0.8 * len(each))
     false = [
-        any(each.kind not in REAL_KINDS for each in findings_of(attacks, team, limit=100))
-        for team, attacks in dossiers(SETTINGS, model, matches)
+        any(each.kind not in REAL_KINDS for each in findings_of(own, team, limit=100))
+        for team, own in dossiers(season(SETTINGS, model, matches), DOSSIER_MATCHES[0])
     ]
-    work = "No tendency: dossiers with a false finding"
-    yield _share(work, tuple(false), "10%", sum(false) <= 0.1 * len(false))
+    work = "Dossiers of a club without tendencies that have a false finding"
+    yield _share(work, false, "10%", sum(false) <= 0.1 * len(false))
 
 
-def dossiers(
-    settings: Settings, model: TacticModel, matches: int
-) -> Iterator[tuple[str, list[Attack]]]:
-    """Yield a club with both teams' attacks in ten of its matches. No club has a match twice."""
-    played = defaultdict(list)
+def season(settings: Settings, model: TacticModel, matches: int) -> Season:
+    played: Season = defaultdict(list)
     for seed in range(FIRST_SEED, FIRST_SEED + matches):
         recording = simulate_match(seed, settings).recording
         attacks = analyze_to_log(recording, model)[0].attacks()
         for team in recording.start.teams:
             played[team.id].append(attacks)
+    return played
+
+
+def dossiers(played: Season, size: int) -> Iterator[tuple[str, list[Attack]]]:
+    """Yield a club with the attacks in so many of its matches. No club has a match twice."""
     for team, own in played.items():
-        for some in batched(own, MATCHES_A_DOSSIER, strict=False):
-            if len(some) == MATCHES_A_DOSSIER:
+        for some in batched(own, size, strict=False):
+            if len(some) == size:
                 yield team, [attack for attacks in some for attack in attacks]
 
 
@@ -73,5 +82,5 @@ def planted_among(found: list[Finding], team: str, settings: Settings = SETTINGS
     return [any(each.sentence.startswith(claim) for each in found) for claim in claims]
 
 
-def _share(work: str, each: tuple[bool, ...], target: str, met: bool) -> Figure:
+def _share(work: str, each: Sequence[bool], target: str, met: bool) -> Figure:
     return Figure(work, f"{sum(each)} of {len(each)}", target=target, met=met)
