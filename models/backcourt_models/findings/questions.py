@@ -19,7 +19,7 @@ from backcourt_models.zones import zone_of
 LATE_MS = 600_000
 """The last ten minutes of a match are late."""
 
-LIKELY, POSSIBLE, UNLIKELY = 1.0, 0.1, 0.02
+EXPECTED, LIKELY, POSSIBLE, UNLIKELY = 1.0, 0.3, 0.05, 0.01
 """The prior odds of one candidate, which share out the chance of a false finding.
 
 A time-out is called in order to set up a play, and a defence is chosen in order to stop one. Both
@@ -81,7 +81,8 @@ def _after_time_outs(own: Sequence[Attack]) -> Iterator[Question]:
 
     known = [attack for attack in own if attack.after_timeout is not None]
     plays = _cases(openings(known), given, _play)
-    yield Question("time-out", "After a time-out, {team} look for {then}", "attacks", plays, LIKELY)
+    claim = "After a time-out, {team} look for {then}"
+    yield Question("time-out", claim, "attacks", plays, EXPECTED)
 
 
 def _stopped_by(own: Sequence[Attack]) -> Iterator[Question]:
