@@ -100,6 +100,7 @@ def _listed_as(kept: Library, old: Match, match: Match) -> dict[results.Kind, ob
             date=match.date,
             team=names[each.team],
             opponent=names.get(each.opponent or ""),
+            players=tuple(f"{player} of {names[each.team]}" for player in each.players),
         )
         for each in attacks
     ]

@@ -3,12 +3,13 @@
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import Raw
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
@@ -83,12 +84,16 @@ class Library:
             on_attacks = replace(filters, team=None, opponent=None) if both_sides else filters
 
             def roster(match: str) -> tuple[Player, ...]:
-                return results.read(db, match, "timeline", _Timeline).start.roster
+                return results.read(db, match, "timeline", tuple[MatchStart, Raw])[0].roster
 
-            attacks, searched = [], []
-            for its in results.attacks(db, choose_matches(matches, filters)):
-                attacks += choose_attacks(its, on_attacks, roster)
-                searched += its
+            def passing(roster: Callable[[str], Sequence[Player]]) -> list[ListedAttack]:
+                by_match = results.attacks(db, chosen)
+                return [a for its in by_match for a in choose_attacks(its, on_attacks, roster)]
+
+            chosen = choose_matches(matches, filters)
+            # Reading every roster is slow, so a player is taken for an id only if he is no name.
+            attacks = passing(lambda _: ()) or (passing(roster) if filters.player else [])
+            searched = (attack for its in results.attacks(db, chosen) for attack in its)
             for name, value, others in () if attacks else unmet(filters, searched):
                 logger.warning(
                     "none of these attacks has the %s %r: they have %s", name, value, others

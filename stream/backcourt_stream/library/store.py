@@ -1,7 +1,5 @@
 """Writes the library for `serve`: input, archive, dead letters, checkpoint and models."""
 
-import hashlib
-import itertools
 import logging
 import os
 import sqlite3
@@ -17,17 +15,15 @@ from backcourt_models.messages import ShotCorrection
 from backcourt_models.move_archive import ArchiveEntry, encode_entry
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import decode_model
-from backcourt_stream.library import amendments, examples, queries
+from backcourt_stream.library import amendments, examples, models, queries
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.chunks import Chunk, Entry
 from backcourt_stream.library.dead_letters import MAX_DEAD_LETTERS, DeadLetter
 from backcourt_stream.library.library import Library
-from backcourt_stream.library.schema import connect
+from backcourt_stream.library.schema import connect, reading
 
 CHUNK_BYTES = 2**19
 """A match's input is compressed whenever this much has gathered: about a minute of live frames."""
-MODEL_PIECE_BYTES = 2**18
-DIGEST_BYTES = 32
 WAL_PAGES = 16_384
 """SQLite empties its write-ahead log at this size, if no checkpoint of ours has done so first."""
 CONFIRMED_FILE = "confirmed"
@@ -249,57 +245,27 @@ class Store:
     def keep_model(self, hash: str, file: bytes) -> None:
         """Store a model's file. Pieces that are there already are kept, unless they are damaged."""
         digests = []
-        for start in range(0, len(file), MODEL_PIECE_BYTES):
-            piece = file[start : start + MODEL_PIECE_BYTES]
-            digests.append(hashlib.sha256(piece).digest())
-            row = digests[-1], with_checksums(piece)
+        for piece in models.pieces_of(file):
             with self.transaction() as db:
-                db.execute(
-                    "INSERT INTO model_pieces VALUES (?, ?) ON CONFLICT DO "
-                    "UPDATE SET data = excluded.data WHERE data != excluded.data",
-                    row,
-                )
+                digests.append(models.add_piece(db, piece))
         with self.transaction() as db:
-            listing = with_checksums(b"".join(digests))
-            db.execute("INSERT OR REPLACE INTO models VALUES (?, NULL, ?)", (hash, listing))
+            models.add_model(db, hash, digests)
 
     def model(self, hash: str, *, warm: bool = True) -> TacticModel | None:
         """Return a model, or None if it has been pruned or is damaged."""
         try:
-            file = self._model_file(hash)
+            with reading(self.path) as db:
+                file = models.model_file(db, hash)
             return decode_model(file, f"the stored model {hash}", warm=warm) if file else None
         except (DamageError, ModelError) as error:
             self.report(f"The stored model {hash} is damaged, and cannot be used: {error}.")
             return None
 
-    def _model_file(self, hash: str) -> bytes | None:
-        with self.transaction() as db:
-            found = db.execute("SELECT data FROM models WHERE hash = ?", (hash,)).fetchone()
-            if found is None:
-                return None
-            query = "SELECT data FROM model_pieces WHERE digest = ?"
-            rows = [row for digest in _digests(*found) for row in db.execute(query, (digest,))]
-        return b"".join(verified(*row) for row in rows)
-
     def prune_models(self, in_use: Collection[str], ended_matches: int) -> None:
         """Delete the models that no open or kept match has used, nor so many that ended last."""
         with self.transaction() as db:
-            for (hash,) in db.execute("SELECT hash FROM models WHERE retired IS NULL").fetchall():
-                if hash not in in_use:
-                    retire = "UPDATE models SET retired = ? WHERE hash = ?"
-                    db.execute(retire, (self._committed, hash))
             firsts = queries.recent_matches(db, ended_matches).values()
-            needed_from = min(firsts, default=self._committed)
-            unused_models = """
-                DELETE FROM models
-                WHERE retired < ? AND hash NOT IN (SELECT model FROM playings WHERE model NOT NULL)
-            """
-            if db.execute(unused_models, (needed_from,)).rowcount:
-                with suppress(DamageError):  # then it is unknown which pieces are still needed
-                    listings = db.execute("SELECT data FROM models").fetchall()
-                    needed = {(digest,) for row in listings for digest in _digests(*row)}
-                    unused = set(db.execute("SELECT digest FROM model_pieces")) - needed
-                    db.executemany("DELETE FROM model_pieces WHERE digest = ?", unused)
+            models.prune(db, in_use, self._committed, min(firsts, default=self._committed))
 
     # Damage
 
@@ -329,7 +295,3 @@ def note_damage(folder: Path, damage: str) -> None:
 
 def archive_row(entry: ArchiveEntry, match: int) -> tuple[object, ...]:
     return match, entry.kind, entry.content.t_ms, with_checksums(encode_entry(entry))
-
-
-def _digests(listing: bytes) -> Iterator[bytes]:
-    return map(bytes, itertools.batched(verified(listing), DIGEST_BYTES, strict=True))

@@ -17,7 +17,6 @@ from backcourt_offline.analysis import cut_match
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training.archives import read_archive
 from backcourt_stream.library import queries, salvage, schema
-from backcourt_stream.library import store as store_module
 from backcourt_stream.library.checksums import verified, with_checksums
 from backcourt_stream.library.chunks import Chunk
 from backcourt_stream.library.folder import open_store
@@ -263,15 +262,15 @@ def test_a_match_that_goes_on_after_it_was_abandoned_keeps_its_start(game, tmp_p
 
 def test_a_model_is_kept_while_a_match_on_the_feed_has_used_it(game, tmp_path, monkeypatch):
     monkeypatch.setattr(embedded_server, "MAX_ENDED_MATCHES", 1)
-    monkeypatch.setattr(store_module, "MODEL_PIECE_BYTES", 2**14)
     edited = naming.rename(game.model, "O1", "Kreisel")
     short = [game.records[0], MatchEnd(match="m")]
     play(tmp_path, short, model=game.model)
     play(tmp_path, [b"a record between", *short], model=edited)
     assert len(sql(tmp_path, "SELECT hash FROM models")) == 2
+    [(both,)] = sql(tmp_path, "SELECT sum(length(data)) FROM model_pieces")
     play(tmp_path, model=edited)
     assert sql(tmp_path, "SELECT hash FROM models") == [(edited.hash,)]
     [(size,)] = sql(tmp_path, "SELECT sum(length(data) - 8) FROM model_pieces")
-    assert size <= len(encode_model(edited))
+    assert size <= len(encode_model(edited)) and both < 1.5 * size
     with open_store(tmp_path) as store:
         assert store.model(edited.hash).hash == edited.hash
