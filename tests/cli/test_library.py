@@ -119,6 +119,11 @@ def test_a_value_that_means_nothing_is_named(club, option):
         run("attacks", "--data", club.data, option, "Nonsense")
 
 
+def test_a_misspelt_play_finds_nothing_and_the_right_ones_are_named(club, caplog):
+    assert listed("attacks", club.data, "--play", "Nonsense") == []
+    assert repr(next(filter(None, club.found.attacks.get_column("play")))) in caplog.text
+
+
 def test_searching_loads_no_heavy_library(club):
     like = club.found.attacks["id"][1]
     code = (

@@ -3,7 +3,7 @@
 import logging
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -86,13 +86,9 @@ class Library:
             def roster(match: str) -> tuple[Player, ...]:
                 return results.read(db, match, "timeline", tuple[MatchStart, Raw])[0].roster
 
-            def passing(roster: Callable[[str], Sequence[Player]]) -> list[ListedAttack]:
-                by_match = results.attacks(db, chosen)
-                return [a for its in by_match for a in choose_attacks(its, on_attacks, roster)]
-
-            chosen = choose_matches(matches, filters)
-            # Reading every roster is slow, so a player is taken for an id only if he is no name.
-            attacks = passing(lambda _: ()) or (passing(roster) if filters.player else [])
+            attacks, chosen = [], choose_matches(matches, filters)
+            for its in results.attacks(db, chosen):
+                attacks += choose_attacks(its, on_attacks, roster)
             searched = (attack for its in results.attacks(db, chosen) for attack in its)
             for name, value, others in () if attacks else unmet(filters, searched):
                 logger.warning(

@@ -218,11 +218,12 @@ def choose_attacks(
     return attacks
 
 
-def unmet(filters: Filters, attacks: Sequence[ListedAttack]) -> Iterator[tuple[str, str, str]]:
+def unmet(filters: Filters, attacks: Iterable[ListedAttack]) -> Iterator[tuple[str, str, str]]:
     """Yield each filter whose value no attack has, as after a slip, with the values that occur."""
+    attacks = list(attacks if filters.play or filters.situation or filters.formation else ())
     values: dict[str, set[str | None]] = {
         "play": {name for attack in attacks for name in attack.plays},
-        "situation": {attack.situation for attack in attacks},
+        "situation": {*CIRCUMSTANCES, *(attack.situation for attack in attacks)},
         "formation": {attack.formation for attack in attacks},
     }
     for name, own in values.items():
