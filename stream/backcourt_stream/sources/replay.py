@@ -37,22 +37,20 @@ async def replay(
     """
     if not (math.isfinite(speed) and speed >= 0):
         raise InputError(f"the speed must be 0 or more, not {speed}")
-    total, reached_s = Receipt(), -math.inf
+    total, confirmed_s = Receipt(), -math.inf
     for match, own in groupby(_afresh(records), attrgetter("match")):
-        playing = _Playing(paced(own, speed), total)
+        playing = _Playing(paced(own, speed), total, confirmed_s)
         while True:
             try:
                 async with sending(to, match, playing.run, token=token, kafka=kafka) as sender:
-                    try:
-                        await playing.send(sender)
-                    finally:
-                        reached_s = time.monotonic()
+                    await playing.send(sender)
                 break
             except TransportError as error:
-                if time.monotonic() - reached_s > OUTAGE_S:
+                if time.monotonic() - playing.confirmed_s > OUTAGE_S:
                     raise
                 log.warning("%s; trying again", error)
                 await asyncio.sleep(RETRY_S)
+        confirmed_s = playing.confirmed_s
     if total.skipped:
         raise RecordError(
             f"{to} skipped {total.skipped:,} of {total.records:,} records, "
@@ -66,6 +64,8 @@ class _Playing:
 
     due: AsyncIterator[Record]
     total: Receipt
+    confirmed_s: float
+    """When a record was last confirmed. Before the first, a failure is no mere outage."""
     run: str | None = None
     sent: list[Record] = field(default_factory=list)
     confirmed: int = 0
@@ -78,13 +78,11 @@ class _Playing:
             log.warning("the server has lost the match, which is played again from its start")
             sender.run, self.confirmed = None, 0
             before = await self._send_again(sender, await sender.confirm())
-        confirmed_s = time.monotonic()
         async for record in self.due:
             self.sent.append(record)
             # Nothing may be sent twice across an end, so all before it is confirmed first.
-            if isinstance(record, MatchEnd) or time.monotonic() - confirmed_s > CHECK_S:
+            if isinstance(record, MatchEnd) or time.monotonic() - self.confirmed_s > CHECK_S:
                 before = await self._confirm(sender, before, unsent=1)
-                confirmed_s = time.monotonic()
             await sender.send(record)
             if isinstance(record, MatchStart):
                 before = await self._confirm(sender, before)
@@ -100,6 +98,8 @@ class _Playing:
     async def _confirm(self, sender: Sender, before: Receipt, unsent: int = 0) -> Receipt:
         """Confirm, and add what the connection's receipt has gained since `before` to the total."""
         receipt = await sender.confirm()
+        if receipt.records > before.records:
+            self.confirmed_s = time.monotonic()
         self.run, self.confirmed = sender.run, len(self.sent) - unsent
         self.total.records += receipt.records - before.records
         self.total.skipped += receipt.skipped - before.skipped
