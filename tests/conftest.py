@@ -1,9 +1,11 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests import sharing
 from tests.broker import Broker, BrokerError
 from tests.needs import unavailable
 
@@ -14,6 +16,10 @@ settings.load_profile("quick")
 def pytest_configure(config):
     # Importing kafka-python makes one deprecated call for each of its protocol schemas.
     config.addinivalue_line("filterwarnings", "ignore:(read|open)_text is deprecated")
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit the variable
+        folder = tempfile.TemporaryDirectory(prefix="backcourt-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ[sharing.FOLDER] = folder.name
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
 from backcourt_offline.training.examples import read_examples
 from backcourt_stream.library.examples import LONGEST_MS, SHORTEST_MS
+from tests.sharing import once_a_run
 
 TRAINING_SEEDS = (1, 2)
 
@@ -23,7 +24,7 @@ def club_match(seed, minutes=60, **settings):
     return simulate_match(seed, Settings(minutes=minutes, clubs=2, **settings))
 
 
-@cache
+@once_a_run
 def training_cuts(**settings):
     matches = (club_match(seed, **settings) for seed in TRAINING_SEEDS)
     return tuple(cut for match in matches for cut in cut_match(match.recording))
@@ -41,7 +42,7 @@ def examples_of(*truths, each=3):
     return pl.DataFrame(rows, ["match", "start_ms", "end_ms", "name"], orient="row")
 
 
-@cache
+@once_a_run
 def taught_model(**settings):
     """It knows both clubs' plays by their true names, however well discovery does."""
     examples = examples_of(*(club_match(seed, **settings).truth for seed in TRAINING_SEEDS))

@@ -22,6 +22,7 @@ from backcourt_stream.runtime.serve import serving
 from backcourt_stream.sources.replay import replay
 from tests.needs import TIMEOUT
 from tests.plays import club_match, examples_of, only
+from tests.sharing import once_a_run
 from tests.stream.processes import fetch
 
 MARKUP = '=1+1<img src="icon.svg" id="planted"><b>x</b>'
@@ -37,13 +38,13 @@ def training_moves():
     return moves_among(training_cuts())
 
 
-@cache
+@once_a_run
 def club_model():
     """Tactic O1 is "Secret O1" in the club and "Public O1" on air, and so on."""
     return _named(train(training_cuts(), sport=HANDBALL))
 
 
-@cache
+@once_a_run
 def own_tags_model():
     """It was taught the plays of `own_tags`, and so has no shot, ball or defence."""
     truth = club_match(7, 16).truth
