@@ -165,4 +165,4 @@ class _Regression:
 
 
 def _logistic(log_odds: Doubles) -> Doubles:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

@@ -51,11 +51,11 @@ def add_attack(report: Document, team: Team) -> None:
         situations = _by_circumstance(team, team.own)
         formations = count_attacks_by([a for a in team.own if a.formation], lambda a: a.formation)
         situations |= {f"Against {name}": its for name, its in formations.items()}
-        rows = [
+        yields = [
             (name, its.attacks, its.shots, its.turnovers, its.goals, rate_cell(its.per_attack))
             for name, its in situations.items()
         ]
-        report.table(("Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"), rows)
+        report.table(("Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"), yields)
 
 
 def _by_circumstance(team: Team, attacks: Sequence[Attack]) -> dict[str, Counts]:

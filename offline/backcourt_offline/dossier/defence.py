@@ -58,10 +58,8 @@ def add_defence(report: Document, team: Team, expectations: Expectations) -> Non
     patterns = count_by(team.faced, pattern_name, lambda a: a.defence and a.defence.tactic)
     named = {n: its for n, its in patterns.items() if not is_automatic(n)}
     if named:
-        rows = [
-            (name, its.shots, its.goals, rate_cell(its.per_shot)) for name, its in named.items()
-        ]
-        report.table(("Pattern", "Shots", "Conceded", "Goals per shot"), rows, width="two-thirds")
+        met = [(name, its.shots, its.goals, rate_cell(its.per_shot)) for name, its in named.items()]
+        report.table(("Pattern", "Shots", "Conceded", "Goals per shot"), met, width="two-thirds")
 
 
 def add_keepers(report: Document, team: Team, expectations: Expectations) -> None:

@@ -63,7 +63,7 @@ def add_summary(report: Document, team: Team) -> None:
     }
     plays = count_by(team.own, lambda action: action.name, lambda action: action.tactic)
     shots = [action.shot for action in actions_of(team.own) if action.shot]
-    leaders = {
+    leaders: dict[str, Counter[str | None]] = {
         "Most run": Counter({name: its.actions for name, its in plays.items()}),
         "Most shots": Counter(shot.player for shot in shots),
         "Defence": Counter(attack.formation for attack in team.faced),

@@ -31,7 +31,7 @@ def add_time_outs(report: Document, team: Team) -> None:
                     if action.t_ms > event.t_ms
                 )
                 goals, action = next(answers, (None, None))
-                then: list[str | None] = [None] * 3
+                then: list[object] = [None] * 3
                 if action and action.after_timeout:
                     play = None if action.name == UNKNOWN_PLAY else action.name
                     then = [
