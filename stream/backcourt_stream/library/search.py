@@ -92,6 +92,7 @@ class ListedAttack(Struct, frozen=True, kw_only=True, gc=False):
     suspended_against: int | None = None
     keeper: str | None = None
     """The defending keeper, by name where that is known."""
+    duration_ms: int | None = None
 
     @classmethod
     def of(cls, attack: Attack, match: Match, roster: Sequence[Player]) -> ListedAttack:

@@ -160,3 +160,15 @@ def test_a_match_whose_input_has_expired_is_named_and_not_kept_in_part(kafka, tm
     with club.feed(data):
         eventually(lambda: ids(data) == ["b"])
     assert "match 'a' cannot be kept" in caplog.text
+
+
+def test_a_play_that_is_taught_on_a_feed_reaches_the_workers(kafka, tmp_path):
+    club, data = Installation(kafka), tmp_path / "data"
+    with club.worker(), club.feed(data) as feed:
+        club.send(recording("a").records(100))
+        eventually(lambda: ids(data) == ["a"])
+        attack = max(Library(data).attacks(), key=lambda each: each.end_ms - each.start_ms)
+        stretch = {"match": "a", "start_ms": attack.end_ms - 9000, "end_ms": attack.end_ms - 2000}
+        assert ask(feed.url, "library/examples", stretch | {"name": "Kiel"})[0] == 200
+        club.send(recording("again").records(100))
+        eventually(lambda: any(m.get("name") == "Kiel" for m in snapshot(feed, "again")))
