@@ -32,6 +32,7 @@ ROWS = {
 }
 """Each row is the function of its name in that module. The longest come last."""
 ON_REQUEST = {
+    "circumstances": "circumstances",
     "commands": "commands",
     "league": "default_method",
     "findings": "findings",

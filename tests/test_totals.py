@@ -66,7 +66,7 @@ def run(folder, command, out=None):
 def exported(folder, team):
     run(folder, "export", "timeline.csv")
     with (folder / "timeline.csv").open(encoding="utf-8-sig") as file:
-        return [row for row in csv.DictReader(file) if row["team"] == team.name]
+        return [row for row in csv.DictReader(file) if row["team"] == team.name and row["play"]]
 
 
 def test_the_terminal_and_the_data_frames(folder, found, home, totals):

@@ -28,7 +28,6 @@ from backcourt_models.messages import (
     Situation,
 )
 from backcourt_models.revisions import AmendedMessages
-from backcourt_models.revisions import Revisions as Revisions
 from backcourt_models.turns import AttackEnding, is_untracked, turns_in
 
 LONGEST_CHANGE_MS = 120_000

@@ -68,7 +68,10 @@ def data(club, tmp_path):
 
 
 def test_the_attacks_and_tracks_are_those_of_the_files(club):
-    attacks, expected = listed("attacks", club.data), club.found.attacks.to_dicts()
+    attacks, expected = listed("attacks", club.data), club.found.attacks.drop("keeper").to_dicts()
+    assert (
+        {"Player 7"} <= {attack["keeper"] for attack in attacks} <= {"Player 7", "Player 14", None}
+    )
     assert [{name: attack[name] for name in expected[0]} for attack in attacks] == expected
     assert [match["id"] for match in listed("matches", club.data)] == IDS
 
@@ -244,8 +247,11 @@ def test_reports_and_exports_are_those_of_the_files(club, tmp_path):
         run(*arguments, "--out", out)
         return out.read_text(encoding="utf-8").splitlines()
 
-    rows = written(out, "export", *files)
-    assert written(out, "export", *kept) == rows
+    def counted(lines):  # the library has more matches to fit expected goals on
+        return [row | dict.fromkeys(fitted) for row in csv.DictReader(lines)]
+
+    rows, fitted = written(out, "export", *kept), ("expected_goals", "expected_on_target")
+    assert counted(written(out, "export", *files)) == counted(rows)
     goals = {a["id"] for a in listed("attacks", club.data, "--team", team, "--ended", "goal")}
     chosen = csv.DictReader(written(out, "export", *kept, "--team", team, "--ended", "goal"))
     assert list(chosen) == [row for row in csv.DictReader(rows) if row["attack"] in goals] != []

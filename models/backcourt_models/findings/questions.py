@@ -260,7 +260,8 @@ def behind_late(attack: Attack, sport: Sport) -> str | None:
 
 def uneven_numbers(attack: Attack, action: Action) -> str | None:
     """Name the circumstance that the teams differ in number, if they do."""
-    attackers, _, defenders = (action.situation or attack.situation or "").partition("v")
+    numbers = (each for each in (action.situation, attack.situation) if each not in OWN_KIND)
+    attackers, _, defenders = next(filter(None, numbers), "").partition("v")
     # A team that is a player short often fills the gap by taking its keeper off.
     short = (attack.suspended_for or 0) - (attack.suspended_against or 0)
     if short > 0 or (defenders and attackers < defenders):

@@ -4,12 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from backcourt_models.errors import InputError
+from backcourt_models.messages import Shot
+from backcourt_models.sport import sport_named
+from backcourt_offline.dossier.shooting import Expectations
 from backcourt_offline.names import counted
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
 from backcourt_offline.review.arrays import write_arrays
 from backcourt_offline.review.reel import write_reel
 from backcourt_offline.review.selection import FromLibrary, Selection
-from backcourt_offline.review.timeline import parse_offsets, rows_of, write_sportscode, write_table
+from backcourt_offline.review.timeline import (
+    CLIPPED,
+    parse_offsets,
+    rows_of,
+    write_sportscode,
+    write_table,
+)
 from backcourt_stream.library.video import periods_of, videos
 
 
@@ -30,11 +39,21 @@ def export(selection: Selection, out: Path, offsets: Sequence[str]) -> str:
     matches = selection.matches()
     if len(matches) > 1 and (suffix == ".xml" or video):
         raise InputError(f"a video shows one match, and these are {len(matches)}")
-    rows = [row for match in matches for row in rows_of(match, video or _marked(selection, match))]
+    expectations = None
+    if suffix == ".csv" and matches:  # as the report fits them
+        own = (m for match in matches for m in match.messages if isinstance(m, Shot))
+        expectations = Expectations(selection.league() or own, sport_named(matches[0].state.sport))
+    rows = [
+        row
+        for match in matches
+        for row in rows_of(match, video or _marked(selection, match), expectations)
+    ]
     if suffix == ".csv":
+        if isinstance(selection, FromLibrary) and selection.filters.on_attacks:
+            rows = [row for row in rows if row.attack]
         write_table(out, rows)
         return counted(len(rows), "row")
-    rows = [row for row in rows if row.action != "play"]  # a clip is cut around an ending
+    rows = [row for row in rows if row.action in CLIPPED]
     clips = write_sportscode(out, rows)
     early = len(rows) - clips
     return counted(clips, "clip") + f" ({early} more before the video starts)" * bool(early)

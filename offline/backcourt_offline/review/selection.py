@@ -39,8 +39,9 @@ class FromFiles:
     def matches(self, *, both_sides: bool = False) -> list[AnalyzedMatch]:
         return analyze_matches(self.paths, self.given, **self.reading)
 
-    def league(self) -> None:
+    def league(self) -> list[Shot] | None:
         """No other matches are known."""
+        return None
 
     def cuts(self) -> list[Cut]:
         from backcourt_offline.training.matches import read_cuts  # training is slow to import

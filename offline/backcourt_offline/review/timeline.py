@@ -7,8 +7,12 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from backcourt_models.actions import Action
+from backcourt_models.chances import aim_of, chance_of
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack
+from backcourt_models.messages import Suspension, TimeOut
+from backcourt_models.sport import Sport, sport_named
+from backcourt_offline.dossier.shooting import Expectations, is_on_target
 from backcourt_offline.names import name_of
 from backcourt_offline.reports.markup import write_xml
 from backcourt_offline.reports.spreadsheet import write_csv
@@ -23,19 +27,20 @@ _OFFSET = re.compile(r"\s*(\d{1,2})\s*=\s*(-?)((?:\d{1,5}:){0,2}\d{1,6}(?:[.,]\d
 
 
 class Row(NamedTuple):
-    """One action. What is not known is None."""
+    """One action, or else an attack without any, a time-out or a suspension. None is not known."""
 
     match: str
     period: int
     t_ms: int
     video_s: float
     action: str
-    """`shot`, `turnover`, `seven-metre won`, `goal` (one that only the scout saw) or `play`.
+    """`shot`, `turnover`, `seven-metre won`, `goal` (one that only the scout saw) or `play`,
+    or else `attack`, `timeout` or `suspension`.
 
     No column is called `event`, `x` or `y`, or else the table would be taken for an input.
     """
     team: str
-    play: str
+    play: str | None = None
     player: str | None = None
     outcome: str | None = None
     situation: str | None = None
@@ -51,8 +56,31 @@ class Row(NamedTuple):
     attack: str | None = None
     play_start_ms: int | None = None
     """When its play began, if that was run to its end."""
+    date: str | None = None
+    after_timeout: bool | None = None
+    keeper: str | None = None
+    zone: str | None = None
+    aim: float | None = None
+    expected_goals: float | None = None
+    expected_on_target: float | None = None
+    opponent: str | None = None
+    """This column and the rest are about its attack."""
+    attack_clock_ms: int | None = None
+    attack_duration_ms: int | None = None
+    attack_ended: str | None = None
+    attack_situation: str | None = None
+    attack_formation: str | None = None
+    attack_after_timeout: bool | None = None
+    wave: str | None = None
+    empty_goal: bool | None = None
+    suspended_for: int | None = None
+    suspended_against: int | None = None
+    goals_for: int | None = None
+    goals_against: int | None = None
 
 
+CLIPPED = ("shot", "goal", "turnover", "seven-metre won")
+"""A clip is cut around an ending."""
 LABELS = (
     "team",
     "action",
@@ -99,22 +127,33 @@ def video_zeros(match: AnalyzedMatch, offsets: Mapping[int, float]) -> dict[int,
     return zeros
 
 
-def rows_of(match: AnalyzedMatch, offsets: Mapping[int, float]) -> list[Row]:
+def rows_of(
+    match: AnalyzedMatch, offsets: Mapping[int, float], expectations: Expectations | None = None
+) -> list[Row]:
     """The match's timeline, with its times in a video that has these offsets."""
-    zeros = video_zeros(match, offsets)
+    zeros, sport = video_zeros(match, offsets), sport_named(match.state.sport)
 
-    def row(attack: Attack, action: Action) -> Row:
-        shot, period = action.shot, match.period_at(action.t_ms)
-        player = shot.player if shot else action.event.player if action.event else None
+    def name(team: str | None, player: str | None) -> str | None:
+        return name_of(match.player(team, player)) if team and player else None
+
+    def bare(kind: str, team: str, t_ms: int, clock_ms: int | None) -> Row:
+        period = match.period_at(t_ms)
         return Row(
             match=match.state.match,
             period=period,
-            t_ms=action.t_ms,
-            video_s=round((action.t_ms - zeros[period]) / 1000, 3),
-            action=_kind(action),
-            team=match.team_name(action.team),
+            t_ms=t_ms,
+            video_s=round((t_ms - zeros[period]) / 1000, 3),
+            action=kind,
+            team=match.team_name(team),
+            clock_ms=clock_ms,
+            date=match.date.isoformat() if match.date else None,
+        )
+
+    def of_action(attack: Attack, action: Action) -> Row:
+        by = action.shot or action.event
+        row = bare(_kind(action), action.team, action.t_ms, action.clock_ms)._replace(
             play=action.name,
-            player=name_of(match.player(action.team, player)) if player else None,
+            player=name(action.team, by.player if by else None),
             outcome=action.outcome,
             situation=action.situation,
             tactic=action.tactic,
@@ -122,16 +161,59 @@ def rows_of(match: AnalyzedMatch, offsets: Mapping[int, float]) -> list[Row]:
             confidence=action.confidence,
             formation=action.formation,
             defence=action.defence.name if action.defence else None,
-            shot_x=shot.x if shot else None,
-            shot_y=shot.y if shot else None,
-            speed=shot.speed if shot else None,
-            clock_ms=action.clock_ms,
-            attack=attack.id,
             play_start_ms=action.play.t_ms if action.play else None,
+            after_timeout=action.after_timeout,
+            keeper=name(attack.opponent, action.keeper),
         )
+        return _with_shot(row, action, sport, expectations)
 
-    rows = (row(attack, action) for attack in match.log.attacks() for action in attack.actions)
+    rows = []
+    for attack in match.log.attacks():
+        own = [of_action(attack, action) for action in attack.actions]
+        own = own or [bare("attack", attack.team, attack.start_ms, attack.clock_ms)]
+        opponent = attack.opponent and match.team_name(attack.opponent)
+        rows += [_with_attack(row, attack)._replace(opponent=opponent) for row in own]
+    for m in match.messages:
+        if isinstance(m, TimeOut):
+            rows.append(bare("timeout", m.team, m.t_ms, m.clock_ms))
+        elif isinstance(m, Suspension):
+            row = bare("suspension", m.team, m.t_ms, m.clock_ms)
+            rows.append(row._replace(player=name(m.team, m.player)))
     return sorted(rows, key=lambda each: each.t_ms)
+
+
+def _with_shot(row: Row, action: Action, sport: Sport, expectations: Expectations | None) -> Row:
+    if (shot := action.shot) is None:
+        return row
+    zone, aim = chance_of(shot, sport).zone, aim_of(shot, sport)
+    row = row._replace(shot_x=shot.x, shot_y=shot.y, speed=shot.speed, zone=zone)
+    row = row._replace(aim=aim and round(aim, 3))
+    if expectations and (rating := expectations.of_shooters([action])):
+        row = row._replace(expected_goals=round(rating.expected, 4))
+        if is_on_target(shot) and action.keeper:
+            row = row._replace(
+                expected_on_target=round(expectations.of_keeper([action]).expected, 4)
+            )
+    return row
+
+
+def _with_attack(row: Row, attack: Attack) -> Row:
+    has_missed = any(shot.missed for shot in attack.shots[-1:])
+    return row._replace(
+        attack=attack.id,
+        attack_clock_ms=attack.clock_ms,
+        attack_duration_ms=attack.duration_ms,
+        attack_ended=attack.ended or ("missed" if has_missed else None),
+        attack_situation=attack.situation,
+        attack_formation=attack.formation,
+        attack_after_timeout=attack.after_timeout,
+        wave=attack.wave,
+        empty_goal=attack.empty_goal,
+        suspended_for=attack.suspended_for,
+        suspended_against=attack.suspended_against,
+        goals_for=attack.goals_for,
+        goals_against=attack.goals_against,
+    )
 
 
 def _kind(action: Action) -> str:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from backcourt_models.match_log import Revisions
 from backcourt_models.messages import Amendment, AttackSpan, Message, Pass, Shot, Snapshot
+from backcourt_models.revisions import Revisions
 from backcourt_stream.feed.activity import Activity
 from backcourt_stream.feed.amender import Amendable, Amender
 from backcourt_stream.runtime.envelope import Envelope

@@ -103,7 +103,7 @@ def test_a_timeline_takes_its_video_times_from_the_marks(library, tmp_path):
     rows = list(csv.DictReader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines()))
     attacks = {attack.id: attack for attack in library.attacks()}
     assert {(row["match"], int(row["period"])) for row in rows} == STARTS_S.keys()
-    for row in rows:
+    for row in (row for row in rows if row["attack"]):
         attack = attacks[row["attack"]]
         expected_s = start_in_video(library, attack) + (int(row["t_ms"]) - attack.start_ms) / 1000
         assert float(row["video_s"]) == pytest.approx(expected_s, abs=0.002)
