@@ -106,6 +106,23 @@ def test_a_correction_is_a_revision_however_late():
     assert standing(messages, MatchState)[0].score == {"A": 0, "D": 0}
 
 
+def test_deleting_an_event_that_was_long_final_loses_no_later_one():
+    drill = attacks(["LB", "PV", "LW"], [200] * 3)
+    first, second, third = drill.shots
+    events = (
+        scouted("1", first + 3000, "LB"),
+        scouted("2", second + 3000, "PV"),
+        scouted("1", third + 1000, deleted=True),
+        scouted("3", third + 3000, "LW"),
+    )
+    messages = run(drill.recording(*events))
+    assert [(shot.t_ms, shot.event) for shot in standing(messages, Shot)] == [
+        (second, "2"),
+        (third, "3"),
+    ]
+    assert standing(messages, MatchState)[0].score == {"A": 2, "D": 0}
+
+
 def test_a_deletion_is_a_retraction():
     drill, moves = Drill().attack_once().rest(20), []
     events = scouted("1", drill.shots[0] + 3000), scouted("1", 20_000, deleted=True)
