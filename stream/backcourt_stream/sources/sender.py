@@ -4,13 +4,13 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
 from typing import Any, override
 from urllib.parse import urlencode
 
 import msgspec
 from kafka import KafkaProducer
-from kafka.errors import TopicAuthorizationFailedError
+from kafka.errors import KafkaTimeoutError, TopicAuthorizationFailedError
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
@@ -27,6 +27,8 @@ CHECK_S = 1.0
 """How often a sender makes sure that its match is still there."""
 RETRY_S = 0.5
 """The wait before a lost connection is tried again."""
+STORE_S = 130.0
+"""Kafka's producer gives a record up after 120 s, but never if it has yet to be given its id."""
 
 _SOCKET_SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
 
@@ -169,7 +171,7 @@ class _KafkaSender(Sender):
     @override
     async def confirm(self) -> Receipt:
         waiting, self._unconfirmed = self._unconfirmed, []
-        places = await asyncio.to_thread(lambda: [stored.get() for _, stored in waiting])
+        places = await asyncio.to_thread(lambda: [stored.get(STORE_S) for _, stored in waiting])
         for (record, _), place in zip(waiting, places, strict=True):
             if record.match == self._match:
                 self._last_offset = place.offset
@@ -219,4 +221,6 @@ async def _to_kafka(topics: Topics, match: str | None, run: str | None) -> Async
                 yield sender
                 await sender.confirm()
         finally:
-            producer.close(timeout=1)
+            # `close` raises if records still wait, and would hide the error that left them there.
+            with suppress(KafkaTimeoutError):
+                producer.close(timeout=1)
