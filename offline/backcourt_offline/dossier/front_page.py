@@ -18,7 +18,12 @@ LEADERS = 3
 
 
 def add_findings(report: Document, team: Team) -> None:
-    """Add what is solid about the team, or say that nothing is."""
+    """Add what is solid about the team, or say that nothing is.
+
+    Filters do not apply: among attacks that were chosen by how they ended, anything can stand out.
+    """
+    if any(match.whole for match in team.matches):
+        team = Team(team.id, [match.whole or match for match in team.matches])
     found = findings(team.attacks, team.id, names={team.id: team.name}, sport=team.sport)
     report.section(f"What to expect from {team.name}")
     if not found:

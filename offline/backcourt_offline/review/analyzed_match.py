@@ -35,6 +35,8 @@ class AnalyzedMatch:
     timeline: Sequence[Entry]
     start_ms: int
     simulated: bool
+    whole: AnalyzedMatch | None = None
+    """The match with all its attacks, if filters have chosen only some."""
 
     @cached_property
     def state(self) -> MatchState:

@@ -82,7 +82,7 @@ class FromLibrary:
         if self.filters.keeps_whole_matches(both_sides=both_sides):
             return matches
         ids = {attack.id for attack in self.library.attacks(self.filters, both_sides=both_sides)}
-        return [replace(match, log=ChosenAttacks(match.log, ids)) for match in matches]
+        return [replace(match, log=ChosenAttacks(match.log, ids), whole=match) for match in matches]
 
     def league(self) -> list[Shot]:
         """Return the shots of the latest matches, never simulated ones for real ones."""

@@ -1,5 +1,7 @@
 """The dossier on matches that are made by hand, so that every count is known."""
 
+import dataclasses
+
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
@@ -13,6 +15,7 @@ from backcourt_offline.dossier.drawings import play_drawing
 from backcourt_offline.reports.html import write_html
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
 from backcourt_offline.review.report import match_report
+from backcourt_offline.review.selection import ChosenAttacks
 from tests.browser import browser, page  # noqa: F401
 from tests.messages import play, possession, shot, span, state
 from tests.offline.dossier.pages import cards, section, tables
@@ -123,3 +126,11 @@ def test_a_play_is_drawn_on_either_side(mirror, told, right):
     svg, steps = play_drawing(HANDBALL, diagram, mirror=mirror)
     assert " ".join(steps.split()) == told
     assert svg.find("g[@class='attacker']").get("transform") == f"translate({right}.00,12.00)"
+
+
+def test_a_filter_neither_makes_nor_hides_a_finding():
+    whole = played(STOPPED)
+    goals = {attack.id for attack in whole.log.attacks() if attack.ended == "goal"}
+    chosen = dataclasses.replace(whole, log=ChosenAttacks(whole.log, goals), whole=whole)
+    found = cards(section(match_report([chosen], None, "a"), "What to expect from A"))
+    assert "The 5:1 defence stops A’s Kreuz" in found
