@@ -18,7 +18,9 @@ from typer.testing import CliRunner
 
 import backcourt
 from backcourt.cli import app
+from backcourt_models.amendments import shot_correction
 from backcourt_models.errors import InputError
+from backcourt_models.records import Correction
 from backcourt_models.tactics.model_file import decode_model, save_model
 from backcourt_offline.analysis import cut_match
 from backcourt_offline.simulator import Settings, simulate_match, write_match
@@ -207,6 +209,23 @@ def test_a_full_disk_leaves_the_library_as_it_was(club, data, monkeypatch):
     monkeypatch.setattr(library_module, "connect", full)
     with pytest.raises(InputError, match="disk is full"):
         run("add", club.season, "--data", data)
+    assert everything(data) == before
+
+
+def test_an_edit_on_a_full_disk_is_refused_and_changes_nothing(data, monkeypatch):
+    def full(path):
+        db = connect(path)
+        db.execute("PRAGMA max_page_count = 1")
+        return db
+
+    library, attack = Library(data), Library(data).log(IDS[0]).attacks()[0]
+    shot = {"t_ms": attack.end_ms, "team": attack.team, "player": "7" * 9000, "x": 30, "y": 9}
+    record = Correction(match=IDS[0], action="add", **shot)
+    sql(data, "VACUUM")
+    before = everything(data)
+    monkeypatch.setattr(library_module, "connect", full)
+    with pytest.raises(InputError, match="disk is full"):  # so long an id needs a page of its own
+        library.correct(IDS[0], shot_correction(record, {}, "1"))
     assert everything(data) == before
 
 
