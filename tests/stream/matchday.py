@@ -30,13 +30,15 @@ def unique():
     return f"test-{uuid.uuid4().hex[:12]}"
 
 
-def renamed(recording, id=None):
+def renamed(recording, id=None, later_ms=0):
     id, frames = id or unique(), recording.frames
     start, *timeline = (
-        msgspec.structs.replace(record, match=id)
+        msgspec.structs.replace(record, match=id, t_ms=record.t_ms + later_ms)
         for record in (recording.start, *recording.timeline)
     )
-    return Recording(start, Frames(id, frames.tracks, frames.t_ms, frames.xy), tuple(timeline))
+    return Recording(
+        start, Frames(id, frames.tracks, frames.t_ms + later_ms, frames.xy), tuple(timeline)
+    )
 
 
 def enlarged(model):

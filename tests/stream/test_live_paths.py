@@ -190,7 +190,10 @@ def test_a_vendor_may_compress_its_batches(over_kafka, kafka, match, model_file,
         assert news(until_ended(client)) == analyzed(match, model_file)
 
 
-def test_the_archive_has_each_attack_and_each_move_once(path, match):
+def test_the_archive_has_each_attack_and_each_move_once(path, simulated):
+    # On the same day, the library would know it for the other tests' match and use that one's id.
+    match = renamed(simulated, later_ms=86_400_000)
+
     def archived():
         cuts = read_archive(path.archive, kafka=path.settings)
         return stored([cut for cut in cuts if cut.match == match.start.match])
