@@ -149,6 +149,18 @@ def test_today_is_compared_with_the_earlier_matches():
     assert found.sentence.startswith("a run Kreuz more than usual: 12 of 20 attacks, and 20 of 100")
 
 
+def test_a_play_that_was_taught_lately_is_compared_only_with_the_matches_since():
+    def match(id, start_ms, runs):
+        plays = ["Kreuz"] * runs + [None] * (30 - runs)
+        Random(4).shuffle(plays)
+        return [attack(n, p, goal=n % 2, match=id, start_ms=start_ms) for n, p in enumerate(plays)]
+
+    before = [each for day in range(4) for each in match(f"day {day}", day, 0)]
+    today, since = match("today", 9, 12), match("since", 5, 11)
+    for usual in before, since + before:
+        assert "unusual" not in [each.kind for each in findings(today, "a", usual=usual)]
+
+
 def test_a_lead_is_given_only_on_request_and_is_marked():
     called = [attack(n, "Kreuz" if n < 4 else None, goal=n % 2, timeout=True) for n in range(9)]
     assert findings(among_ordinary(called), "a") == []

@@ -67,7 +67,7 @@ def luck_of(candidates: Sequence[Candidate]) -> Doubles:
     scores, chances = [np.empty(0)], [np.empty(0)]
     for index, candidate in enumerate(candidates):
         table = candidate.table
-        if not table.other_cases or min(table.cases, table.hits + table.other_hits) < MIN_HITS:
+        if min(table.cases, table.other_cases, table.hits + table.other_hits) < MIN_HITS:
             continue
         chance = reduce(np.convolve, map(_chance_of_hits, candidate.strata))
         hits = np.arange(len(chance))

@@ -107,8 +107,15 @@ def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Qu
 
     if len(both) == len(own):
         return
-    plays = _cases(openings(both), given, _play)
-    yield asked("{team} run {then} more than usual", "attacks", plays, LIKELY)
+    opened = openings(both)
+    for play, since_ms in _first_seen(both[len(own) :]).items():
+        # Matches that were analyzed before the play was taught do not show it, run or not.
+        cases = [
+            Case(given(attack, action), play if action.name == play else None, attack, action)
+            for attack, action in opened
+            if attack.match in today or attack.start_ms >= since_ms
+        ]
+        yield asked("{team} run {then} more than usual", "attacks", cases, LIKELY)
     shots = _cases([pair for pair in _actions(both) if pair[1].shot], given, _shooter)
     yield asked("{then} shoots more than usual for {team}", "shots", shots, POSSIBLE)
     chances = [pair for pair in _chances(both) if pair[1].tactic]
@@ -118,6 +125,17 @@ def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Qu
             yield asked(
                 f"{{team}}’s {{about}} {claim} than usual", "chances", cases, POSSIBLE, play
             )
+
+
+def _first_seen(attacks: Sequence[Attack]) -> dict[str, int]:
+    """For each play, when the first attack began of the first match in which it was found."""
+    matches = sorted(grouped(attacks, lambda a: a.match).values(), key=lambda m: -m[0].start_ms)
+    return {
+        action.name: match[0].start_ms
+        for match in matches
+        for _, action in _actions(match)
+        if action.tactic
+    }
 
 
 def _by_circumstance(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:

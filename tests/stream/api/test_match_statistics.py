@@ -107,7 +107,7 @@ def test_a_half_has_only_its_own_attacks():
 
 def test_what_differs_from_the_usual_is_a_finding_and_counts_fill_the_places_left():
     log = MatchLog(runs(*[("Wall", "goal")] * 9, *[("Cross", "goal")] * 3))
-    usual = MatchLog(runs(*[("Cross", "goal")] * 60)).attacks()
+    usual = MatchLog(runs(("Wall", "goal"), *[("Cross", "goal")] * 59)).attacks()
     usual = [replace(attack, match="earlier") for attack in usual]
     found = findings_about("a", log.state, log.attacks(), {"a": usual})
     best, counted = found.best[0], found.commonest[0]
