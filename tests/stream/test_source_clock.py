@@ -18,9 +18,9 @@ from backcourt_stream.sources import clock as source_clock
 from backcourt_stream.sources.clock import JUMP_MS, SourceClock
 from tests.stream.matchday import FULL
 
-RESEND_CASES = 3000 if FULL else 25
-HARD_CASES = [47, 332, 531, 38, 177, 398, 656, 1003, 1344, 1645, 2043]
-"""The resend begins in the first half's last second, or at about the second half's present time."""
+RESEND_CASES = range(10_000, 13_000) if FULL else range(25)
+HARD_CASES = [47, 332, 531, 38, 177, 398, 656, 1003, 1344, 1645, 2043, 2509, 2629]
+"""The resend begins as the first half ends, at about the present time, or during a wait."""
 
 
 def numbered(*spans):
@@ -61,7 +61,7 @@ def resend_case(seed):
 
 @pytest.mark.parametrize(
     ("first_s", "block", "probes", "resends"),
-    [*map(resend_case, [*range(RESEND_CASES), *HARD_CASES]), (0, 7, 64, [(1662, 0.5)])],
+    [*map(resend_case, [*RESEND_CASES, *HARD_CASES]), (0, 7, 64, [(1662, 0.5)])],
 )
 def test_a_second_half_from_zero_with_any_resends_gives_each_frame_once(
     first_s, block, probes, resends

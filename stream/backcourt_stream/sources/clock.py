@@ -169,7 +169,10 @@ class SourceClock(Struct):
         goes_on = False
         if self._doubted_ms is not None:
             lasted_ms, gap_ms = self._lasted_ms, to_ms - self._last_ms
-            if -JUMP_MS <= to_ms - self._now_ms <= lasted_ms + JUMP_MS:
+            is_own_time = self._now_ms + JUMP_MS < self._first_ms <= to_ms <= self._last_ms
+            if goes_on := self._may_be_new and is_own_time:
+                self._carried_ms = lasted_ms  # Some of the waiting frames are being sent again.
+            elif -JUMP_MS <= to_ms - self._now_ms <= lasted_ms + JUMP_MS:
                 ready = self._release(frames=False)  # The believed clock is back.
             elif goes_on := (
                 self._may_be_new
