@@ -31,8 +31,8 @@ class JsonLines:
 
     path: Path
     codec: str
+    newline: str
     line = offset = 0
-    newline = "\n"
     _has_places: bool = False
     """Whether any row has had x and y. From then on, one without them is of an unseen object."""
 
@@ -41,9 +41,9 @@ class JsonLines:
         by_keys: dict[tuple[str, ...], list[tuple[object, ...]]] = defaultdict(list)
         number = first_line
         try:
-            for number, line in enumerate(lines.decode().split("\n"), first_line):
+            for number, line in enumerate(lines.decode().split(self.newline), first_line):
                 if message := MESSAGE.search(line):
-                    for row in _rows(_decode(message[0]), "", MAX_DEPTH):
+                    for row in _rows(_decode(message[0].rstrip(", \r")), "", MAX_DEPTH):
                         by_keys[tuple(row)].append((number, *row.values()))
                 elif line.strip("\ufeff[], \t\r"):
                     raise ValueError

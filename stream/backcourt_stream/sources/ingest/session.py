@@ -102,7 +102,8 @@ class Ingest:
             if self.afresh:
                 journal.clear(name)
             more = _copy_standard_input(copy) if self.source is None else None
-            polling = self.events_api and Polling(self.events_api, copy.with_suffix(".events.json"))
+            api = self.events_api
+            polling = Polling(api, copy.with_suffix(".events.json")) if api else None
             session = _Session(self, journal, name, self.source or copy, more, polling)
             await first_of(session.run(), *([polling.run()] if polling else []))
             copy.unlink(missing_ok=True)

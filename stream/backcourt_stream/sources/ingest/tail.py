@@ -118,9 +118,7 @@ class Tail:
         if not lines and len(piece) >= PIECE_BYTES:
             raise InputError(f"{self.path}, line {self._line}: over {PIECE_BYTES >> 20} MB long")
         if not lines and final and piece.strip():
-            if isinstance(header, JsonLines) or piece.count(
-                str(header.separator).encode()
-            ) + 1 >= len(header.cells):
+            if isinstance(header, JsonLines) or _is_whole(header, piece):
                 lines = piece
             else:
                 log.warning("%s: the last row is cut off, and left out", self.path)
@@ -158,8 +156,8 @@ class Tail:
             self.path, POSITIONS, encoding=self._encoding
         )
         codec = codec_of(self.path, self._encoding)
-        if header is None and KEY.search(head.decode(codec, "replace")):
-            header = JsonLines(self.path, codec)
+        if header is None and KEY.search(text := head.decode(codec, "replace")):
+            header = JsonLines(self.path, codec, "\r" if "}\r{" in text else "\n")
         elif header is None and (
             final or len(head) == HEAD_BYTES or len(head.splitlines()) > TITLE_LINES
         ):
@@ -207,6 +205,10 @@ class Tail:
         else:
             self._readable |= not rows.is_empty()
             yield rows.drop("line")
+
+
+def _is_whole(header: Header, line: bytes) -> bool:
+    return line.count(str(header.separator).encode()) + 1 >= len(header.cells)
 
 
 def _middle(lines: bytes, newline: bytes) -> int:

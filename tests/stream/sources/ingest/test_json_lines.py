@@ -60,6 +60,8 @@ FORMS = {
         without(row, "t_ms") | {"time": row["t_ms"] / 1000} for row in objects()
     ),
     "topics, and Windows": lambda: b"\xef\xbb\xbf" + lines(objects(), "hall/1 {}\r\n\r\n"),
+    "commas between": lambda: lines(objects(), "{},\n"),
+    "carriage returns": lambda: lines(objects(), "{}\r"),
     "a banner, and no last break": lambda: b"Connected\n" + lines(objects()).strip(),
 }
 
