@@ -49,7 +49,9 @@ def film(path, seconds, *, height=72, rate=10, sound=False, codec="libx264"):
     source = ["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{BITS}x2", "-r", rate, "-i", "-"]
     tone = ["-f", "lavfi", "-i", f"sine=duration={seconds}:sample_rate=8000"] * sound
     look = ["-vf", f"scale={height * 16 // 9}:{height}:flags=neighbor", "-pix_fmt", "yuv420p"]
-    ffmpeg(*source, *tone, *look, "-c:v", codec, "-g", 50, "-y", path, data=frames.tobytes())
+    # Of x264's presets, this is the quickest that still reorders frames, as a camera's does.
+    encoding = ["-c:v", codec, "-preset", "superfast", "-threads", 1, "-g", 50]
+    ffmpeg(*source, *tone, *look, *encoding, "-y", path, data=frames.tobytes())
     return path
 
 

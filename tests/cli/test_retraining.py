@@ -25,11 +25,15 @@ def moves(count, seed, *, simulated=False, **settings):
     return [replace(move, match=f"match {seed}", simulated=simulated) for move in made]
 
 
-@pytest.fixture
-def current(tmp_path):
+@pytest.fixture(scope="module")
+def first_model():
     """Two of the four plays, one of them named."""
-    model = train(moves(80, 1, plays=2), sport=HANDBALL)
-    save_model(rename(model, "O1", "Storm"), tmp_path / "club.model")
+    return rename(train(moves(80, 1, plays=2), sport=HANDBALL), "O1", "Storm")
+
+
+@pytest.fixture
+def current(first_model, tmp_path):
+    save_model(first_model, tmp_path / "club.model")
     return tmp_path / "club.model"
 
 
