@@ -1,4 +1,4 @@
-# Backcourt on one host. docs/deployment.md describes it; deploy/tokens.sh makes the secrets.
+# Backcourt on one host. docs/how-to/deployment.md describes it; deploy/tokens.sh makes the secrets.
 
 x-contained: &contained
   restart: unless-stopped

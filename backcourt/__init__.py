@@ -1,4 +1,4 @@
-"""Real-time tactics analysis for team handball. docs/python.md shows these names in use."""
+"""Real-time tactics analysis for team handball. See docs/reference/python.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

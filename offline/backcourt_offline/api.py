@@ -1,4 +1,4 @@
-"""The verbs of the Python API, which `backcourt` hands out. docs/python.md shows them in use."""
+"""The verbs of the Python API, which `backcourt` hands out. See docs/reference/python.md."""
 
 import os
 from collections.abc import Iterable, Iterator

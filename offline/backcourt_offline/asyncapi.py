@@ -1,6 +1,6 @@
 """The AsyncAPI document of the topics and the feed, made from the record and message types.
 
-`python -m backcourt_offline.asyncapi > docs/asyncapi.yaml` writes it, and needs PyYAML.
+`python -m backcourt_offline.asyncapi > docs/reference/asyncapi.yaml` writes it, and needs PyYAML.
 """
 
 import ast
@@ -127,7 +127,7 @@ def _messages() -> Json:
         **messages,
         **{f"stored_{_tag(kind)}": messages[_tag(kind)] | in_kafka for kind in get_args(Message)},
         SYNC: {"contentType": "text/plain", "payload": {"type": "string", "const": SYNC}},
-        "binary_frames": _opaque("`frames` in the binary form of docs/running.md."),
+        "binary_frames": _opaque("`frames` in the binary form of docs/reference/records.md."),
         "dead_letter": _opaque("The record as it came.")
         | {"headers": {"type": "object", "properties": dead, "required": list(dead)}},
         "internal": _opaque("Backcourt's own, and not for other programs."),
@@ -224,8 +224,8 @@ def _name(class_name: str) -> str:
 
 
 def as_yaml() -> bytes:
-    """Return the text of docs/asyncapi.yaml."""
-    heading = b"# Generated: python -m backcourt_offline.asyncapi > docs/asyncapi.yaml\n"
+    """Return the text of docs/reference/asyncapi.yaml."""
+    heading = b"# Generated: python -m backcourt_offline.asyncapi > docs/reference/asyncapi.yaml\n"
     return heading + msgspec.yaml.encode(document())
 
 

@@ -327,7 +327,7 @@ def test_the_data_frames_join_and_attack_one_way(club, monkeypatch):
     with pytest.raises(InputError, match="colour"):
         library.attacks(colour="red")
 
-    page = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(club.root)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names := {})
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
     assert len(names["similar"]) == 20

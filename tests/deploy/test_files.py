@@ -60,5 +60,5 @@ def test_promtool_agrees(check):
 
 
 def test_every_alert_is_tested_and_documented():
-    for file in (PROMETHEUS / "alerts.test.yml", ROOT / "docs/deployment.md"):
+    for file in (PROMETHEUS / "alerts.test.yml", ROOT / "docs/how-to/deployment.md"):
         assert [name for name in alerts() if name not in file.read_text()] == []

@@ -25,7 +25,7 @@ from tests.stream.api.club import club_model, match
 from tests.stream.processes import receive, running, until_ended
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGE = (DOCS / "vendors.md").read_text()
+PAGE = (DOCS / "how-to/vendors.md").read_text()
 RECORDS, OVER_A_SOCKET, OVER_KAFKA = re.findall(r"```python\n(.*?)```", PAGE, re.S)
 
 
@@ -59,8 +59,8 @@ def assert_the_goal(messages):
 
 
 def test_the_file_is_current(document):
-    written = yaml.safe_load((DOCS / "asyncapi.yaml").read_text())
-    assert written == document, "run: python -m backcourt_offline.asyncapi > docs/asyncapi.yaml"
+    written = yaml.safe_load((DOCS / "reference/asyncapi.yaml").read_text())
+    assert written == document, "generate the file again, as its first line says"
 
 
 def test_every_topic_is_a_channel_and_every_reference_leads_somewhere(document):

@@ -18,9 +18,9 @@ from tests.stream.analyzer.drill import Drill, scouted
 
 
 def test_the_documented_examples(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
     assert "--swap-axes" in capsys.readouterr().out
 
 

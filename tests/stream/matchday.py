@@ -23,7 +23,7 @@ from tests.needs import TIMEOUT
 from tests.stream.processes import eventually
 
 FULL = bool(os.environ.get("BACKCOURT_TEST_FULL"))
-"""Whether the drills run at the size that docs/reliability.md reports."""
+"""Whether the drills run at the size that docs/topics/reliability.md reports."""
 
 
 def unique():

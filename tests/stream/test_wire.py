@@ -131,7 +131,7 @@ def test_damage_gives_a_sound_record_or_a_record_error():
 
 
 def test_the_manuals_example_is_valid():
-    manual = (Path(__file__).parents[2] / "docs" / "running.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/records.md").read_text(encoding="utf-8")
     example = manual.split("```json\n")[1].split("```")[0]
     kinds = [type(wire.decode(line.encode())) for line in example.splitlines()]
     assert kinds == [MatchStart, Frames, ScoutEvent, MatchEnd]

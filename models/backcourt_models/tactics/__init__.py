@@ -1,1 +1,1 @@
-"""How plays are described, compared and recognised. docs/method.md explains the method."""
+"""How plays are described, compared and recognised. docs/topics/method.md explains the method."""

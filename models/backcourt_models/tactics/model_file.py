@@ -1,4 +1,4 @@
-"""The model as one file: a fixed header, then MessagePack. docs/model-file.md has the format."""
+"""The model as one file: a fixed header, then MessagePack. See docs/reference/model-file.md."""
 
 import hashlib
 import os

@@ -18,7 +18,9 @@ from backcourt_stream.library.checksums import DamageError, verified, with_check
 from backcourt_stream.library.search import ListedAttack, Match, listed_attacks
 
 Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes"]
-"""docs/library.md says what each holds."""
+"""`match` and `attacks` hold what the commands list, and `shapes` what `--like` compares. `log` has
+the messages that hold at the end, with every revision of the scoreboard. `timeline` has all records
+but the frames, and `fingerprint` is what the match is known by."""
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """Records as bytes: JSON for every record, and a binary form of `Frames` for speed.
 
-Decoding trusts nothing: whatever it returns is fit for the analyzer. docs/running.md has the
-layout of both forms.
+Decoding trusts nothing: whatever it returns is fit for the analyzer. docs/reference/records.md
+has the layout of both forms.
 """
 
 import struct

@@ -1,1 +1,1 @@
-"""Where records come from: recorded files, growing exports and replays. See docs/inputs.md."""
+"""Where records come from: files, growing exports and replays. See docs/reference/inputs.md."""

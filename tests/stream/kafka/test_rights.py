@@ -1,4 +1,4 @@
-"""Users with no more rights than docs/security.md gives them, on a broker that enforces ACLs."""
+"""Users with only the rights that docs/how-to/security.md lists, on a broker that enforces ACLs."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""One against one: phases, patterns and the goal scoring index. docs/duels.md has the method.
+"""One against one: phases, patterns and the goal scoring index. See docs/topics/duels.md.
 
 `read_duels` gives duels, and `assess` an assessment of them. `report` makes a
 document of it, from `tables` and `figures`.

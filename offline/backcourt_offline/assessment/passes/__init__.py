@@ -1,1 +1,1 @@
-"""Pass networks, after ICM 2020 team 2008495. docs/passes.md has the method."""
+"""Pass networks, after ICM 2020 team 2008495. docs/topics/passes.md has the method."""

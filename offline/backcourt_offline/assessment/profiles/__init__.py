@@ -1,4 +1,4 @@
-"""Types of athlete, from a table or from tracked matches. docs/profiles.md has the method."""
+"""Types of athlete, from a table or from tracked matches. See docs/topics/profiles.md."""
 
 from backcourt_offline.assessment.profiles.athletes import Athletes
 from backcourt_offline.assessment.profiles.comparison import Comparison, compare

@@ -1,1 +1,1 @@
-"""What goes with a team's results, and its best line-up. docs/teamwork.md has the method."""
+"""What goes with a team's results, and its best line-up. docs/topics/teamwork.md has the method."""

@@ -1,4 +1,4 @@
-"""Connects a live match from a growing export. docs/ingest.md describes it.
+"""Connects a live match from a growing export. docs/how-to/ingest.md describes it.
 
     tail, export → framer → journal_clock → calibration ─┐
                                   polling → scout_files ─┴→ merge → journal → delivery

@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Ingest:
-    """What to follow, and where to send it. docs/ingest.md explains each field's option."""
+    """What to follow, and where to send it. `ingest --help` explains each field's option."""
 
     source: Path | None
     """A positions file or a match's folder, or None for standard input."""
