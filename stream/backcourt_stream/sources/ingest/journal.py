@@ -116,10 +116,15 @@ class Journal:
         return len(self) > 1 and isinstance(self.after(len(self) - 1, 1)[0], MatchEnd)
 
     @property
+    def closed(self) -> bool:
+        """Whether the match has ended, or has been given up."""
+        written_s = self._value("SELECT written_s FROM progress") or 0
+        return self.ended or time.time() - written_s > STALE_S
+
+    @property
     def over(self) -> bool:
         """Whether another match may take this one's id."""
-        written_s = self._value("SELECT written_s FROM progress") or 0
-        return self.ended or time.time() - written_s > STALE_S or is_decided(self.without_frames())
+        return self.closed or is_decided(self.without_frames())
 
     def append(self, records: Sequence[Record], adjustments: Adjustments | None = None) -> None:
         """Add all of the records and the adjustments that they were made with or, in a crash, none.

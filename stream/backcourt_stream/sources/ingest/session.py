@@ -26,7 +26,10 @@ from backcourt_stream.sources.ingest.journal import Journal
 from backcourt_stream.sources.ingest.periods import is_break
 from backcourt_stream.sources.ingest.polling import Polling
 from backcourt_stream.sources.options import ReadOptions
+from backcourt_stream.sources.positions.tables import POSITIONS
 from backcourt_stream.sources.sender import sending
+from backcourt_stream.sources.tables.content import UTF8
+from backcourt_stream.sources.tables.table import find_header
 
 POLL_S = 0.005
 """A tenth of a frame."""
@@ -97,8 +100,12 @@ class Ingest:
         copy = state / f"ingest-{key}.stdin"
         with closing(Journal(copy.with_suffix(".journal"))) as journal:
             _remove_old_journals(state, but=key)
-            if self.afresh or journal.over:
+            if self.afresh or journal.closed:
                 copy.unlink(missing_ok=True)
+            elif journal.over and copy.exists():
+                # The next match may come, or more rows of this one, which need their header.
+                header = find_header(copy, POSITIONS, encoding=self.reading.get("encoding", UTF8))
+                os.truncate(copy, header.offset if header else 0)
             if self.afresh:
                 journal.clear(name)
             more = _copy_standard_input(copy) if self.source is None else None

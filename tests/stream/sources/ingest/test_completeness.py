@@ -27,6 +27,7 @@ from backcourt_stream.sources.sender import MatchLostError, sending
 from tests.needs import TIMEOUT
 from tests.stream.matchday import plain, renamed, unique
 from tests.stream.processes import Server, eventually, news, receive, until_ended
+from tests.stream.sources.ingest.test_command import ingesting
 from tests.stream.sources.ingest.test_follower import assert_as_read, drill, text
 
 
@@ -250,3 +251,23 @@ def test_replay_rides_out_a_servers_restart(played, tmp_path, monkeypatch, keeps
         asyncio.run(replay(records(), url, speed=0))
         said = snapshot(Server(None, url), match.start.match)
     assert standing(said) == standing(plain(analyze(match)))
+
+
+@pytest.mark.parametrize(
+    ("then", "last_ms"),
+    [(b"".join(drill(9000, 12_000)), 11_950), (text(drill(0, 5000, phase=2)), 4950)],
+    ids=["carries on", "the next match"],
+)
+def test_standard_input_after_a_stop_at_the_final_whistle(served, tmp_path, then, last_ms):
+    periods = "0,period_start,\n2000,period_end,\n3000,period_start,\n8000,period_end,\n"
+    (events := tmp_path / "events.csv").write_text(f"t_ms,kind,team\n{periods}4000,goal,A\n")
+    match = unique()
+    command = ["-", "--match", match, "--to", served.url, "--state", tmp_path, "--events", events]
+    with ingesting(*command) as process:
+        process.stdin.write(text(drill(0, 9000)))
+        asyncio.run(has_shown(served, match, 9000))
+    with ingesting(*command) as process:
+        said = process.communicate(then, TIMEOUT)
+    assert process.returncode == 0, said
+    with served.socket(f"/feed?match={match}") as client:
+        assert receive(client)["t_ms"] == last_ms
