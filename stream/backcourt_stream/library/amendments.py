@@ -24,24 +24,18 @@ def add_correction(
     db.execute("INSERT OR IGNORE INTO corrections VALUES (?, ?, ?, ?)", row)
 
 
+def all_corrections(db: sqlite3.Connection) -> Iterator[ShotCorrection]:
+    """Yield every match's corrections, oldest first, under the id that its moves have."""
+    return corrections_of(db, None)
+
+
 def corrections_of(
-    db: sqlite3.Connection, match: str, playing: int | None = None
+    db: sqlite3.Connection, id: str | None, playing: int | None = None
 ) -> Iterator[ShotCorrection]:
     """Yield the corrections of a finished match and of all its playings, oldest first.
 
-    `playing` is one that is about to become that match.
+    `playing` is one that is about to become that match. With no `id`, yield every match's.
     """
-    return _corrections(db, match, playing)
-
-
-def all_corrections(db: sqlite3.Connection) -> Iterator[ShotCorrection]:
-    """Yield every match's corrections, oldest first, under the id that its moves have."""
-    return _corrections(db, None, None)
-
-
-def _corrections(
-    db: sqlite3.Connection, id: str | None, playing: int | None
-) -> Iterator[ShotCorrection]:
     query = """
         SELECT coalesce(?1, corrections.match, playings.match), data
         FROM corrections LEFT JOIN playings USING (playing)

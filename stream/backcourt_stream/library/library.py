@@ -177,6 +177,7 @@ class Library:
                 raise InputError(f"the library has no match {match!r}")
             if db.execute(f"DELETE FROM input WHERE match {its}", (match,)).rowcount:
                 db.execute("DELETE FROM checkpoint")  # or the next start would bring it back
+            db.execute(f"DELETE FROM corrections WHERE playing {its}", (match,))
             over = f"UPDATE matches SET state = 'removed' WHERE state != 'open' AND id {its}"
             db.execute(over, (match,))
             results.forget(db, match, MATCH_TABLES)

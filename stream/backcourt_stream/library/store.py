@@ -209,9 +209,8 @@ class Store:
         with self.transaction() as db:
             match = amendments.latest_playing(db, source_id)[1]
         if match:
-            with suppress(
-                InputError
-            ):  # verification reports damage, and the next write a full disk
+            # Verification reports damage, and the next write reports a full disk.
+            with suppress(InputError):
                 Library(self.folder).correct(match)
 
     def use_names(self, names: Names) -> None:

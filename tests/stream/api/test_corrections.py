@@ -12,6 +12,7 @@ from backcourt_models.move import Move
 from backcourt_offline.adding import add
 from backcourt_offline.analysis import analyze_to_end, analyze_to_log
 from backcourt_offline.training.archives import read_archive
+from backcourt_stream.library.amendments import all_corrections
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.keeping import Finished
 from backcourt_stream.library.library import Library
@@ -88,6 +89,11 @@ def test_corrections_outlive_the_whistle_a_replay_a_restart_and_a_new_analysis(t
         for shot in first, second:
             assert correct(club, shot=shot.id, action="undo") == 202
         assert outcomes(on_feed(club)) == in_library(library) == ["goal", "goal"]
+        assert correct(club, shot=first.id, outcome="wide") == 202
+    # A removed match takes its corrections along, or training would apply them to the next copy.
+    library.remove(match().start.match)
+    with library.reading() as db:
+        assert list(all_corrections(db)) == []
 
 
 @pytest.fixture(scope="module")
