@@ -8,10 +8,12 @@ from itertools import islice
 from msgspec.structs import replace
 
 from backcourt_models.actions import Action
+from backcourt_models.amendments import Names, with_new_names
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack
-from backcourt_models.messages import MatchState
+from backcourt_models.messages import MatchState, Naming
 from backcourt_models.records import UNIX_MS, Player, Team
+from backcourt_stream.library.amendments import corrections_of
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.names import loose_key
 from backcourt_stream.library.search import Match
@@ -29,26 +31,34 @@ class EarlierMatches:
         self._library = library
         self._read = lru_cache(KEPT_MATCHES)(self._attacks_and_players)
 
-    def attacks(self, state: MatchState, today: Sequence[Attack]) -> dict[str, list[Attack]]:
-        """Return each team's earlier attacks, with the ids that it and its players have today."""
+    def attacks(
+        self, state: MatchState, today: Sequence[Attack], names: Names | None = None
+    ) -> dict[str, list[Attack]]:
+        """Return each team's earlier attacks, with the ids that it and its players have today.
+
+        `names` are those of the model in use, which need not be the one that `add` was last given.
+        """
         found: dict[str, list[Attack]] = {team.id: [] for team in state.teams}
         if self._library is None:
             return found
         with suppress(InputError):  # the match's own figures do not wait for a repair
             matches = [match for match in self._library.matches() if _precedes(match, state)]
             for team in state.teams:
-                earlier = (self._of_team(each, team, state, today) for each in reversed(matches))
+                earlier = (self._of_team(m, team, state, today, names or {}) for m in matches[::-1])
                 for attacks in islice(filter(None, earlier), USUAL_MATCHES):
                     found[team.id] += attacks
         return found
 
     def _of_team(
-        self, match: Match, team: Team, state: MatchState, today: Sequence[Attack]
+        self, match: Match, team: Team, state: MatchState, today: Sequence[Attack], names: Names
     ) -> list[Attack]:
         club = next((t.id for t in match.teams if loose_key(t.name) == loose_key(team.name)), None)
         if club is None:
             return []
-        attacks, players = self._read(match, state.model and state.model.hash)
+        assert self._library
+        with self._library.reading() as db:
+            corrections = len(list(corrections_of(db, match.id)))
+        attacks, players = self._read(match, tuple(names.items()), corrections)
         spans = {(attack.start_ms, attack.end_ms) for attack in today}
         if any((attack.start_ms, attack.end_ms) in spans for attack in attacks):
             return []  # it is this very match, which has ended or is being played again
@@ -74,11 +84,13 @@ class EarlierMatches:
         return [] if shooters and squad and shooters.isdisjoint(squad) else own
 
     def _attacks_and_players(
-        self, match: Match, _model: str | None
+        self, match: Match, names: tuple[tuple[str, Naming], ...], _corrections: int
     ) -> tuple[list[Attack], tuple[Player, ...]]:
-        """The model is part of the cache's key, since the plays take its names."""
+        """The number of corrections is only part of the cache's key."""
         assert self._library
         log = self._library.log(match.id)
+        if names:
+            log.source.names = with_new_names(log.source.names, dict(names))
         return log.attacks(), log.state.players if log.state else ()
 
 

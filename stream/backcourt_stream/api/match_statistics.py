@@ -149,14 +149,11 @@ class _Table:
     ) -> None:
         self._selection, self._view, self._where = selection, view, where
         self._is_offence, self._has_shots = selection.side == "offence", has_shots
-        # An ended match keeps the names that it had, and the playbook has today's.
-        self._names = {id: each.name for each in view.tactics for id in each.ids} if view else {}
 
     def key(self, action: Action) -> _Key:
         if self._is_offence:
-            return self._names.get(action.tactic or "", action.name), action.tactic is not None
-        tactic = action.defence.tactic if action.defence else None
-        return self._names.get(tactic or "", pattern_name(action)), tactic is not None
+            return action.name, action.tactic is not None
+        return pattern_name(action), bool(action.defence and action.defence.tactic)
 
     def lists(self, action: Action) -> bool:
         """A defence is recognised only at a shot. Without a ball, only the plays are seen."""

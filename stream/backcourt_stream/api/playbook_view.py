@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from backcourt_models.amendments import Names
 from backcourt_models.messages import Flank, Side, Situation, Sketch
 from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove
@@ -140,12 +141,15 @@ class PlaybookViews:
 
     def __init__(self) -> None:
         self.latest: PlaybookView | None = None
+        self.names: Names = {}
+        """That model's names for its clusters."""
         self._lock = asyncio.Lock()
 
     async def of(self, model: TacticModel) -> PlaybookView:
         async with self._lock:
             if self.latest is None or self.latest.model != model.hash:
                 self.latest = await asyncio.to_thread(_playbook_view, model)
+                self.names = model.names
             return self.latest
 
 

@@ -82,7 +82,7 @@ def api_routes(
                 playbook = await views.of(model) if model else None
         if public or state is None or not selection.findings:
             return figures_of(timeline, selection, playbook, {})
-        usual = await asyncio.to_thread(earlier.attacks, state, timeline.log.attacks())
+        usual = await asyncio.to_thread(earlier.attacks, state, timeline.log.attacks(), views.names)
         figures = figures_of(timeline, selection, playbook, usual)
         figures.findings = await asyncio.to_thread(
             findings_about, selection.about, state, attacks_in_span(timeline, selection), usual
