@@ -11,12 +11,14 @@ import msgspec
 from msgspec import Struct, field
 
 from backcourt_models.errors import RecordError
-from backcourt_stream.kafka.connection import Address, Cluster, patiently, pieces_of
+from backcourt_stream.kafka.connection import Address, Cluster, patiently
 from backcourt_stream.kafka.playings import Origin, Playings
 from backcourt_stream.runtime.router import SavedRouter
 from backcourt_stream.runtime.wire import UNREADABLE
 
 VERSION = 1
+PIECE_BYTES = 900_000
+"""A checkpoint is stored in pieces of this size, each of which fits into a Kafka record."""
 
 
 class PartitionState(Struct):
@@ -51,7 +53,8 @@ async def write_checkpoint(cluster: Cluster, partition: int, data: bytes, origin
     topic, key = cluster.topics.checkpoints, b"%d" % partition
     # In a shared partition, a busy processor's checkpoints would push an idle one's out.
     own = partition % cluster.layout.partitions[topic]
-    addresses = [await cluster.store(topic, key, piece, own) for piece in pieces_of(data)]
+    pieces = (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+    addresses = [await cluster.store(topic, key, piece, own) for piece in pieces]
     crc = await asyncio.to_thread(zlib.crc32, data)
     return msgspec.json.encode(Note(addresses, crc, origin)).decode()
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import math
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -13,8 +13,6 @@ from backcourt_models.errors import RecordError
 from backcourt_stream.kafka.topics import VERSION_HEADER, Layout, Topics
 from backcourt_stream.runtime.health import Health
 
-PIECE_BYTES = 900_000
-"""What is larger than a Kafka record is stored in pieces of this size."""
 BATCH_BYTES = 262_144
 PROBE_S = 2.0
 STOP_TIMEOUT_S = 3.0
@@ -33,10 +31,6 @@ Address = tuple[int, int]
 """A record's partition and offset."""
 
 log = logging.getLogger(__name__)
-
-
-def pieces_of(data: bytes) -> Iterator[bytes]:
-    return (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
 
 
 async def patiently[**P, Result](
@@ -175,10 +169,13 @@ class Cluster:
         async with self.consumer(reset="none") as consumer:
             consumer.assign(sources)
             ends = await consumer.end_offsets(list(sources))
+            following = None
             for partition, offset in addresses:
                 source, record = TopicPartition(topic, partition), None
                 if 0 <= offset < ends[source]:
-                    consumer.seek(source, offset)
+                    if (partition, offset) != following:  # a seek drops what was fetched ahead
+                        consumer.seek(source, offset)
+                    following = partition, offset + 1
                     with suppress(errors.OffsetOutOfRangeError, errors.CorruptRecordException):
                         record = await consumer.getone(source)
                 if record is None or record.offset != offset:

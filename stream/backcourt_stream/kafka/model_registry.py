@@ -18,8 +18,9 @@ from backcourt_models.errors import ModelError, RecordError
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import decode_model, encode_model
 from backcourt_models.tactics.naming import Edits, edits_between, with_edits
-from backcourt_stream.kafka.connection import Cluster, pieces_of
+from backcourt_stream.kafka.connection import Cluster
 from backcourt_stream.kafka.topics import VERSION_HEADER
+from backcourt_stream.library.models import pieces_of
 from backcourt_stream.runtime.model_watch import warmed_up
 from backcourt_stream.runtime.wire import UNREADABLE
 
@@ -93,7 +94,7 @@ class ModelTopic:
             return
         offsets = dict(piece for listing in listings for piece in listing.pieces)
         listing = _Listing(hash, from_file, [], file_hash, edits)
-        for piece in pieces_of(data):
+        for piece in await asyncio.to_thread(lambda: list(pieces_of(data))):
             digest = hashlib.sha256(piece).hexdigest()
             if digest not in offsets:
                 _, offsets[digest] = await self._cluster.store(self._topic, None, piece, PIECES)

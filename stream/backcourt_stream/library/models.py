@@ -10,7 +10,8 @@ from contextlib import suppress
 
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 
-LEAST_PIECE_BYTES, MOST_PIECE_BYTES = 2**15, 2**20
+LEAST_PIECE_BYTES, MOST_PIECE_BYTES = 2**15, 900_000
+"""A piece also has to fit into one record of Kafka's topic of models."""
 RECORDS_A_PIECE = 24
 """About so many attacks make a piece."""
 DIGEST_BYTES = 32

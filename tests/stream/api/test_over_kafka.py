@@ -5,7 +5,10 @@ from uuid import uuid4
 
 from backcourt_models.records import Correction
 from backcourt_models.tactics.model_file import save_model
-from backcourt_stream.kafka.topics import KafkaSettings
+from backcourt_models.tactics.naming import rename_merged
+from backcourt_stream.kafka.connection import connected
+from backcourt_stream.kafka.model_registry import PIECES, ModelTopic
+from backcourt_stream.kafka.topics import KafkaSettings, Topics
 from backcourt_stream.runtime import wire
 from backcourt_stream.sources.replay import replay
 from tests.needs import TIMEOUT
@@ -53,3 +56,21 @@ def test_a_name_and_a_take_reach_every_overlay(kafka, tmp_path):
         with running("feed", *options) as restarted:
             assert taken(restarted) == taken(feed) == ""  # it was pulled
             assert age_s(feed) <= age_s(restarted)
+
+
+def test_a_longer_name_adds_little_to_the_topic_of_models(kafka):
+    topics = Topics.at(kafka, KafkaSettings(f"test-{uuid4().hex}"))
+    renamed = rename_merged(club_model(), "O1", "A much longer name than before")
+
+    async def sizes_after_publishing():
+        sizes = []
+        async with connected(topics) as cluster:
+            for model in club_model(), renamed:
+                await ModelTopic(cluster).publish(model)
+                pieces = await cluster.read_all(topics.models, PIECES)
+                sizes.append(sum(len(piece.value) for piece in pieces))
+            assert (await ModelTopic(cluster).active()).hash == renamed.hash
+        return sizes
+
+    first, both = asyncio.run(sizes_after_publishing())
+    assert both < 1.4 * first
