@@ -76,10 +76,10 @@ def planted_among(found: list[Finding], team: str, settings: Settings = SETTINGS
     squad = Squad(club, 0, End(1), playbook(settings, club), settings.playbook_seed)
     first, second = first_and_second(squad.plays)
     claims = (
-        f"After a time-out, {team} look for {second.name}:",
-        f"The {STOPPING_DEFENCE} defence stops {team}’s {first.name}:",
+        f"After a time-out, {team} look for {second.name}",
+        f"The {STOPPING_DEFENCE} defence stops {team}’s {first.name}",
     )
-    return [any(each.sentence.startswith(claim) for each in found) for claim in claims]
+    return [any(each.claim == claim for each in found) for claim in claims]
 
 
 def _share(work: str, each: Sequence[bool], target: str, met: bool) -> Figure:

@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from backcourt_models.actions import Action
 from backcourt_models.messages import KeeperChange, Message, Suspension, TimeOut
+from backcourt_models.sport import Sport
 
 Wave = Literal["first", "second", "set"]
 """A fast break, a quick attack on a defence that has not formed yet, or a set attack."""
@@ -14,11 +15,17 @@ FIRST_WAVE_MS = 6000
 """A ball that is lost this soon after it was won was lost in a fast break."""
 SECOND_WAVE_MS = 12_000
 """After this long, a defence has come back, changed its players and formed."""
+LATE_MS = 600_000
+"""The last ten minutes of a match are late."""
 
 
 class Circumstances(Protocol):
     """What an attack has of them, in a match log and in the library's lists."""
 
+    @property
+    def situation(self) -> str | None: ...
+    @property
+    def behind_late(self) -> bool | None: ...
     @property
     def wave(self) -> Wave | None: ...
     @property
@@ -34,12 +41,39 @@ class Circumstances(Protocol):
 CIRCUMSTANCES: dict[str, Callable[[Circumstances], object]] = {
     "first wave": lambda attack: attack.wave == "first",
     "second wave": lambda attack: attack.wave == "second",
-    "short-handed": lambda attack: (attack.suspended_for or 0) > (attack.suspended_against or 0),
-    "player more": lambda attack: (attack.suspended_for or 0) < (attack.suspended_against or 0),
+    "short-handed": lambda attack: _advantage(attack) < 0,
+    "player more": lambda attack: _advantage(attack) > 0 and not _has_seven(attack),
+    "with seven": lambda attack: _advantage(attack) >= 0 and _has_seven(attack),
     "empty goal": lambda attack: attack.empty_goal,
     "after time-out": lambda attack: attack.after_timeout,
+    "behind late": lambda attack: attack.behind_late,
 }
 """The kinds of attack that are counted apart, as the attackers see them. They may overlap."""
+
+
+def _advantage(attack: Circumstances) -> int:
+    """How many more players the attackers have than the defenders.
+
+    Known suspensions outrank the numbers on court, since a short-handed team often fills the gap
+    by taking its keeper off, and a player who seems to be missing may have lost his sensor.
+    """
+    if attack.suspended_for is not None and attack.suspended_against is not None:
+        return attack.suspended_against - attack.suspended_for
+    attackers, _, defenders = (attack.situation or "").partition("v")
+    return int(attackers) - int(defenders) if defenders.isdecimal() else 0
+
+
+def _has_seven(attack: Circumstances) -> bool:
+    return (attack.situation or "").startswith("7v")
+
+
+def is_behind_late(
+    clock_ms: int | None, goals_for: int | None, goals_against: int | None, sport: Sport
+) -> bool | None:
+    """Whether a team trails near the end of the match. None without the clock or the score."""
+    if clock_ms is None or goals_for is None or goals_against is None:
+        return None
+    return goals_for < goals_against and clock_ms >= sport.periods * sport.period_ms - LATE_MS
 
 
 def wave_of(first: Action | None, after_ms: int | None, *, from_throw_off: bool) -> Wave | None:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from backcourt_models.actions import Action
-from backcourt_models.circumstances import TeamHistory, Wave, wave_of
+from backcourt_models.circumstances import TeamHistory, Wave, is_behind_late, wave_of
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.messages import (
     AttackSpan,
@@ -28,10 +28,13 @@ from backcourt_models.messages import (
     Situation,
 )
 from backcourt_models.revisions import AmendedMessages
+from backcourt_models.sport import HANDBALL, sport_named
 from backcourt_models.turns import AttackEnding, is_untracked, turns_in
 
 LONGEST_CHANGE_MS = 120_000
 """More time between two tracked attacks than this is a break, and belongs to neither."""
+GOALS_WITHOUT_MISS = 10
+"""A scout who has logged this many goals from play, and no miss, does not log misses."""
 
 
 class Coverage(Struct, frozen=True):
@@ -47,6 +50,8 @@ class Coverage(Struct, frozen=True):
     """Both teams and the ball are tracked, or a scout logs them. So too for seven-metres won."""
     goals: bool = False
     """A scout or an analyst keeps the score."""
+    only_goals: bool = False
+    """The scout logs no misses, so the shots with an outcome say nothing of how a team shoots."""
 
 
 class Attack(Struct, frozen=True, kw_only=True):
@@ -83,6 +88,8 @@ class Attack(Struct, frozen=True, kw_only=True):
     suspended_for: int | None = None
     suspended_against: int | None = None
     """How many of the attackers, and of the defenders, were serving a suspension at its end."""
+    behind_late: bool | None = None
+    """Whether the attackers were behind in the match's last ten minutes."""
     keeper: str | None = None
     """The defending keeper at its end."""
     duration_ms: int | None = None
@@ -95,6 +102,11 @@ class Attack(Struct, frozen=True, kw_only=True):
     @property
     def shots(self) -> list[Shot]:
         return [action.shot for action in self.actions if action.shot]
+
+    @property
+    def outcome(self) -> str | None:
+        """How it ended, which is `missed` if no more is known of its last shot than that."""
+        return self.ended or ("missed" if any(shot.missed for shot in self.shots[-1:]) else None)
 
 
 class MatchLog:
@@ -153,7 +165,7 @@ class MatchLog:
         return _coverage(self._counted(), team)
 
     def _counted(self) -> list[Message]:
-        """The messages in order of time, with one pass a team, which shows that it has a ball."""
+        """The messages in order of time, with one pass of each team to show a tracked ball."""
         passes: dict[str, Message] = {}
         others = []
         for message in self.source.holding():
@@ -177,11 +189,23 @@ def _is_scored(messages: Iterable[Message]) -> bool:
     )
 
 
+def has_only_goals(shots: Iterable[Shot]) -> bool:
+    """Whether one match's scout logs no misses, other than perhaps those of seven-metres."""
+    known = [s for s in shots if (s.outcome or s.missed) and s.situation != "seven-metre"]
+    return len(known) >= GOALS_WITHOUT_MISS and all(shot.outcome == "goal" for shot in known)
+
+
 def _coverage(messages: Sequence[Message], team: str) -> Coverage:
+    only_goals = has_only_goals(m for m in messages if isinstance(m, Shot))
     if is_untracked(messages):
-        # Without the lost balls, the attacks that had no shot would be missing.
-        has_all = any(isinstance(m, Possession) and m.ended == "turnover" for m in messages)
-        return Coverage(attacks=has_all, shots=True, turnovers=has_all, goals=_is_scored(messages))
+        has_turnovers = any(isinstance(m, Possession) and m.ended == "turnover" for m in messages)
+        return Coverage(
+            attacks=has_turnovers and not only_goals,  # or else some would have no entry
+            shots=not only_goals,
+            turnovers=has_turnovers,
+            goals=_is_scored(messages),
+            only_goals=only_goals,
+        )
     tracked, logged = set[str](), set[str]()
     has_ball = has_plays = has_defence = False
     for m in messages:
@@ -202,6 +226,7 @@ def _coverage(messages: Sequence[Message], team: str) -> Coverage:
         shots=is_tracked and has_ball,
         turnovers=(has_both and has_ball) or team in logged,
         goals=_is_scored(messages),
+        only_goals=only_goals,
     )
 
 
@@ -211,11 +236,13 @@ def _attacks(messages: Sequence[Message], clock: MatchClock) -> Iterator[Attack]
     coverage = {team: _coverage(messages, team) for team in teams}
     by_ball = sum(each.shots for each in coverage.values()) > 1
     goals, free_ms = Counter[str | None](), None
-    for turn in turns_in(messages, clock, by_ball=by_ball):
+    turns = turns_in(messages, clock, by_ball=by_ball)
+    for turn in turns:
         match = messages[0].match
         start_ms, end_ms = turn.extent_ms(clock.throw_offs_ms.get(turn.period))
         start_ms = start_ms if free_ms is None else min(max(start_ms, free_ms), end_ms)
-        free_ms, is_scored = end_ms, coverage[turn.team].goals
+        # Without the first period's goals, the score before an attack is not known.
+        free_ms, is_scored = end_ms, coverage[turn.team].goals and turns[0].period in (None, 1)
         opponent = min(teams - {turn.team}, default=None)
         span = max(turn.parts_of(AttackSpan), key=lambda s: s.end_ms - s.t_ms, default=None)
         actions = [_in_context(action, span, clock) for action in turn.parts_of(Action)]
@@ -262,6 +289,7 @@ def _with_circumstances(
     attacks: Iterable[Attack], messages: Sequence[Message], clock: MatchClock
 ) -> Iterator[Attack]:
     history = cache(lambda team: TeamHistory(team, messages))
+    sport = next((sport_named(m.sport) for m in messages if isinstance(m, MatchState)), HANDBALL)
     before: Attack | None = None
     last_end_ms: dict[tuple[str, int | None], int] = {}
     for attack in attacks:
@@ -286,11 +314,16 @@ def _with_circumstances(
         is_restart = before is None or before.ended == "goal"
         # The goal may still be empty from the last attack, so only the later half counts.
         middle_ms = end_ms if won_ms is None else (won_ms + end_ms) // 2
+        wave = wave_of(first, after_ms, from_throw_off=is_restart)
         yield replace(
             attack,
             actions=actions,
+            formation=None if wave == "first" else attack.formation,  # it had not formed yet
             after_timeout=called_ms is not None if is_known else None,
-            wave=wave_of(first, after_ms, from_throw_off=is_restart),
+            wave=wave,
+            behind_late=is_behind_late(
+                attack.clock_ms, attack.goals_for, attack.goals_against, sport
+            ),
             empty_goal=own.has_empty_goal(middle_ms, end_ms),
             suspended_for=own.suspended(end_ms),
             suspended_against=other.suspended(end_ms),
@@ -303,6 +336,8 @@ def _with_circumstances(
 def _won_ms(attack: Attack, before: Attack | None) -> int | None:
     """When the attackers got the ball. An attack that is only a scout's entry has no start."""
     has_start = attack.start_ms < attack.end_ms
+    if not attack.coverage.attacks:
+        return None
     if before is None:
         return attack.start_ms if has_start else None
     if before.team == attack.team or before.coverage.shots != attack.coverage.shots:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from backcourt_models.actions import Action, Result
+from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.match_log import Attack, Coverage
 from backcourt_models.records import Outcome
 
@@ -74,8 +75,8 @@ class Counts(Struct, frozen=True, kw_only=True):
     """The same, with each turnover as a miss. This is the rate by which plays are compared."""
     per_attack: GoalRate | None
     """Goals per attack whose ending is known. None for a part of the attacks' actions."""
-    turnovers_per_attack: float | None
-    """The share of the attacks that ended so: what the defence that they met has forced."""
+    turnovers_per_attack: GoalRate | None
+    """What the defence that the attacks met has forced. Its `goals` are the turnovers."""
     seconds_per_attack: float | None
     """The mean playing time. Like the two above, it is given only for whole attacks."""
 
@@ -92,11 +93,7 @@ def count(
     where there may be no attack at all.
     """
     coverage = coverage or combined(attack.coverage for attack in attacks)
-    if where is None:
-        actions = [action for attack in attacks for action in attack.actions]
-        return _counts(actions, coverage, len(attacks), attacks)
-    chosen = [[action for action in attack.actions if where(action)] for attack in attacks]
-    return _counts([a for some in chosen for a in some], coverage, sum(map(bool, chosen)))
+    return _counts(actions_by_attack(attacks, where), coverage, attacks if where is None else None)
 
 
 def count_by[Key: Hashable](
@@ -104,24 +101,40 @@ def count_by[Key: Hashable](
     key: Callable[[Action], Key],
     where: Callable[[Action], object] | None = None,
 ) -> dict[Key, Counts]:
-    """Count the actions in groups, such as by `name` or `formation`. The largest comes first.
-
-    `count_attacks_by` groups whole attacks.
-    """
+    """Count the actions in groups, such as by `name`. The largest comes first."""
     coverage = combined(attack.coverage for attack in attacks)
-    pairs = ((i, a) for i, attack in enumerate(attacks) for a in attack.actions)
-    groups = grouped((pair for pair in pairs if not where or where(pair[1])), lambda p: key(p[1]))
-    return {
-        name: _counts([action for _, action in group], coverage, len({i for i, _ in group}))
-        for name, group in groups.items()
-    }
+    groups = grouped(actions_by_attack(attacks, where), lambda pair: key(pair[1]))
+    return {name: _counts(pairs, coverage) for name, pairs in groups.items()}
 
 
-def count_attacks_by[Key: Hashable](
-    attacks: Sequence[Attack], key: Callable[[Attack], Key]
-) -> dict[Key, Counts]:
-    """Count whole attacks in groups, such as by `wave` or `formation`. The largest comes first."""
-    return {name: count(group) for name, group in grouped(attacks, key).items()}
+def count_by_formation(
+    attacks: Sequence[Attack], where: Callable[[Action], object] | None = None
+) -> dict[str, Counts]:
+    """Count as `count` does, by the formation that each attack met. The largest comes first."""
+    met = (a for a in attacks if a.formation and (not where or any(map(where, a.actions))))
+    groups = grouped(met, lambda attack: attack.formation or "")
+    return {name: count(some, where) for name, some in groups.items()}
+
+
+def count_by_circumstance(attacks: Sequence[Attack]) -> dict[str, Counts]:
+    """Count the attacks under each circumstance that occurs. An attack may be under several."""
+    seen = [attack for attack in attacks if attack.coverage.attacks]
+    groups = {name: list(filter(holds, seen)) for name, holds in CIRCUMSTANCES.items()}
+    return {name: count(some) for name, some in groups.items() if some}
+
+
+def actions_by_attack(
+    attacks: Iterable[Attack], where: Callable[[Action], object] | None = None
+) -> list[tuple[Attack, Action]]:
+    """Return the actions that `where` accepts, or else all, each with its attack."""
+    return [(attack, a) for attack in attacks for a in attack.actions if not where or where(a)]
+
+
+def actions_of(
+    attacks: Iterable[Attack], where: Callable[[Action], object] | None = None
+) -> list[Action]:
+    """Return the actions that `where` accepts, or else all."""
+    return [action for _, action in actions_by_attack(attacks, where)]
 
 
 def pace(attacks: Sequence[Attack]) -> float | None:
@@ -148,26 +161,40 @@ def combined(coverages: Iterable[Coverage]) -> Coverage:
     return Coverage(*map(any, zip(*map(astuple, set(coverages)), strict=True)))
 
 
+def gives_rates(match: Coverage, all_matches: Coverage) -> bool:
+    """Whether a match counts in the goals per chance of several.
+
+    One that lacks the outcomes would add only its turnovers, and one that lacks the turnovers
+    only its shots.
+    """
+    has_outcomes = match.shots and match.goals and not match.only_goals
+    return has_outcomes and match.turnovers == all_matches.turnovers
+
+
 def _counts(
-    actions: Sequence[Action],
+    pairs: Sequence[tuple[Attack, Action]],
     coverage: Coverage,
-    attacks: int,
     whole: Sequence[Attack] | None = None,
 ) -> Counts:
-    """`whole` has the attacks, if these are all of their actions."""
-    ended = Counter(action.ended for action in actions if not action.event)
-    shots = Counter(action.result for action in actions if action.shot)
-    scouted = sum(action.event is not None for action in actions)
-    known, lost = shots["goal"] + shots["miss"], ended["turnover"] * coverage.turnovers
-    has_outcomes = coverage.shots and bool(known or not shots)
-    is_skewed = lost and shots["unknown"] > UNKNOWN_SHARE * shots.total()
-    has_rates = has_outcomes and coverage.goals and not is_skewed
-    has_goals = has_outcomes or scouted or (whole is not None and coverage.goals and not shots)
-    decided = [attack for attack in whole or () if _is_decided(attack)]
-    outcomes = {outcome: ended[outcome] for outcome in get_args(Outcome)}
-    turned = [attack.ended == "turnover" for attack in whole or () if attack.coverage.turnovers]
+    """`whole` has the attacks, if the pairs have all of their actions."""
+    actions = [action for _, action in pairs]
+    attacks = list({id(a): a for a, _ in pairs}.values()) if whole is None else whole
+    thrown = [(a.coverage, action) for a, action in pairs if action.shot and a.coverage.shots]
+    shots = Counter(action.result for _, action in thrown)
+    outcomes = {kind: sum(a.ended == kind for _, a in thrown) for kind in get_args(Outcome)}
+    unbiased = Counter(action.result for match, action in thrown if not match.only_goals)
+    ended = Counter(action.ended for a, action in pairs if a.coverage.turnovers)
+    goals, known = sum(a.ended == "goal" for a in actions), shots["goal"] + shots["miss"]
+    can_be_goalless = not shots and (coverage.shots or (whole is not None and coverage.goals))
+
+    rated = [action for a, action in pairs if gives_rates(a.coverage, coverage)]
+    results = Counter(action.result for action in rated if not action.event)
+    tried, unknown = results["goal"] + results["miss"], results["unknown"]
+    has_rates = not results["lost"] or unknown <= UNKNOWN_SHARE * (tried + unknown)
+    complete = [a for a in whole or () if a.coverage.attacks and a.coverage.turnovers]
+    decided = [a for a in complete if has_rates and a.outcome and gives_rates(a.coverage, coverage)]
     return Counts(
-        attacks=attacks if coverage.attacks else None,
+        attacks=sum(a.coverage.attacks for a in attacks) if coverage.attacks else None,
         actions=len(actions),
         results=tuple(action.result for action in actions),
         plays=sum(action.play is not None for action in actions) if coverage.plays else None,
@@ -175,14 +202,14 @@ def _counts(
         outcomes=outcomes,
         other_misses=known - sum(outcomes.values()),
         unknown_outcomes=shots["unknown"],
-        goals=shots["goal"] + scouted if has_goals else None,
-        goals_without_shot=scouted,
-        turnovers=lost if coverage.turnovers else None,
+        goals=goals if goals or known or can_be_goalless else None,
+        goals_without_shot=sum(action.event is not None for action in actions),
+        turnovers=ended["turnover"] if coverage.turnovers else None,
         seven_metres_won=ended["seven-metre won"] if coverage.turnovers else None,
-        per_shot=goal_rate(shots["goal"], known),
-        per_chance=goal_rate(shots["goal"], known + lost) if has_rates else None,
-        per_attack=goal_rate(sum(a.ended == "goal" for a in decided), len(decided) * has_rates),
-        turnovers_per_attack=sum(turned) / len(turned) if turned else None,
+        per_shot=goal_rate(unbiased["goal"], unbiased["goal"] + unbiased["miss"]),
+        per_chance=goal_rate(results["goal"], tried + results["lost"]) if has_rates else None,
+        per_attack=goal_rate(sum(a.ended == "goal" for a in decided), len(decided)),
+        turnovers_per_attack=goal_rate(sum(a.ended == "turnover" for a in complete), len(complete)),
         seconds_per_attack=_mean_seconds(whole or ()),
     )
 
@@ -190,8 +217,3 @@ def _counts(
 def _mean_seconds(attacks: Sequence[Attack]) -> float | None:
     known = [attack.duration_ms for attack in attacks if attack.duration_ms is not None]
     return sum(known) / len(known) / 1000 if known else None
-
-
-def _is_decided(attack: Attack) -> bool:
-    has_ended = attack.ended or any(shot.missed for shot in attack.shots[-1:])
-    return bool(has_ended) and attack.coverage.attacks

@@ -66,8 +66,7 @@ def drawn_season(rng):
                 timeout=rng.random() < 0.06,
                 formation=rng.choice(["6:0", "6:0", "5:1", "3:2:1"]),
                 situation=rng.choice(["6v6"] * 8 + ["5v6", "6v5", "7v6"]),
-                clock_ms=72_000 * number,
-                goals_against=match % 2,
+                behind_late=number >= 42 and match % 2 == 1,
             )
 
 
@@ -98,18 +97,21 @@ def test_a_small_difference_is_no_finding_however_sure_it_is():
 def test_a_play_after_time_outs_is_told_with_its_counts_and_attacks():
     called = [attack(n, "Kreuz" if n < 9 else None, goal=n % 2, timeout=True) for n in range(12)]
     (found,) = findings(among_ordinary(called), "a", names={"a": "Kiel"})
-    assert found.sentence == (
-        "After a time-out, Kiel look for Kreuz: 9 of 12 attacks, and 20 of 100 (20%) otherwise. "
-        "Expect about 50%."  # (9 + 10 * 0.2) / (12 + 10)
+    assert found.claim == "After a time-out, Kiel look for Kreuz"
+    assert found.evidence == (
+        "9 of 12 attacks (75%), and 20 of 100 (20%) otherwise. "
+        "Allowing for luck, expect about 50%."  # (9 + 10 * 0.2) / (12 + 10)
     )
     assert sorted(found.attacks) == [f"m{n}" for n in range(9)]
 
 
 def test_a_defence_that_stops_a_play_is_told_in_goals():
     stopped = [attack(n, "Kreuz", goal=n == 0, formation="5:1") for n in range(20)]
-    assert findings(among_ordinary(stopped), "a")[0].sentence == (
-        "The 5:1 defence stops a’s Kreuz: 1 goal from 20 chances, and 10 of 20 (50%) against "
-        "other defences. Expect about 20%."
+    found = findings(among_ordinary(stopped), "a")[0]
+    assert found.claim == "The 5:1 defence stops a’s Kreuz"
+    assert found.evidence == (
+        "1 goal from 20 chances (5%), and 10 of 20 (50%) against other defences. "
+        "Allowing for luck, expect about 20%."
     )
 
 
@@ -120,25 +122,23 @@ def test_a_defence_that_stops_a_play_is_told_in_goals():
         ({"suspended_for": 1, "suspended_against": 0}, "When short-handed, a look for Kreuz"),
         ({"situation": "7v6"}, "With seven court players, a look for Kreuz"),
         ({"situation": "6v5"}, "With a player more, a look for Kreuz"),
-        ({"clock_ms": 3_100_000, "goals_against": 2}, "When behind late, a look for Kreuz"),
-        ({"player": "9"}, "Nine finishes a’s Kreuz"),
-        ({"at": (38, 17)}, "a’s Kreuz ends at the left wing"),
-        ({"at": (2, 3)}, "a’s Kreuz ends at the left wing"),
+        ({"behind_late": True}, "When behind late, a look for Kreuz"),
+        ({"player": "9"}, "Nine shoots more from a’s Kreuz than from other plays"),
+        ({"at": (38, 17)}, "a’s Kreuz ends at the left wing more than other plays do"),
+        ({"at": (2, 3)}, "a’s Kreuz ends at the left wing more than other plays do"),
     ],
 )
 def test_each_kind_of_tendency_is_found(facts, claim):
     special = [attack(n, "Kreuz", goal=n % 2, **facts) for n in range(14)]
     found = findings(among_ordinary(special), "a", names={"9": "Nine"})
-    assert claim in [each.sentence.split(":")[0] for each in found]
+    assert claim in [each.claim for each in found]
 
 
 def test_what_follows_what_is_found_within_an_attack():
     pairs = [("Kreuz", "Sperre")] * 10 + [*product(["Wechsel", "Einläufer"], ["Kreuz"])] * 5
     special = [attack(n, *pair, goal=n % 2) for n, pair in enumerate(pairs)]
     found = findings(among_ordinary(special), "a")
-    assert any(
-        f.sentence.startswith("When Kreuz brings no goal, a go on with Sperre") for f in found
-    )
+    assert "When Kreuz brings no goal, a go on with Sperre" in [each.claim for each in found]
 
 
 def test_today_is_compared_with_the_earlier_matches():
@@ -146,7 +146,23 @@ def test_today_is_compared_with_the_earlier_matches():
     Random(3).shuffle(today)
     assert findings(today, "a") == []
     (found,) = findings(today, "a", usual=[*ordinary(100, "earlier"), *today])
-    assert found.sentence.startswith("a run Kreuz more than usual: 12 of 20 attacks, and 20 of 100")
+    assert found.claim == "a run Kreuz more than usual"
+    assert found.evidence.startswith("12 of 20 attacks (60%), and 20 of 100")
+
+
+def test_a_match_without_a_ball_is_not_compared_with_those_that_have_one():
+    plays_only = Coverage(attacks=True, plays=True)
+    today = [replace(each, coverage=plays_only) for each in ordinary(200) if each.play]
+    usual = [*ordinary(100, "earlier"), *(attack(n, None, match="earlier") for n in range(200))]
+    assert "unusual" not in [each.kind for each in findings(today, "a", usual=usual, leads=True)]
+
+
+@pytest.mark.parametrize(("shots_before", "is_found"), [(0, False), (2, True)])
+def test_a_shooter_is_compared_only_with_the_matches_that_he_played(shots_before, is_found):
+    today = [attack(n, None, player="9" if n < 12 else "7") for n in range(20)]
+    usual = [attack(n, None, match="e", player="9" if n < shots_before else "7") for n in range(50)]
+    claims = [each.claim for each in findings(today, "a", usual=usual)]
+    assert ("9 shoots more than usual for a" in claims) == is_found
 
 
 def test_a_play_that_was_taught_lately_is_compared_only_with_the_matches_since():

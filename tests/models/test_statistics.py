@@ -1,7 +1,7 @@
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from backcourt_models.match_log import MatchLog
-from backcourt_models.statistics import count, count_by
+from backcourt_models.statistics import count, count_by, count_by_circumstance
 from tests.messages import goal_event, play, possession, shot, span, state
 
 
@@ -75,7 +75,7 @@ def test_a_team_that_has_only_defended_has_zeros_and_one_that_is_not_tracked_has
 
 
 def test_a_miss_of_unknown_kind_is_a_miss():
-    total = count(attacks_of("a", *shot("a", 5, None, missed=True)))
+    total = count(attacks_of("a", *shot("a", 5, None, missed=True), *shot("b", 30, "wide")))
     assert (total.goals, total.other_misses, total.unknown_outcomes) == (0, 1, 0)
     assert (tries(total.per_shot), tries(total.per_attack)) == ((0, 1), (0, 1))
 
@@ -99,3 +99,33 @@ def test_turnovers_do_not_drag_a_rate_down_where_most_outcomes_are_not_known():
     lost = possession("b", 10, 20, "turnover"), possession("a", 30, 40, "turnover")
     total = count(attacks_of("a", *shots, *lost))
     assert (tries(total.per_shot), total.per_chance, total.per_attack) == ((1, 1), None, None)
+
+
+def test_a_match_that_lacks_outcomes_or_turnovers_leaves_the_others_rates_alone():
+    lost = possession("a", 30, 40, "turnover"), possession("b", 10, 20, "turnover")
+    no_scout = attacks_of("a", *shot("a", 5, None), *lost)
+    one_team = attacks_of("a", *shot("a", 5, "goal"))
+    mixed = count([*five_attacks(), *no_scout, *one_team])
+    assert (mixed.attacks, mixed.goals, mixed.turnovers) == (8, 3, 3)
+    assert (tries(mixed.per_chance), tries(mixed.per_attack)) == ((2, 5), (2, 4))
+    assert count(one_team).per_attack is None
+
+
+def test_a_scout_who_logs_only_goals_does_not_make_every_shot_a_goal():
+    turns = [shot("ab"[n % 2], 30 * n, "goal" if n < 10 else None) for n in range(12)]
+    total = count(attacks_of("a", *(message for turn in turns for message in turn)))
+    assert (total.shots, total.goals) == (6, 5)
+    assert {total.per_shot, total.per_chance, total.per_attack} == {None}
+
+
+def test_known_suspensions_outrank_the_numbers_on_court():
+    (five,) = attacks_of("a", span("a", 0, 30, "5v6"))
+    assert list(count_by_circumstance([five])) == ["short-handed"]
+    assert not count_by_circumstance([replace(five, suspended_for=0, suspended_against=0)])
+
+
+def test_who_is_behind_late_is_not_known_without_the_first_half():
+    late = state(900, 1, clock=3100, period=2), *shot("b", 910, "goal"), *shot("a", 940, "wide")
+    first_half = state(0, clock=0), *shot("a", 10, "wide")
+    assert [each.behind_late for each in attacks_of("a", *first_half, *late)] == [False, True]
+    assert [(each.behind_late, each.goals_for) for each in attacks_of("a", *late)] == [(None, None)]

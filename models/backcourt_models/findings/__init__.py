@@ -24,8 +24,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     """A tendency in words, with the cases behind it."""
 
     kind: str
-    sentence: str
-    """The claim, its counts, and the rate to expect, which is shrunk towards the other cases'."""
+    claim: str
+    evidence: str
+    """The counts, and the rate to expect, which is shrunk towards the other cases'."""
     attacks: tuple[str, ...]
     """The ids of the attacks that bear the claim out."""
     actions: tuple[str, ...]
@@ -114,12 +115,13 @@ def _finding(
         team=names.get(team, team), given=given, then=named, about=question.about
     )
     of = "of" if not in_goals else "goal from" if hits == 1 else "goals from"
-    counts = f"{hits} {of} {cases} {question.unit}"
+    counts = f"{hits} {of} {cases} {question.unit} ({hits / cases:.0%})"
     others = f"{other_hits} of {other_cases} ({other_hits / other_cases:.0%}) {question.others}"
     shown = [case for case in question.cases if (case.given, case.then) == (given, then)]
     return Finding(
         kind=question.kind,
-        sentence=f"{claim}: {counts}, and {others}. Expect about {expected:.0%}.",
+        claim=claim,
+        evidence=f"{counts}, and {others}. Allowing for luck, expect about {expected:.0%}.",
         attacks=tuple(dict.fromkeys(case.attack.id for case in shown)),
         actions=tuple(case.action.id for case in shown),
         luck=luck,

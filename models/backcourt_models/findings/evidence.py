@@ -3,8 +3,8 @@
 Each candidate is a two-by-two table. Were there no tendency, its count of hits would follow the
 hypergeometric distribution, as in Fisher's exact test. Every count that it could have had gets a
 score: the odds that a real tendency, and not chance, gave it. Adding up, over all candidates, the
-chance of a score at least as high gives the number of findings this strong that luck alone would
-be expected to produce. That number bounds the chance of any false finding.
+probability of a score at least as high gives the number of findings this strong that luck alone
+would be expected to produce. That number bounds the chance of any false finding.
 
 Unlike Bonferroni's correction, this spends nothing on candidates that are too rare to be decided.
 """
@@ -40,10 +40,6 @@ class Table(NamedTuple):
         """The rate to expect under the condition."""
         return float(_shrunk(self, np.array(self.hits))[0])
 
-    @property
-    def other_rate(self) -> float:
-        return self.other_hits / self.other_cases
-
 
 class Candidate(NamedTuple):
     """A tendency that is looked for."""
@@ -64,23 +60,25 @@ def luck_of(candidates: Sequence[Candidate]) -> Doubles:
     It is infinite for a candidate whose hits are too few or too close to the others' to matter.
     """
     observed = np.full(len(candidates), -np.inf)
-    scores, chances = [np.empty(0)], [np.empty(0)]
+    scores, probabilities = [np.empty(0)], [np.empty(0)]
     for index, candidate in enumerate(candidates):
         table = candidate.table
         if min(table.cases, table.other_cases, table.hits + table.other_hits) < MIN_HITS:
             continue
-        chance = reduce(np.convolve, map(_chance_of_hits, candidate.strata))
-        hits = np.arange(len(chance))
+        probability = reduce(np.convolve, map(_distribution, candidate.strata))
+        hits = np.arange(len(probability))
         shrunk, other_rate = _shrunk(table, hits)
         matters = (hits >= MIN_HITS) & (shrunk - other_rate >= MIN_GAP)
-        score = np.where(matters, np.log(candidate.prior) + _log_likelihood_ratio(chance), -np.inf)
+        score = np.where(
+            matters, np.log(candidate.prior) + _log_likelihood_ratio(probability), -np.inf
+        )
         observed[index] = score[table.hits]
         scores.append(score[matters])
-        chances.append(chance[matters])
+        probabilities.append(probability[matters])
 
     every_score = np.concatenate(scores)
     order = np.argsort(every_score)
-    at_least = np.append(np.cumsum(np.concatenate(chances)[order][::-1])[::-1], 0)
+    at_least = np.append(np.cumsum(np.concatenate(probabilities)[order][::-1])[::-1], 0)
     # The tolerance keeps ties together, which rounding would otherwise order at random.
     luck = at_least[np.searchsorted(every_score[order], observed - 1e-9)]
     return np.where(observed > -np.inf, luck, np.inf)
@@ -92,16 +90,16 @@ def _shrunk(table: Table, hits: np.ndarray) -> tuple[Doubles, Doubles]:
     return (hits + PRIOR_CASES * other_rate) / (table.cases + PRIOR_CASES), other_rate
 
 
-def _chance_of_hits(table: Table) -> Doubles:
-    """The hypergeometric chance of 0, 1, 2... hits, given the table's totals."""
+def _distribution(table: Table) -> Doubles:
+    """The hypergeometric probability of 0, 1, 2... hits, given the table's totals."""
     all_hits, others = table.hits + table.other_hits, table.other_cases
     hits = np.arange(max(all_hits - others, 0), min(all_hits, table.cases) + 1)
     log_factorial = _log_factorials((table.cases + others).bit_length())
     cells = [hits, table.cases - hits, all_hits - hits, others - all_hits + hits]
     log_weight = -log_factorial[np.array(cells)].sum(axis=0)
-    chance = np.zeros(hits[-1] + 1)
-    chance[hits] = np.exp(log_weight - log_weight.max())
-    return chance / float(chance.sum())
+    probability = np.zeros(hits[-1] + 1)
+    probability[hits] = np.exp(log_weight - log_weight.max())
+    return probability / float(probability.sum())
 
 
 @cache
@@ -109,13 +107,13 @@ def _log_factorials(bits: int) -> Doubles:
     return np.append(0, np.cumsum(np.log(np.arange(1, 2**bits))))
 
 
-def _log_likelihood_ratio(chance: Doubles) -> Doubles:
+def _log_likelihood_ratio(probability: Doubles) -> Doubles:
     """How much better a tendency explains each count than chance does.
 
-    An odds ratio multiplies the chance of a count by itself to the power of that count.
+    An odds ratio multiplies the probability of a count by itself to the power of that count.
     """
-    tilts = np.log(ODDS_RATIOS)[:, None] * np.arange(len(chance))
+    tilts = np.log(ODDS_RATIOS)[:, None] * np.arange(len(probability))
     with np.errstate(divide="ignore"):
-        totals = np.logaddexp.reduce(tilts + np.log(chance), axis=1, keepdims=True)
+        totals = np.logaddexp.reduce(tilts + np.log(probability), axis=1, keepdims=True)
     ratio: Doubles = np.logaddexp.reduce(tilts - totals, axis=0) - np.log(len(ODDS_RATIOS))
     return ratio

@@ -6,18 +6,25 @@ evidence.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from backcourt_models.actions import FREE_PLAY, OWN_KIND, Action
 from backcourt_models.chances import place_of
+from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.match_log import Attack
 from backcourt_models.sport import Sport
-from backcourt_models.statistics import count, grouped
+from backcourt_models.statistics import actions_by_attack, combined, count, gives_rates, grouped
 from backcourt_models.zones import zone_of
 
-LATE_MS = 600_000
-"""The last ten minutes of a match are late."""
+LATE = {"behind late": "When behind late"}
+NUMBERS = {
+    "short-handed": "When short-handed",
+    "with seven": "With seven court players",
+    "player more": "With a player more",
+}
+"""The circumstances that are asked about, each with the words that open its finding."""
 
 EXPECTED, LIKELY, POSSIBLE, UNLIKELY = 1.0, 0.3, 0.05, 0.01
 """The prior odds of one candidate, which share out the chance of a false finding.
@@ -69,7 +76,7 @@ def questions(
     yield from _after_time_outs(own)
     yield from _stopped_by(own)
     yield from _unlike_usual(own, [attack for attack in usual if attack.team == team])
-    yield from _by_circumstance(own, sport)
+    yield from _by_circumstance(own)
     yield from _returns(own, opposing)
     yield from _sequences(own)
     yield from _finishes(own, sport)
@@ -96,7 +103,10 @@ def _stopped_by(own: Sequence[Attack]) -> Iterator[Question]:
 
 def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Question]:
     today = {attack.match for attack in own}
-    both = [*own, *(attack for attack in usual if attack.match not in today)]
+    # A match without the ball, or without the turnovers, has other shares of everything.
+    kinds = {(attack.coverage.shots, attack.coverage.turnovers) for attack in own}
+    alike = (a for a in usual if (a.coverage.shots, a.coverage.turnovers) in kinds)
+    both = [*own, *(attack for attack in alike if attack.match not in today)]
 
     def given(attack: Attack, _: Action) -> str | None:
         return "today" if attack.match in today else None
@@ -116,8 +126,16 @@ def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Qu
             if attack.match in today or attack.start_ms >= since_ms
         ]
         yield asked("{team} run {then} more than usual", "attacks", cases, LIKELY)
-    shots = _cases([pair for pair in _actions(both) if pair[1].shot], given, _shooter)
-    yield asked("{then} shoots more than usual for {team}", "shots", shots, POSSIBLE)
+    shots = _cases(actions_by_attack(both, lambda action: action.shot), given, _shooter)
+    for player, his in grouped(shots, lambda case: case.then).items():
+        # He may not have played in a match in which he has no shot, or under another name.
+        played = {case.attack.match for case in his}
+        cases = [
+            case if case.then == player else case._replace(then=None)
+            for case in shots
+            if case.attack.match in played
+        ]
+        yield asked("{then} shoots more than usual for {team}", "shots", cases, POSSIBLE)
     chances = [pair for pair in _chances(both) if pair[1].tactic]
     for play, pairs in grouped(chances, lambda pair: pair[1].name).items():
         for claim, then in ("works better", _scored), ("yields less", _failed):
@@ -133,21 +151,19 @@ def _first_seen(attacks: Sequence[Attack]) -> dict[str, int]:
     return {
         action.name: match[0].start_ms
         for match in matches
-        for _, action in _actions(match)
+        for _, action in actions_by_attack(match)
         if action.tactic
     }
 
 
-def _by_circumstance(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:
-    def late(attack: Attack, _: Action) -> str | None:
-        return behind_late(attack, sport)
-
+def _by_circumstance(own: Sequence[Attack]) -> Iterator[Question]:
     first = openings(own)
     shots = [(attack, action) for attack, action in _set_actions(own) if action.shot]
-    for kind, given in ("late", late), ("numbers", uneven_numbers):
+    for kind, words in ("late", LATE), ("numbers", NUMBERS):
+        given = partial(_circumstance, words)
         plays, shooters = _cases(first, given, _play), _cases(shots, given, _shooter)
         yield Question(kind, "{given}, {team} look for {then}", "attacks", plays, POSSIBLE)
-        yield Question(kind, "{given}, {then} shoots for {team}", "shots", shooters, UNLIKELY)
+        yield Question(kind, "{given}, {then} shoots more for {team}", "shots", shooters, UNLIKELY)
     plays = _cases([pair for pair in first if _defence(*pair)], _defence, _play)
     claim = "Against {given}, {team} look for {then}"
     yield Question("answer", claim, "attacks", plays, UNLIKELY, "against other defences")
@@ -202,9 +218,9 @@ def _finishes(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:
 
     shots = [pair for pair in _set_actions(own) if pair[1].shot and _is_examined(pair[1])]
     others = "in their other set attacks"
-    claim = "{then} finishes {team}’s {given}"
+    claim = "{then} shoots more from {team}’s {given} than from other plays"
     yield Question("finisher", claim, "shots", _cases(shots, _play, _shooter), UNLIKELY, others)
-    claim = "{team}’s {given} ends at the {then}"
+    claim = "{team}’s {given} ends at the {then} more than other plays do"
     yield Question("place", claim, "shots", _cases(shots, _play, zone), UNLIKELY, others)
 
 
@@ -215,22 +231,21 @@ def _cases(pairs: Sequence[_Pair], given: _Reading, then: _Reading) -> list[Case
     return [Case(given(*pair), then(*pair), *pair) for pair in pairs]
 
 
-def _actions(attacks: Sequence[Attack]) -> list[_Pair]:
-    return [(attack, action) for attack in attacks for action in attack.actions]
-
-
 def _set_actions(attacks: Sequence[Attack]) -> list[_Pair]:
     """The actions against a set defence: no fast break, and no seven-metre throw."""
-    return [pair for pair in _actions(attacks) if pair[1].situation not in OWN_KIND]
+    # Where a scout's log has only the goals, who scores would pass for who shoots.
+    seen = (a for a in attacks if a.coverage.shots or not a.coverage.only_goals)
+    return actions_by_attack(seen, lambda action: action.situation not in OWN_KIND)
 
 
 def _chances(attacks: Sequence[Attack]) -> list[_Pair]:
     """The shots and turnovers against a set defence, in the matches whose outcomes are known."""
     matches = grouped(attacks, lambda attack: attack.match).values()
+    coverage = combined(attack.coverage for attack in attacks)
     return [
         (attack, action)
         for match in matches
-        if count(match).per_chance
+        if gives_rates(match[0].coverage, coverage) and count(match).per_chance
         for attack, action in _set_actions(match)
         if action.result in ("goal", "miss", "lost") and not action.event
     ]
@@ -269,21 +284,5 @@ def _defence(attack: Attack, _: Action) -> str | None:
     return attack.formation
 
 
-def behind_late(attack: Attack, sport: Sport) -> str | None:
-    """Name the circumstance that the attackers trail near the end, if they do."""
-    is_late = (attack.clock_ms or 0) >= sport.periods * sport.period_ms - LATE_MS
-    is_behind = (attack.goals_for or 0) < (attack.goals_against or 0)
-    return "When behind late" if is_late and is_behind else None
-
-
-def uneven_numbers(attack: Attack, action: Action) -> str | None:
-    """Name the circumstance that the teams differ in number, if they do."""
-    numbers = (each for each in (action.situation, attack.situation) if each not in OWN_KIND)
-    attackers, _, defenders = next(filter(None, numbers), "").partition("v")
-    # A team that is a player short often fills the gap by taking its keeper off.
-    short = (attack.suspended_for or 0) - (attack.suspended_against or 0)
-    if short > 0 or (defenders and attackers < defenders):
-        return "When short-handed"
-    if attackers == "7":
-        return "With seven court players"
-    return "With a player more" if short < 0 or (defenders and attackers > defenders) else None
+def _circumstance(words: dict[str, str], attack: Attack, _: Action) -> str | None:
+    return next((words[name] for name in words if CIRCUMSTANCES[name](attack)), None)

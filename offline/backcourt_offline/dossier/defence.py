@@ -1,23 +1,27 @@
 """The team's defence and its keepers."""
 
 from backcourt_models.actions import pattern_name
-from backcourt_models.statistics import count, count_attacks_by, count_by, goal_rate, grouped
+from backcourt_models.statistics import (
+    count,
+    count_by,
+    count_by_circumstance,
+    count_by_formation,
+    goal_rate,
+    grouped,
+)
 from backcourt_models.tactics.naming import is_automatic
-from backcourt_offline.dossier.attack import WAVES
-from backcourt_offline.dossier.drawings import Court
+from backcourt_offline.dossier.drawings import ZONE_SPOTS, Court
 from backcourt_offline.dossier.shooting import (
     Expectations,
+    add_zones,
     by_side,
     by_zone,
-    is_on_target,
-    map_key,
-    shot_map,
+    for_keepers,
     tallies,
     verdict,
     with_margin,
-    zone_table,
 )
-from backcourt_offline.dossier.team import Team, actions_of
+from backcourt_offline.dossier.team import Team, shots_of
 from backcourt_offline.dossier.words import rate_cell
 from backcourt_offline.reports.document import Document
 
@@ -25,7 +29,7 @@ from backcourt_offline.reports.document import Document
 def add_defence(report: Document, team: Team, expectations: Expectations) -> None:
     """Add what each formation forced and conceded, and where the shots came from."""
     total = count(team.faced)
-    groups = count_attacks_by([a for a in team.faced if a.formation], lambda a: a.formation)
+    groups = count_by_formation(team.faced)
     if not (total.shots or groups):
         return
     report.section(
@@ -33,26 +37,17 @@ def add_defence(report: Document, team: Team, expectations: Expectations) -> Non
         "The attacks, shots and goals are the opponents’. A turnover is credited to the defence "
         "that it happened against.",
     )
-    waves = count_attacks_by([a for a in team.faced if a.wave], lambda a: a.wave)
-    groups |= {f"Against a {WAVES[w].lower()}": waves[w] for w in ("first", "second") if w in waves}
+    kinds = count_by_circumstance(team.faced)
+    groups |= {
+        f"Against a {name}": kinds[name] for name in ("first wave", "second wave") if name in kinds
+    }
     rows = []
     for name, its in (groups | {"All": total}).items():
-        forced = None if its.turnovers is None else goal_rate(its.turnovers, its.attacks or 0)
-        rows.append(
-            (
-                name,
-                its.attacks,
-                its.turnovers,
-                rate_cell(forced),
-                its.goals,
-                rate_cell(its.per_attack),
-            )
-        )
+        forced, conceded = rate_cell(its.turnovers_per_attack), rate_cell(its.per_attack)
+        rows.append((name, its.attacks, its.turnovers, forced, its.goals, conceded))
     columns = "Defence", "Attacks", "Turnovers forced", "Per attack", "Conceded", "Per attack"
     report.table(columns, rows)
-    if shots := [action for action in actions_of(team.faced) if action.shot]:
-        report.drawing(shot_map(team.sport, shots), note=map_key(shots), width="third")
-        report.table(*zone_table(team.sport, shots, expectations), digits=1, width="two-thirds")
+    add_zones(report, team.sport, shots_of(team.faced), expectations)
 
     # A pattern that still has the number that training gave it tells a coach nothing.
     patterns = count_by(team.faced, pattern_name, lambda a: a.defence and a.defence.tactic)
@@ -64,7 +59,9 @@ def add_defence(report: Document, team: Team, expectations: Expectations) -> Non
 
 def add_keepers(report: Document, team: Team, expectations: Expectations) -> None:
     """Add a card for each keeper, with his saves by zone beside an average keeper's."""
-    faced = (a for a in actions_of(team.faced) if a.keeper and a.shot and is_on_target(a.shot))
+    shots = shots_of(team.faced)
+    rated = {id(shot) for shot in for_keepers(action.shot for action in shots if action.shot)}
+    faced = (action for action in shots if action.keeper and id(action.shot) in rated)
     if not (keepers := grouped(faced, lambda action: action.keeper or "")):
         return
     report.section(
@@ -84,7 +81,8 @@ def add_keepers(report: Document, team: Team, expectations: Expectations) -> Non
         court = Court(team.sport, "The saves", depth=13.5)
         court.zones(saved := tallies(zones, "saved"))
         court.goal(tallies(by_side(team.sport, shots), "saved"))
-        card.drawing(court.svg, width="third")
+        if any(zone in ZONE_SPOTS for zone in saved):
+            card.drawing(court.svg, width="third")
         rows = [
             (
                 zone.capitalize(),

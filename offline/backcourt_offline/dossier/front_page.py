@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from backcourt_models.findings import Finding, findings
+from backcourt_models.sport import sport_named
 from backcourt_models.statistics import count, count_by, grouped, pace
 from backcourt_offline.dossier.drawings import replay
-from backcourt_offline.dossier.team import Team, actions_of
-from backcourt_offline.dossier.words import clock, day, fixture, opponent, percent, rate_cell, score
+from backcourt_offline.dossier.team import Team, shots_of
+from backcourt_offline.dossier.words import clock, day, fixture, opponent, rate_cell, score
 from backcourt_offline.names import counted
 from backcourt_offline.reports.document import Document
+from backcourt_offline.review.analyzed_match import AnalyzedMatch
 
 REPLAYS = 8
 """Of a finding's attacks, the latest so many with a shot can be watched: two rows of the page."""
@@ -27,14 +29,14 @@ def add_findings(report: Document, team: Team) -> None:
     found = findings(team.attacks, team.id, names={team.id: team.name}, sport=team.sport)
     report.section(f"What to expect from {team.name}")
     if not found:
+        within = f" in {counted(team.total.attacks, 'attack')}" if team.total.attacks else ""
         report.text(
-            f"Nothing stands out from luck in {counted(len(team.own), 'attack')}. Read the "
-            "figures that follow as what happened, and not as habits.",
+            f"Nothing stands out from luck{within}. Read the figures that follow as what "
+            "happened, and not as habits.",
             notice=True,
         )
     for number, finding in enumerate(found):
-        claim, colon, counts = finding.sentence.rpartition(": ")
-        card = report.card(claim or counts, counts * bool(colon), folded=True)
+        card = report.card(finding.claim, finding.evidence, folded=True)
         _add_evidence(card, team, finding, f"replay{len(report.sections)}f{number}")
 
 
@@ -62,17 +64,17 @@ def add_summary(report: Document, team: Team) -> None:
     facts = {
         "Attacks in 60 min": each_hour and round(each_hour),
         "Goals per attack": rate_cell(own.per_attack),
-        "Balls lost": percent(own.turnovers_per_attack),
+        "Balls lost": rate_cell(own.turnovers_per_attack),
         "Conceded per attack": rate_cell(faced.per_attack),
-        "Balls won": percent(faced.turnovers_per_attack),
+        "Balls won": rate_cell(faced.turnovers_per_attack),
     }
     plays = count_by(team.own, lambda action: action.name, lambda action: action.tactic)
-    shots = [action.shot for action in actions_of(team.own) if action.shot]
+    shots = [action.shot for action in shots_of(team.own) if action.shot]
     leaders: dict[str, Counter[str | None]] = {
         "Most run": Counter({name: its.actions for name, its in plays.items()}),
         "Most shots": Counter(shot.player for shot in shots),
         "Defence": Counter(attack.formation for attack in team.faced),
-        "In goal": Counter(action.keeper for action in actions_of(team.faced)),
+        "In goal": Counter(action.keeper for action in shots_of(team.faced)),
     }
     units = "run", "shot", "attack", "shot"
     rows = []
@@ -109,13 +111,24 @@ def _gaps(teams: Sequence[Team]) -> Iterator[str]:
     matches = teams[0].matches
     if scouted := sum(not match.is_tracked for match in matches):
         yield f"{counted(scouted, 'match')} with only a scout’s log, and so no plays or formations"
+    if only_goals := sum(coverage.only_goals for coverage in teams[0].coverages):
+        yield f"{counted(only_goals, 'match')} with no misses logged, and so in no rate"
+    if in_part := sum(map(_lacks_a_period, matches)):
+        yield f"{counted(in_part, 'match')} with a period missing"
     for kind in "attacks", "plays", "shots", "turnovers", "goals":
-        known = min(sum(getattr(coverage, kind) for coverage in team.coverages) for team in teams)
-        if known < len(matches) - scouted * (kind == "plays"):
-            some = f"known for only {known} of the {len(matches)} matches"
-            yield f"{kind} are {some if known else 'not known'}"
+        known = {t.name: sum(getattr(coverage, kind) for coverage in t.coverages) for t in teams}
+        name = min(known, key=known.__getitem__)
+        if known[name] < len(matches) - scouted * (kind == "plays"):
+            whose = f"{name}’s " * (len(set(known.values())) > 1)
+            some = f"known for only {known[name]} of the {len(matches)} matches"
+            yield f"{whose}{kind} are {some if known[name] else 'not known'}"
     total = count([attack for team in teams for attack in team.own])
     if total.shots and total.goals_without_shot:
         yield f"the tracking shows no shot for {total.goals_without_shot} of {total.goals} goals"
     if total.per_shot and total.unknown_outcomes:
         yield f"the outcome is not known for {total.unknown_outcomes} of {total.shots} shots"
+
+
+def _lacks_a_period(match: AnalyzedMatch) -> bool:
+    periods = {state.period for state in match.log.scoreboards if state.period}
+    return 0 < len(periods) < sport_named(match.state.sport).periods

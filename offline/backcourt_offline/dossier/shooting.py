@@ -7,13 +7,14 @@ from xml.etree.ElementTree import Element
 from threadpoolctl import threadpool_limits
 
 from backcourt_models.actions import Action
-from backcourt_models.chances import EMPTY_GOAL, aim_of, chance_of, place_of
+from backcourt_models.chances import EMPTY_GOAL, UNKNOWN_ZONE, aim_of, chance_of, place_of
+from backcourt_models.match_log import has_only_goals
 from backcourt_models.messages import Shot
 from backcourt_models.shot_quality import KEEPERS_OWN, Rating, Tried, differ, fit_shot_quality
 from backcourt_models.sport import Sport
-from backcourt_models.statistics import GoalRate, goal_rate, grouped
-from backcourt_offline.dossier.drawings import SIDES, Court, Tally
-from backcourt_offline.dossier.team import Team, actions_of
+from backcourt_models.statistics import goal_rate, grouped
+from backcourt_offline.dossier.drawings import SIDES, ZONE_SPOTS, Court, Tally
+from backcourt_offline.dossier.team import Team, shots_of
 from backcourt_offline.dossier.words import rate_cell
 from backcourt_offline.names import counted
 from backcourt_offline.reports.cells import Rows
@@ -34,10 +35,14 @@ class Expectations:
 
     def __init__(self, shots: Iterable[Shot], sport: Sport) -> None:
         self.sport = sport
-        known = [(shot, self._tried(shot)) for shot in shots if shot.outcome or shot.missed]
-        on_target = [t for shot, t in known if is_on_target(shot) and t.chance.zone != EMPTY_GOAL]
+        matches = grouped(shots, lambda shot: shot.match).values()
+        usable = [shot for some in matches if not has_only_goals(some) for shot in some]
+        known = [self._tried(shot) for shot in usable if shot.outcome or shot.missed]
+        on_target = [
+            t for t in map(self._tried, for_keepers(usable)) if t.chance.zone != EMPTY_GOAL
+        ]
         with threadpool_limits(1, "blas"):  # on matrices this small, more threads only spin
-            self._shooting = fit_shot_quality([tried for _, tried in known])
+            self._shooting = fit_shot_quality(known)
             self._keeping = fit_shot_quality(on_target, without=KEEPERS_OWN)
 
     def of_shooters(self, actions: Iterable[Action]) -> Rating | None:
@@ -70,6 +75,22 @@ def is_on_target(shot: Shot) -> bool:
     return shot.outcome in ("goal", "saved")
 
 
+def for_keepers(shots: Iterable[Shot]) -> list[Shot]:
+    """The shots on target, from the matches whose scout tells a save from other misses.
+
+    Elsewhere a keeper would get his goals and not his saves. Many scouts tell it in play and not at
+    a seven-metre, so those are judged apart.
+    """
+    groups = grouped(shots, lambda shot: (shot.match, shot.situation == "seven-metre")).values()
+    return [
+        shot
+        for some in groups
+        if sum(s.missed and not s.outcome for s in some) <= sum(s.outcome == "saved" for s in some)
+        for shot in some
+        if is_on_target(shot)
+    ]
+
+
 def is_seven_metre(action: Action) -> bool:
     return action.situation == "seven-metre"
 
@@ -85,44 +106,48 @@ def with_margin(gain: float, rating: Rating) -> str:
 
 def add_shots(report: Document, team: Team, expectations: Expectations) -> None:
     """Add the team's shots by zone, and its shooters."""
-    shots = [action for action in actions_of(team.own) if action.shot]
-    if not shots:
+    if not (shots := shots_of(team.own)):
         return
-    rating = expectations.of_shooters(shots)
-    report.section(f"{team.name}: shots", expectations.method() if rating else "")
-    if rating:
-        average = expectations.of_shooters(actions_of(team.faced))
-        other = (
-            f" Their opponents’ were worth {average.expected / average.shots:.0%}."
-            if average
-            else ""
-        )
-        told = verdict(rating.excess, rating)
+    # Without a shot's place, nothing tells a good chance from a bad one.
+    own, faced = (
+        expectations.of_shooters(some) if _have_zones(some) else None
+        for some in (shots, shots_of(team.faced))
+    )
+    if _have_zones(shots):
+        report.section(f"{team.name}: shots", expectations.method() if own else "")
+    if own:
+        worth = f"An average shooter would score {own.expected / own.shots:.0%} of their shots"
+        if faced:
+            worth += f", and {faced.expected / faced.shots:.0%} of their opponents’"
+        told = verdict(own.excess, own)
         report.text(
-            f"Their chances were worth {rating.expected / rating.shots:.0%} a shot.{other} They "
-            f"scored {rating.goals} where {rating.expected:.0f} ± {rating.margin:.0f} were to be "
-            + (
-                f"expected, so the finishing was {told}."
-                if told
-                else "expected, which is within luck."
-            )
+            f"{worth}. They scored {own.goals} where {own.expected:.0f} ± {own.margin:.0f} were to "
+            f"be expected, {f'so the finishing was {told}' if told else 'which is within luck'}."
         )
-    report.drawing(shot_map(team.sport, shots), note=map_key(shots), width="third")
-    report.table(*zone_table(team.sport, shots, expectations), digits=1, width="two-thirds")
+    add_zones(report, team.sport, shots, expectations)
     _add_shooters(report, team, [a for a in shots if not is_seven_metre(a)], expectations)
 
 
-def zone_table(sport: Sport, shots: Sequence[Action], expectations: Expectations) -> Rows:
-    rows = [
-        (zone.capitalize(), *_figures(some, expectations))
-        for zone, some in by_zone(sport, shots).items()
-    ]
-    return Rows(("From", "Shots", "Goals", "Expected", "Goals per shot"), rows)
+def add_zones(
+    report: Document, sport: Sport, shots: Sequence[Action], expectations: Expectations
+) -> None:
+    """Add a map of some shots and their table by zone, unless no shot's zone is known."""
+    if _have_zones(shots):
+        zones = by_zone(sport, shots).items()
+        rows = [(zone.capitalize(), *_figures(some, expectations)) for zone, some in zones]
+        columns = "From", "Shots", "Goals", "Expected", "Goals per shot"
+        report.drawing(_shot_map(sport, shots), note=_map_key(shots), width="third")
+        report.table(columns, rows, digits=1, width="two-thirds")
+
+
+def _have_zones(shots: Sequence[Action]) -> bool:
+    return any(a.shot and (a.shot.is_tracked or a.shot.zone in ZONE_SPOTS) for a in shots)
 
 
 def _figures(shots: Sequence[Action], expectations: Expectations) -> tuple[object, ...]:
     if rating := expectations.of_shooters(shots):
-        return len(shots), rating.goals, rating.expected, rate_cell(_rate(shots))
+        rate = rate_cell(goal_rate(rating.goals, rating.shots))
+        return len(shots), rating.goals, rating.expected, rate
     return len(shots), None, None, None
 
 
@@ -134,8 +159,9 @@ def _add_shooters(
     are_apart = differ([rating for name, rating in ratings.items() if rating and name != UNNAMED])
     rows = []
     for name, its in shooters.items():
-        zone, there = next(iter(by_zone(team.sport, its).items()))
-        row = team.with_number(name), f"{zone.capitalize()}, {len(there)}"
+        zones = by_zone(team.sport, its).items()
+        most = (f"{zone.capitalize()}, {len(some)}" for zone, some in zones if zone != UNKNOWN_ZONE)
+        row = team.with_number(name), next(most, None)
         index = (rating := ratings[name]) and with_margin(rating.excess, rating)
         rows.append((*row, *_figures(its, expectations), *[index] * are_apart))
     report.section(
@@ -150,20 +176,21 @@ def _add_shooters(
     )
     columns = "Player", "Most from", "Shots", "Goals", "Expected", "Goals per shot"
     report.table((*columns, *["Finishing"] * are_apart), rows, digits=1)
-    mapped = {n: its for n, its in shooters.items() if len(its) >= MAPPED_SHOTS and n != UNNAMED}
+    named = {name: its for name, its in shooters.items() if name != UNNAMED}
+    mapped = {n: its for n, its in named.items() if len(its) >= MAPPED_SHOTS and _have_zones(its)}
     if mapped:
-        report.section(f"{team.name}: where each shoots", map_key(shots))
+        report.section(f"{team.name}: where each shoots", _map_key(shots))
     for name, its in mapped.items():
-        rate = _rate(its)
+        rate = ratings[name]
         note = f"{rate.goals} of {rate.shots} scored" if rate else counted(len(its), "shot")
         report.card(team.with_number(name), note, width="quarter").drawing(
-            shot_map(team.sport, its)
+            _shot_map(team.sport, its)
         )
 
 
-def map_key(shots: Sequence[Action]) -> str:
+def _map_key(shots: Sequence[Action]) -> str:
     """Say what the marks mean, of those that maps of these shots may have."""
-    tracked = {action.shot.is_tracked for action in shots if action.shot}
+    tracked = {a.shot.is_tracked for a in shots if a.shot and _have_zones([a])}
     key = "A dot is a goal, and a cross a miss. " * (True in tracked)
     key += "A zone has its goals and shots, without fast breaks. " * (False in tracked)
     if any(action.shot and action.shot.aim for action in shots):
@@ -171,10 +198,10 @@ def map_key(shots: Sequence[Action]) -> str:
     return key.strip()
 
 
-def shot_map(sport: Sport, shots: Sequence[Action]) -> Element:
-    """Draw each shot in its place or, if only a scout saw some of them, a tally for each zone."""
+def _shot_map(sport: Sport, shots: Sequence[Action]) -> Element:
+    """Draw each shot in its place or, if a scout gave some only a zone, a tally for each zone."""
     court = Court(sport, "The shots", depth=13.5)
-    if all(action.shot and action.shot.is_tracked for action in shots):
+    if not any(a.shot and not a.shot.is_tracked and a.shot.zone in ZONE_SPOTS for a in shots):
         placed = ((a.shot and place_of(a.shot, sport), a.result) for a in shots)
         size = 0.36 if len(shots) < 100 else 0.22
         court.shots(((place, result) for place, result in placed if place), size)
@@ -187,34 +214,34 @@ def shot_map(sport: Sport, shots: Sequence[Action]) -> Element:
 def add_seven_metres(report: Document, team: Team) -> None:
     """Add who takes the team's seven-metres and where he puts them, and who faces the others'."""
     taken, faced = (
-        [action for action in actions_of(attacks) if action.shot and is_seven_metre(action)]
-        for attacks in (team.own, team.faced)
+        list(filter(is_seven_metre, shots_of(attacks))) for attacks in (team.own, team.faced)
     )
     if not (taken or faced):
         return
     report.section(
         f"{team.name}: seven-metres",
-        f"They took {len(taken)} and faced {len(faced)}. The sides are as the shooter sees them.",
+        f"They took {len(taken)} and faced {len(faced)}. A side has its goals and throws, as the "
+        "shooter sees it.",
     )
     if taken:
-        report.table(*_throws(team, "Taken by", grouped(taken, _shooter), "goal"))
+        report.table(*_throws(team, "Taken by", "Goals", grouped(taken, _shooter)))
     if faced:
         keepers = grouped(faced, lambda action: action.keeper or UNNAMED)
-        report.table(*_throws(team, "Faced by", keepers, "saved"))
+        report.table(*_throws(team, "Faced by", "Conceded", keepers))
 
 
-def _throws(team: Team, heading: str, players: dict[str, list[Action]], success: str) -> Rows:
-    has_sides = any(by_side(team.sport, its) for its in players.values())
+def _throws(team: Team, who: str, goals: str, players: dict[str, list[Action]]) -> Rows:
+    """A row for each player, under the headings `who` and `goals`."""
+    sides = SIDES if any(by_side(team.sport, its) for its in players.values()) else ()
     rows = []
     for name, its in players.items():
-        sides = tallies(by_side(team.sport, its), success)
-        thirds = ["{}/{}".format(*sides.get(side, (0, 0))) for side in SIDES] * has_sides
+        aimed = tallies(by_side(team.sport, its), "goal")
+        thirds = ["{}/{}".format(*aimed[side]) if side in aimed else None for side in sides]
         latest = [_throw(team.sport, action) for action in reversed(its[-LATEST_THROWS:])]
-        hits = sum(action.outcome == success for action in its)
-        rows.append((team.with_number(name), len(its), hits, *thirds, ", ".join(latest)))
-    counts = "Throws", "Goals" if success == "goal" else "Saves"
-    sides_headings = [side.capitalize() for side in SIDES] * has_sides
-    return Rows((heading, *counts, *sides_headings, "Latest first"), rows)
+        known = [action.outcome for action in its if action.outcome]
+        scored = known.count("goal") if known else None
+        rows.append((team.with_number(name), len(its), scored, *thirds, ", ".join(latest)))
+    return Rows((who, "Throws", goals, *map(str.capitalize, sides), "Latest first"), rows)
 
 
 def _throw(sport: Sport, action: Action) -> str:
@@ -242,10 +269,6 @@ def tallies(groups: dict[str, list[Action]], success: str) -> dict[str, Tally]:
     """Count each group's shots with this outcome, and all of them whose outcome is known."""
     outcomes = {name: [a.outcome for a in some if a.outcome] for name, some in groups.items()}
     return {name: (known.count(success), len(known)) for name, known in outcomes.items()}
-
-
-def _rate(shots: Sequence[Action]) -> GoalRate | None:
-    return goal_rate(*tallies({"": list(shots)}, "goal")[""])
 
 
 def _shooter(action: Action) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from backcourt_models.actions import Action
 from backcourt_models.match_log import Attack, Coverage
 from backcourt_models.sport import sport_named
-from backcourt_models.statistics import Counts, combined, count
+from backcourt_models.statistics import Counts, actions_of, combined, count
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
 from backcourt_stream.library.names import loose_key
 
@@ -75,5 +75,6 @@ class Team:
             yield replace(attack, actions=actions)
 
 
-def actions_of(attacks: Iterable[Attack]) -> list[Action]:
-    return [action for attack in attacks for action in attack.actions]
+def shots_of(attacks: Iterable[Attack]) -> list[Action]:
+    """The shots, other than those of a match whose scout logged only the goals."""
+    return actions_of((a for a in attacks if not a.coverage.only_goals), lambda action: action.shot)

@@ -44,10 +44,6 @@ def score(attack: Attack) -> str | None:
     return None if None in goals else "{}:{}".format(*goals)
 
 
-def percent(share: float | None) -> str | None:
-    return None if share is None else f"{share:.0%}"
-
-
 def rate_cell(rate: GoalRate | None) -> Rate | None:
     return Rate(rate.rate, rate.low, rate.high) if rate else None
 

@@ -198,12 +198,11 @@ def _with_shot(row: Row, action: Action, sport: Sport, expectations: Expectation
 
 
 def _with_attack(row: Row, attack: Attack) -> Row:
-    has_missed = any(shot.missed for shot in attack.shots[-1:])
     return row._replace(
         attack=attack.id,
         attack_clock_ms=attack.clock_ms,
         attack_duration_ms=attack.duration_ms,
-        attack_ended=attack.ended or ("missed" if has_missed else None),
+        attack_ended=attack.outcome,
         attack_situation=attack.situation,
         attack_formation=attack.formation,
         attack_after_timeout=attack.after_timeout,

@@ -10,7 +10,7 @@ from backcourt_models.findings import findings
 from backcourt_models.match_log import Attack
 from backcourt_models.messages import MatchState
 from backcourt_models.sport import sport_named
-from backcourt_models.statistics import count_by
+from backcourt_models.statistics import actions_of, count_by
 
 SHOWN = 3
 """As many as a coach can pass on in a time-out."""
@@ -32,7 +32,8 @@ class Case(Struct):
 
 
 class ShownFinding(Struct):
-    sentence: str
+    claim: str
+    evidence: str
     is_solid: bool
     """If not, it is among the strongest tendencies, and may still be luck."""
     cases: list[Case]
@@ -83,10 +84,10 @@ def findings_about(
         sport=sport_named(state.sport),
         leads=True,
     )
-    actions = {action.id: action for attack in attacks for action in attack.actions}
+    actions = {action.id: action for action in actions_of(attacks)}
     shown = [
-        ShownFinding(each.sentence, each.is_solid, [Case.of(actions[id]) for id in each.actions])
-        for each in best
+        ShownFinding(f.claim, f.evidence, f.is_solid, [Case.of(actions[id]) for id in f.actions])
+        for f in best
     ]
     own = [attack for attack in attacks if attack.team == team]
     told = [{case.name for case in each.cases} for each in shown]
@@ -95,7 +96,7 @@ def findings_about(
 
 
 def _commonest(attacks: Sequence[Attack]) -> Iterator[CommonPlay]:
-    runs = [action for attack in attacks for action in attack.actions if action.tactic]
+    runs = actions_of(attacks, lambda action: action.tactic)
     for name, counts in count_by(attacks, lambda a: a.name, lambda a: a.tactic).items():
         rate, cases = counts.per_chance, [Case.of(run) for run in runs if run.name == name]
         goals, chances = (rate.goals, rate.shots) if rate else (0, 0)

@@ -6,11 +6,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from backcourt_models.actions import OWN_KIND, Action, pattern_name
-from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.match_log import Attack, Coverage
 from backcourt_models.messages import Side, Situation
-from backcourt_models.statistics import Counts, count, count_attacks_by, count_by, grouped, pace
+from backcourt_models.statistics import (
+    Counts,
+    actions_of,
+    count,
+    count_by,
+    count_by_circumstance,
+    count_by_formation,
+    grouped,
+    pace,
+)
 from backcourt_stream.api.match_findings import Findings
 from backcourt_stream.api.playbook_view import Habit, PlaybookView, SideView
 from backcourt_stream.api.timeline import Timeline
@@ -117,17 +125,15 @@ def figures_of(
         table = _Table(selection, view, where, has_shots=coverage.shots)
         usual, usual_from = table.usual(team.id, earlier.get(team.id, ())) if own else ({}, None)
         whole = [attack for attack in own if situation in (None, attack.situation)]
-        formations = count_attacks_by(whole, lambda a: None if a.wave == "first" else a.formation)
-        kinds = ((name, list(filter(holds, whole))) for name, holds in CIRCUMSTANCES.items())
         teams.append(
             TeamFigures(
                 team=team.id,
                 totals=count(own, where if situation else None, coverage=coverage),
-                formations=[(name, its) for name, its in formations.items() if name],
-                circumstances=[(name, count(some)) for name, some in kinds if some],
+                formations=list(count_by_formation(whole).items()),
+                circumstances=list(count_by_circumstance(whole).items()),
                 rows=list(table.rows(own, usual)),
                 usual_from=usual_from,
-                shots=[action.shot.id for action in _actions(own, where) if action.shot],
+                shots=[action.shot.id for action in actions_of(own, where) if action.shot],
             )
         )
     situations = {action.situation for attack in log.attacks() for action in attack.actions}
@@ -135,10 +141,6 @@ def figures_of(
     return Figures(
         teams, pace(attacks), sorted(filter(None, situations)), sorted(filter(None, periods))
     )
-
-
-def _actions(attacks: Sequence[Attack], where: _Filter) -> list[Action]:
-    return [action for attack in attacks for action in attack.actions if where(action)]
 
 
 class _Table:
@@ -161,9 +163,8 @@ class _Table:
         return bool(is_seen) and self._where(action)
 
     def rows(self, attacks: Sequence[Attack], usual: Mapping[_Key, float]) -> Iterator[Row]:
-        counts, actions = count_by(attacks, self.key, self.lists), _actions(attacks, self.lists)
+        counts, actions = count_by(attacks, self.key, self.lists), actions_of(attacks, self.lists)
         groups = grouped(actions, self.key)
-        met = count_by(attacks, lambda action: (self.key(action), action.formation), self.lists)
         unseen = (key for key in usual if key not in groups and key[1])
         for key in [*groups, *sorted(unseen, key=lambda key: (-usual[key], key))]:
             group = groups.get(key, [])
@@ -172,15 +173,20 @@ class _Table:
                 is_tactic=key[1],
                 counts=counts.get(key) or count([]),
                 share=len(group) / max(len(actions), 1),
-                formations=[(name, its) for (own, name), its in met.items() if name and own == key],
+                formations=list(self._by_formation(attacks, key).items()),
                 latest_shot=next((a.shot.id for a in reversed(group) if a.shot), None),
                 usual=usual.get(key),
             )
 
+    def _by_formation(self, attacks: Sequence[Attack], key: _Key) -> dict[str, Counts]:
+        return count_by_formation(attacks, lambda a: self.lists(a) and self.key(a) == key)
+
     def usual(self, team: str, earlier: Sequence[Attack]) -> tuple[dict[_Key, float], str | None]:
         """Each row's usual share, and what that is taken from."""
         earlier = [attack for attack in earlier if attack.coverage.plays and self._is_offence]
-        if times := Counter(map(self.key, _actions(earlier, self.lists))):
+        if self._has_shots:  # a match without a ball shows nothing but plays
+            earlier = [attack for attack in earlier if attack.coverage.shots]
+        if times := Counter(map(self.key, actions_of(earlier, self.lists))):
             matches = len({attack.match for attack in earlier})
             source = "their last match" if matches == 1 else f"their last {matches} matches"
             return {key: its / times.total() for key, its in times.items()}, source

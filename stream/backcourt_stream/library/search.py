@@ -90,6 +90,7 @@ class ListedAttack(Struct, frozen=True, kw_only=True, gc=False):
     empty_goal: bool | None = None
     suspended_for: int | None = None
     suspended_against: int | None = None
+    behind_late: bool | None = None
     keeper: str | None = None
     """The defending keeper, by name where that is known."""
     duration_ms: int | None = None

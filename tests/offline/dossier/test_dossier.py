@@ -134,3 +134,10 @@ def test_a_filter_neither_makes_nor_hides_a_finding():
     chosen = dataclasses.replace(whole, log=ChosenAttacks(whole.log, goals), whole=whole)
     found = cards(section(match_report([chosen], None, "a"), "What to expect from A"))
     assert "The 5:1 defence stops A’s Kreuz" in found
+
+
+@pytest.mark.parametrize(("runs", "has_card"), [(2, False), (3, True)])
+def test_a_play_needs_three_runs_for_a_card(runs, has_card):
+    report = match_report([played(STOPPED[:runs])], None, "a")
+    assert ("A: plays" in [each.heading for each in report.sections]) == has_card
+    assert tables(section(report, "in attack"))["Play"]["Kreuz"]["Times"] == str(runs)

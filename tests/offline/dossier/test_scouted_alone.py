@@ -152,3 +152,33 @@ def test_the_librarys_pages_show_it(tmp_path, page):  # noqa: F811
         page.get_by_role("link", name="Harbour – Valley").click()
         expect(page.get_by_text("9 attacks")).to_be_visible()
         expect(page.get_by_text("Nobody is tracked here")).to_be_visible()
+
+
+def log_of(outcomes, seven_metre="no"):
+    """The teams shoot in turn, against keepers called K, and Harbour then lose the ball."""
+    rows = [
+        f"{n + 1:02}:00,shot,{('Harbour', 'Valley')[n % 2]},P,{outcome},K,{seven_metre}"
+        for n, outcome in enumerate(outcomes)
+    ]
+    header = "clock,kind,team,player,outcome,keeper,seven_metre"
+    return "\n".join([header, *rows, "29:00,turnover,Harbour,P,,,"])
+
+
+def test_a_log_of_goals_gives_no_shots_attacks_or_rates(tmp_path):
+    report = dossier(sheet(tmp_path, log_of(["goal"] * 12)), "Harbour")
+    totals = facts(section(report, "in attack"))
+    assert totals == {"Goals": "6", "Turnovers": "1", "Seven-metres won": "0"}
+    assert report.sections[-1].heading == "Harbour in attack"
+
+
+@pytest.mark.parametrize("seven_metre", ["no", "yes"])
+def test_a_miss_of_unknown_kind_is_not_held_against_the_keeper(tmp_path, seven_metre):
+    text = log_of(["goal", "goal", "missed", "missed"], seven_metre)
+    headings = [each.heading for each in dossier(sheet(tmp_path, text), "Harbour").sections]
+    assert "Harbour: keepers" not in headings
+
+
+def test_shots_without_a_zone_have_no_map_and_no_worth(tmp_path):
+    report = dossier(sheet(tmp_path), "Harbour")
+    assert not [each for each in report.sections if each.heading.endswith(("shots", "shoots"))]
+    assert tables(section(report, "shooters"))["Player"]["Berg"]["Most from"] == "–"

@@ -106,12 +106,13 @@ def test_the_tables_by_play_situation_and_defence(both):
 
     short = pl.col("suspended_for") - pl.col("suspended_against")
     groups = {
-        "Fast break": pl.col("wave") == "first",
+        "First wave": pl.col("wave") == "first",
         "Second wave": pl.col("wave") == "second",
         "Set attack": pl.col("wave") == "set",
-        "After a time-out": pl.col("attack_after_timeout"),
+        "After time-out": pl.col("attack_after_timeout"),
         "Short-handed": short > 0,
-        "With a player more": short < 0,
+        "Player more": short < 0,
+        "Empty goal": pl.col("empty_goal"),
         "With seven": pl.col("attack_situation").str.starts_with("7"),
         "Behind late": (pl.col("attack_clock_ms") >= 3_000_000)
         & (pl.col("goals_for") < pl.col("goals_against")),

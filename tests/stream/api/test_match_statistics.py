@@ -91,7 +91,7 @@ def test_lost_balls_count_in_the_order_and_the_shares_of_the_rows():
 def test_a_defence_is_credited_with_the_balls_that_it_wins():
     _, away = figures(*runs(("Wall", "goal"), *[("Cross", "lost")] * 3), side="defence")
     [(formation, met)] = away.formations
-    assert (formation, met.attacks, met.turnovers_per_attack) == ("6:0", 4, 0.75)
+    assert (formation, met.attacks, met.turnovers_per_attack.rate) == ("6:0", 4, 0.75)
     assert (met.per_attack.goals, met.per_attack.shots) == (1, 4)
 
 
@@ -112,11 +112,11 @@ def test_what_differs_from_the_usual_is_a_finding_and_counts_fill_the_places_lef
     found = findings_about("a", log.state, log.attacks(), {"a": usual})
     best, counted = found.best[0], found.commonest[0]
     assert best.is_solid
-    assert best.sentence.startswith("A run Wall more than usual: 9 of 12 attacks")
+    assert (best.claim, best.evidence[:15]) == ("A run Wall more than usual", "9 of 12 attacks")
     assert [case.shot for case in best.cases] == [f"shot {60 * n + 26}" for n in range(9)]
     assert (counted.name, counted.goals, counted.chances) == ("Cross", 3, 3)
     alone = findings_about("a", log.state, log.attacks(), {})
-    assert not any("usual" in each.sentence for each in alone.best)
+    assert not any("usual" in each.claim for each in alone.best)
 
 
 def test_the_opponent_is_the_team_that_the_library_has_less_of():

@@ -71,11 +71,9 @@ function card(bench, team, shown, loop, used) {
   );
 }
 
-function ofFinding({ sentence, is_solid, cases }) {
-  const colon = sentence.lastIndexOf(": ");
+function ofFinding({ claim, evidence, is_solid, cases }) {
   const [kind, label] = is_solid ? ["solid", "Solid"] : ["lead", "May be luck"];
-  const evidence = sentence.slice(colon + 2);
-  return { kind, label, claim: sentence.slice(0, colon), evidence, cases };
+  return { kind, label, claim, evidence, cases };
 }
 
 /** A play that is run often claims nothing, and fills a place that is left. */

@@ -16,6 +16,8 @@ const PLAIN_ROWS = ["Fast break", "Seven-metre"]; // no tactic, by their nature
 const AS_DEFENDERS = {
   "short-handed": "player more",
   "player more": "short-handed",
+  "with seven": "against seven",
+  "behind late": "ahead late",
   "empty goal": "their goal empty",
   "after time-out": "after their time-out",
 };
