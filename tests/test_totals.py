@@ -147,7 +147,7 @@ def home_attack(recording):
     report = match_report([analyzed], club_model(), recording.start.teams[0].id)
     (blocks,) = (each.blocks for each in report.sections if each.heading.endswith("in attack"))
     (facts,) = (block.values for block in blocks if isinstance(block, Facts))
-    (table,) = (block for block in blocks if isinstance(block, Table))
+    table = next(block for block in blocks if isinstance(block, Table))
     return facts, table, rows_of(analyzed, {})
 
 

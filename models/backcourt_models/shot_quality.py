@@ -1,4 +1,4 @@
-"""Expected goals: how likely an average shooter is to score from a chance.
+"""Expected goals: how likely an average shooter is to score with a shot.
 
 There are two ways to say so. A table gives each zone its rate, and a logistic regression adds what
 the tracking measures. The regression is used only if it beats the table on matches that neither
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from backcourt_models.arrays import Doubles
-from backcourt_models.chances import Chance, Measures
+from backcourt_models.shot_features import Measures, ShotFeatures
 from backcourt_models.statistics import NORMAL_95
 
 FOLDS = 5
@@ -32,11 +32,11 @@ KEEPERS_OWN = ("keeper_out", "keeper_aside")
 """Where a keeper stands is part of his skill, so his rating does not allow for it."""
 
 
-class Tried(NamedTuple):
-    """A chance whose outcome is known."""
+class KnownShot(NamedTuple):
+    """A shot whose outcome is known."""
 
     match: str
-    chance: Chance
+    features: ShotFeatures
     scored: bool
 
 
@@ -71,40 +71,40 @@ class ShotQuality:
     losses: tuple[float, float] | None
     """The table's mean log loss on held-out shots, and the regression's. None if not tested."""
 
-    def expected(self, chances: Sequence[Chance]) -> Doubles:
-        """Return each chance's probability of a goal. One without measures gets its zone's."""
-        rates = self.table.rates(chances)
-        tracked = [i for i, chance in enumerate(chances) if chance.measures]
+    def expected(self, shots: Sequence[ShotFeatures]) -> Doubles:
+        """Return each shot's probability of a goal. One without measures gets its zone's."""
+        rates = self.table.rates(shots)
+        tracked = [i for i, shot in enumerate(shots) if shot.measures]
         if self.regression and tracked:
-            rates[tracked] = self.regression.rates([chances[i] for i in tracked])
+            rates[tracked] = self.regression.rates([shots[i] for i in tracked])
         return rates
 
-    def rating(self, tried: Sequence[Tried]) -> Rating:
+    def rating(self, known: Sequence[KnownShot]) -> Rating:
         """Compare some shots' goals with what was to be expected."""
-        rates, goals = self.expected([t.chance for t in tried]), sum(t.scored for t in tried)
-        return Rating(len(tried), goals, float(rates.sum()), float(rates @ (1 - rates)))
+        rates, goals = self.expected([t.features for t in known]), sum(t.scored for t in known)
+        return Rating(len(known), goals, float(rates.sum()), float(rates @ (1 - rates)))
 
 
-def fit_shot_quality(tried: Sequence[Tried], *, without: Iterable[str] = ()) -> ShotQuality:
+def fit_shot_quality(known: Sequence[KnownShot], *, without: Iterable[str] = ()) -> ShotQuality:
     """Fit both ways, and keep the better. The measures named in `without` are not used."""
     columns = [i for i, name in enumerate(Measures._fields) if name not in tuple(without)]
-    tracked = [each for each in tried if each.chance.measures]
+    tracked = [each for each in known if each.features.measures]
     matches = dict.fromkeys(each.match for each in tracked)
     regression = losses = None
     if len(matches) >= FOLDS:
         folds = {match: number % FOLDS for number, match in enumerate(matches)}
         held_out = []
         for fold in range(FOLDS):
-            known = [each for each in tracked if folds[each.match] != fold]
+            old = [each for each in tracked if folds[each.match] != fold]
             new = [each for each in tracked if folds[each.match] == fold]
-            ways = _Table(known), _Regression(known, columns)
-            rates = np.array([way.rates([each.chance for each in new]) for way in ways])
+            ways = _Table(old), _Regression(old, columns)
+            rates = np.array([way.rates([each.features for each in new]) for way in ways])
             held_out.append(-np.log(np.where([each.scored for each in new], rates, 1 - rates)))
         of_table, of_regression = np.hstack(held_out)
         lead, losses = of_table - of_regression, (of_table.mean(), of_regression.mean())
         if lead.mean() > LEAD_IN_ERRORS * lead.std() / math.sqrt(len(lead)):
             regression = _Regression(tracked, columns)
-    return ShotQuality(len({t.match for t in tried}), len(tried), _Table(tried), regression, losses)
+    return ShotQuality(len({t.match for t in known}), len(known), _Table(known), regression, losses)
 
 
 def differ(ratings: Sequence[Rating]) -> bool:
@@ -120,28 +120,28 @@ def differ(ratings: Sequence[Rating]) -> bool:
 
 
 class _Table:
-    def __init__(self, tried: Sequence[Tried]) -> None:
-        self.overall = (sum(each.scored for each in tried) + 1) / (len(tried) + 2)
+    def __init__(self, known: Sequence[KnownShot]) -> None:
+        self.overall = (sum(each.scored for each in known) + 1) / (len(known) + 2)
         counts: dict[str, tuple[float, int]] = {}
-        for each in tried:
-            goals, shots = counts.get(each.chance.zone, (PRIOR_SHOTS * self.overall, PRIOR_SHOTS))
-            counts[each.chance.zone] = goals + each.scored, shots + 1
+        for each in known:
+            goals, shots = counts.get(each.features.zone, (PRIOR_SHOTS * self.overall, PRIOR_SHOTS))
+            counts[each.features.zone] = goals + each.scored, shots + 1
         self.zones = {zone: goals / shots for zone, (goals, shots) in counts.items()}
 
-    def rates(self, chances: Sequence[Chance]) -> Doubles:
-        return np.array([self.zones.get(chance.zone, self.overall) for chance in chances])
+    def rates(self, shots: Sequence[ShotFeatures]) -> Doubles:
+        return np.array([self.zones.get(shot.zone, self.overall) for shot in shots])
 
 
 class _Regression:
     """Has a term for each zone too, so that it can say all that the table can."""
 
-    def __init__(self, tried: Sequence[Tried], columns: list[int]) -> None:
-        chances = [each.chance for each in tried]
-        self.columns, self.zones = columns, sorted({chance.zone for chance in chances})
-        measures = np.ma.masked_invalid(self._measures(chances))
+    def __init__(self, known: Sequence[KnownShot], columns: list[int]) -> None:
+        shots = [each.features for each in known]
+        self.columns, self.zones = columns, sorted({shot.zone for shot in shots})
+        measures = np.ma.masked_invalid(self._measures(shots))
         self.means = measures.mean(axis=0).filled(0)
         self.scales = np.maximum(measures.std(axis=0).filled(1), 0.01)
-        terms, scored = self._terms(chances), np.array([each.scored for each in tried])
+        terms, scored = self._terms(shots), np.array([each.scored for each in known])
         # A shot weighs about a quarter in the fit, so the zones are pulled as in the table.
         ridge = np.r_[np.full(len(columns), RIDGE), np.full(len(self.zones), PRIOR_SHOTS / 4), 0.1]
         self.weights = np.zeros(len(ridge))
@@ -151,17 +151,17 @@ class _Regression:
             slope = terms.T @ (scored - rates) - ridge * self.weights
             self.weights += np.linalg.solve(curvature, slope)
 
-    def rates(self, chances: Sequence[Chance]) -> Doubles:
-        return _logistic(self._terms(chances) @ self.weights)
+    def rates(self, shots: Sequence[ShotFeatures]) -> Doubles:
+        return _logistic(self._terms(shots) @ self.weights)
 
-    def _measures(self, chances: Sequence[Chance]) -> Doubles:
-        return np.array([chance.measures for chance in chances], float)[:, self.columns]
+    def _measures(self, shots: Sequence[ShotFeatures]) -> Doubles:
+        return np.array([shot.measures for shot in shots], float)[:, self.columns]
 
-    def _terms(self, chances: Sequence[Chance]) -> Doubles:
+    def _terms(self, shots: Sequence[ShotFeatures]) -> Doubles:
         """A measure that was not seen counts as usual, and a freak one as three deviations."""
-        measures = np.nan_to_num((self._measures(chances) - self.means) / self.scales).clip(-3, 3)
-        zones = np.array([chance.zone for chance in chances])[:, None] == self.zones
-        return np.hstack([measures, zones, np.ones((len(chances), 1))])
+        measures = np.nan_to_num((self._measures(shots) - self.means) / self.scales).clip(-3, 3)
+        zones = np.array([shot.zone for shot in shots])[:, None] == self.zones
+        return np.hstack([measures, zones, np.ones((len(shots), 1))])
 
 
 def _logistic(log_odds: Doubles) -> Doubles:

@@ -192,7 +192,7 @@ def _counts(
     tried, unknown = results["goal"] + results["miss"], results["unknown"]
     has_rates = not results["lost"] or unknown <= UNKNOWN_SHARE * (tried + unknown)
     complete = [a for a in whole or () if a.coverage.attacks and a.coverage.turnovers]
-    decided = [a for a in complete if has_rates and a.outcome and gives_rates(a.coverage, coverage)]
+    decided = [a for a in whole or () if _is_decided(a) and gives_rates(a.coverage, coverage)]
     return Counts(
         attacks=sum(a.coverage.attacks for a in attacks) if coverage.attacks else None,
         actions=len(actions),
@@ -208,10 +208,16 @@ def _counts(
         seven_metres_won=ended["seven-metre won"] if coverage.turnovers else None,
         per_shot=goal_rate(unbiased["goal"], unbiased["goal"] + unbiased["miss"]),
         per_chance=goal_rate(results["goal"], tried + results["lost"]) if has_rates else None,
-        per_attack=goal_rate(sum(a.ended == "goal" for a in decided), len(decided)),
+        per_attack=goal_rate(sum(a.ended == "goal" for a in decided), len(decided) * has_rates),
         turnovers_per_attack=goal_rate(sum(a.ended == "turnover" for a in complete), len(complete)),
         seconds_per_attack=_mean_seconds(whole or ()),
     )
+
+
+def _is_decided(attack: Attack) -> bool:
+    """Where turnovers are not seen, they are among the attacks without a shot, so those count."""
+    may_be_lost = not (attack.coverage.turnovers or attack.shots)
+    return attack.coverage.attacks and (may_be_lost or attack.outcome is not None)
 
 
 def _mean_seconds(attacks: Sequence[Attack]) -> float | None:

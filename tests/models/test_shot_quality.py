@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from sklearn.linear_model import LogisticRegression
 
 from backcourt_models import shot_quality
-from backcourt_models.chances import Chance, Measures, aim_of, chance_of
 from backcourt_models.messages import Sketch
-from backcourt_models.shot_quality import Rating, Tried, differ, fit_shot_quality
+from backcourt_models.shot_features import Measures, ShotFeatures, aim_of, features_of
+from backcourt_models.shot_quality import KnownShot, Rating, differ, fit_shot_quality
 from backcourt_models.sport import HANDBALL
 from tests.messages import shot
 
@@ -34,13 +34,13 @@ def season(truth, seed, matches=10):
         zone = list(ZONES)[number % 3]
         distance = ZONES[zone][0] + rng.uniform(-1, 2)
         defence = rng.uniform(0.5, 3), rng.integers(3), rng.uniform(0.5, 2), rng.uniform(0, 1)
-        chance = Chance(zone, Measures(distance, 3 / distance, 0, *defence))
-        tried.append(Tried(str(number // 90), chance, rng.random() < truth(chance)))
+        chance = ShotFeatures(zone, Measures(distance, 3 / distance, 0, *defence))
+        tried.append(KnownShot(str(number // 90), chance, rng.random() < truth(chance)))
     return tried
 
 
 def error(quality, truth):
-    chances = [each.chance for each in season(truth, 1000, matches=3)]
+    chances = [each.features for each in season(truth, 1000, matches=3)]
     return np.abs(quality.expected(chances) - list(map(truth, chances))).mean()
 
 
@@ -65,8 +65,8 @@ def test_too_few_matches_are_not_put_to_the_test():
 
 def test_a_shot_that_only_a_scout_saw_gets_the_rate_of_its_zone():
     tried = season(by_measures, 0)
-    line = np.mean([each.scored for each in tried if each.chance.zone == "line"])
-    expected = fit_shot_quality(tried).expected([Chance("line", None)])
+    line = np.mean([each.scored for each in tried if each.features.zone == "line"])
+    expected = fit_shot_quality(tried).expected([ShotFeatures("line", None)])
     assert expected == pytest.approx([line], abs=0.01)
 
 
@@ -74,16 +74,16 @@ def test_the_fit_is_that_of_scikit_learn(monkeypatch):
     monkeypatch.setattr(shot_quality, "RIDGE", 1e-6)
     monkeypatch.setattr(shot_quality, "PRIOR_SHOTS", 1e-3)
     tried = season(by_measures, 0)
-    terms = [[*t.chance.measures, *(t.chance.zone == zone for zone in ZONES)] for t in tried]
+    terms = [[*t.features.measures, *(t.features.zone == zone for zone in ZONES)] for t in tried]
     reference = LogisticRegression(alpha=1e-9, solver="newton-cg", tol=1e-8)
     rates = reference.fit(terms, [each.scored for each in tried]).predict_proba(terms)[:, 1]
-    expected = fit_shot_quality(tried).expected([each.chance for each in tried])
+    expected = fit_shot_quality(tried).expected([each.features for each in tried])
     assert expected == pytest.approx(rates, abs=0.005)
 
 
 def test_bad_chances_are_told_from_bad_finishing():
     quality = fit_shot_quality(season(by_measures, 0, matches=30))
-    crowded = [t for t in season(by_measures, 1) if t.chance.measures.blockers == 2]
+    crowded = [t for t in season(by_measures, 1) if t.features.measures.blockers == 2]
     wasteful = season(lambda chance: by_measures(chance) - 0.15, 2)[:300]
     crowded, wasteful = quality.rating(crowded), quality.rating(wasteful)
     assert crowded.goals / crowded.shots == pytest.approx(wasteful.goals / 300, abs=0.07)
@@ -124,12 +124,12 @@ def thrown(x, y, defence, **fields):
 @pytest.mark.parametrize("place", [(31, 10), (9, 10)])
 def test_a_chance_is_measured_at_either_end(place):
     defence = [(33, 10.5), (33, 13), (29, 10), (38.5, 9.5)]  # in the way, aside, behind, keeper
-    zone, measures = chance_of(thrown(*place, defence, situation="6v5"), HANDBALL)
+    zone, measures = features_of(thrown(*place, defence, situation="6v5"), HANDBALL)
     assert zone == "centre back"
     assert measures == pytest.approx((9, 2 * math.atan(1.5 / 9), 1, 2, 1, 1.5, 0.5))
 
 
 def test_an_empty_goal_and_a_throw_from_the_own_half():
-    assert chance_of(thrown(31, 10, [(29, 10)]), HANDBALL).zone == "empty goal"
+    assert features_of(thrown(31, 10, [(29, 10)]), HANDBALL).zone == "empty goal"
     long, _ = shot("a", 0, "goal", aim=(0, 9))  # from x = 32
-    assert (chance_of(long, HANDBALL).zone, aim_of(long, HANDBALL)) == ("own half", 1)
+    assert (features_of(long, HANDBALL).zone, aim_of(long, HANDBALL)) == ("own half", 1)

@@ -108,7 +108,11 @@ def test_a_match_that_lacks_outcomes_or_turnovers_leaves_the_others_rates_alone(
     mixed = count([*five_attacks(), *no_scout, *one_team])
     assert (mixed.attacks, mixed.goals, mixed.turnovers) == (8, 3, 3)
     assert (tries(mixed.per_chance), tries(mixed.per_attack)) == ((2, 5), (2, 4))
-    assert count(one_team).per_attack is None
+
+
+def test_with_one_team_tracked_an_attack_without_a_shot_is_no_goal():
+    total = count(attacks_of("a", *shot("a", 5, "goal"), possession("a", 60, 80, "turnover")))
+    assert (total.turnovers, tries(total.per_attack)) == (None, (1, 2))
 
 
 def test_a_scout_who_logs_only_goals_does_not_make_every_shot_a_goal():

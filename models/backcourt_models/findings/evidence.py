@@ -69,9 +69,8 @@ def luck_of(candidates: Sequence[Candidate]) -> Doubles:
         hits = np.arange(len(probability))
         shrunk, other_rate = _shrunk(table, hits)
         matters = (hits >= MIN_HITS) & (shrunk - other_rate >= MIN_GAP)
-        score = np.where(
-            matters, np.log(candidate.prior) + _log_likelihood_ratio(probability), -np.inf
-        )
+        log_odds = np.log(candidate.prior) + _log_likelihood_ratio(probability)
+        score = np.where(matters, log_odds, -np.inf)
         observed[index] = score[table.hits]
         scores.append(score[matters])
         probabilities.append(probability[matters])

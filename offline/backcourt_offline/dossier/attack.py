@@ -1,6 +1,12 @@
 """The team's attack: what its plays and situations yield."""
 
-from backcourt_models.statistics import count, count_by, count_by_circumstance, count_by_formation
+from backcourt_models.statistics import (
+    Counts,
+    count,
+    count_by,
+    count_by_circumstance,
+    count_by_formation,
+)
 from backcourt_offline.dossier.team import Team
 from backcourt_offline.dossier.words import rate_cell
 from backcourt_offline.reports.document import Document
@@ -32,24 +38,21 @@ def add_attack(report: Document, team: Team) -> None:
             report.table(("Play", "Times"), times, width="half")
     elif has_plays:
         rows = [
-            (name, its.actions, its.shots, its.turnovers, its.goals, rate_cell(its.per_chance))
+            (name, its.actions, *_endings(its), rate_cell(its.per_chance))
             for name, its in plays.items()
         ]
         report.table(("Play", "Times", "Shots", "Lost", "Goals", "Goals per chance"), rows)
-    if total.per_attack:
+    if total.attacks:
         situations = {"set attack": count([attack for attack in team.own if attack.wave == "set"])}
         situations |= count_by_circumstance(team.own)
         situations |= {f"against {name}": its for name, its in count_by_formation(team.own).items()}
         yields = [
-            (
-                name.capitalize(),
-                its.attacks,
-                its.shots,
-                its.turnovers,
-                its.goals,
-                rate_cell(its.per_attack),
-            )
+            (name.capitalize(), its.attacks, *_endings(its), rate_cell(its.per_attack))
             for name, its in situations.items()
             if its.attacks
         ]
         report.table(("Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"), yields)
+
+
+def _endings(counts: Counts) -> tuple[int | None, ...]:
+    return counts.shots, counts.turnovers, counts.goals

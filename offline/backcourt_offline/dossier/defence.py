@@ -28,7 +28,7 @@ from backcourt_offline.reports.document import Document
 
 def add_defence(report: Document, team: Team, expectations: Expectations) -> None:
     """Add what each formation forced and conceded, and where the shots came from."""
-    total = count(team.faced)
+    total = count([attack for attack in team.faced if attack.coverage.attacks] or team.faced)
     groups = count_by_formation(team.faced)
     if not (total.shots or groups):
         return

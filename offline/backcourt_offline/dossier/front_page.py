@@ -1,6 +1,6 @@
 """Page one: the findings with their attacks, the team in short, and the matches behind it all."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from backcourt_models.findings import Finding, findings
@@ -81,8 +81,10 @@ def add_summary(report: Document, team: Team) -> None:
     for (label, counts), unit in zip(leaders.items(), units, strict=True):
         if most := [(name, times) for name, times in counts.most_common() if name][:LEADERS]:
             rows.append((label, " · ".join(f"{name} ({counted(n, unit)})" for name, n in most)))
-    report.section(f"{team.name} in short")
-    if known := {label: value for label, value in facts.items() if value is not None}:
+    known = {label: value for label, value in facts.items() if value is not None}
+    if known or rows:
+        report.section(f"{team.name} in short")
+    if known:
         report.facts(known)
     if rows:
         report.table(("", ""), rows)
@@ -115,13 +117,15 @@ def _gaps(teams: Sequence[Team]) -> Iterator[str]:
         yield f"{counted(only_goals, 'match')} with no misses logged, and so in no rate"
     if in_part := sum(map(_lacks_a_period, matches)):
         yield f"{counted(in_part, 'match')} with a period missing"
+    lacking = defaultdict[tuple[str, int], list[str]](list)
     for kind in "attacks", "plays", "shots", "turnovers", "goals":
         known = {t.name: sum(getattr(coverage, kind) for coverage in t.coverages) for t in teams}
         name = min(known, key=known.__getitem__)
         if known[name] < len(matches) - scouted * (kind == "plays"):
-            whose = f"{name}’s " * (len(set(known.values())) > 1)
-            some = f"known for only {known[name]} of the {len(matches)} matches"
-            yield f"{whose}{kind} are {some if known[name] else 'not known'}"
+            lacking[f"{name}’s " * (len(set(known.values())) > 1), known[name]].append(kind)
+    for (whose, times), kinds in lacking.items():
+        some = f"known for only {times} of the {len(matches)} matches"
+        yield f"{whose}{', '.join(kinds)} are {some if times else 'not known'}"
     total = count([attack for team in teams for attack in team.own])
     if total.shots and total.goals_without_shot:
         yield f"the tracking shows no shot for {total.goals_without_shot} of {total.goals} goals"

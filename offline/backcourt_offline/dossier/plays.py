@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import batched, zip_longest
 
 from backcourt_models.actions import Action
-from backcourt_models.chances import place_of
 from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.findings.questions import LATE, NUMBERS, openings
 from backcourt_models.messages import Flank
+from backcourt_models.shot_features import place_of
 from backcourt_models.shot_quality import Rating, differ
 from backcourt_models.sketch import sketch_of
 from backcourt_models.statistics import Counts, count_by, count_by_formation, grouped

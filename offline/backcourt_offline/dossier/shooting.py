@@ -1,4 +1,4 @@
-"""The team's shots: how good its chances are, who takes them, and its seven-metres."""
+"""The team's shots: how good they are, who takes them, and its seven-metres."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element
 from threadpoolctl import threadpool_limits
 
 from backcourt_models.actions import Action
-from backcourt_models.chances import EMPTY_GOAL, UNKNOWN_ZONE, aim_of, chance_of, place_of
 from backcourt_models.match_log import has_only_goals
 from backcourt_models.messages import Shot
-from backcourt_models.shot_quality import KEEPERS_OWN, Rating, Tried, differ, fit_shot_quality
+from backcourt_models.shot_features import EMPTY_GOAL, UNKNOWN_ZONE, aim_of, features_of, place_of
+from backcourt_models.shot_quality import KEEPERS_OWN, KnownShot, Rating, differ, fit_shot_quality
 from backcourt_models.sport import Sport
 from backcourt_models.statistics import goal_rate, grouped
 from backcourt_offline.dossier.drawings import SIDES, ZONE_SPOTS, Court, Tally
@@ -26,7 +26,7 @@ LATEST_THROWS = 8
 """Of a player's seven-metres, so many are listed one by one."""
 UNNAMED = "Not named"
 
-_chance = lru_cache(maxsize=4096)(chance_of)
+_features = lru_cache(maxsize=4096)(features_of)
 """A shot is in several tables, and measuring it takes longer than all else that is done with it."""
 
 
@@ -37,9 +37,9 @@ class Expectations:
         self.sport = sport
         matches = grouped(shots, lambda shot: shot.match).values()
         usable = [shot for some in matches if not has_only_goals(some) for shot in some]
-        known = [self._tried(shot) for shot in usable if shot.outcome or shot.missed]
+        known = [self._known(shot) for shot in usable if shot.outcome or shot.missed]
         on_target = [
-            t for t in map(self._tried, for_keepers(usable)) if t.chance.zone != EMPTY_GOAL
+            t for t in map(self._known, for_keepers(usable)) if t.features.zone != EMPTY_GOAL
         ]
         with threadpool_limits(1, "blas"):  # on matrices this small, more threads only spin
             self._shooting = fit_shot_quality(known)
@@ -47,11 +47,11 @@ class Expectations:
 
     def of_shooters(self, actions: Iterable[Action]) -> Rating | None:
         """Rate the shots whose outcome is known. None if there are none."""
-        tried = [self._tried(a.shot) for a in actions if a.shot and a.outcome]
+        tried = [self._known(a.shot) for a in actions if a.shot and a.outcome]
         return self._shooting.rating(tried) if tried else None
 
     def of_keeper(self, on_target: Iterable[Action]) -> Rating:
-        return self._keeping.rating([self._tried(a.shot) for a in on_target if a.shot])
+        return self._keeping.rating([self._known(a.shot) for a in on_target if a.shot])
 
     def method(self, *, keepers: bool = False) -> str:
         """Say what the expectations rest on, and why."""
@@ -67,8 +67,8 @@ class Expectations:
         )
         return f"Expected goals go by a table of zones, {basis}. A model of the tracking {why}."
 
-    def _tried(self, shot: Shot) -> Tried:
-        return Tried(shot.match, _chance(shot, self.sport), shot.outcome == "goal")
+    def _known(self, shot: Shot) -> KnownShot:
+        return KnownShot(shot.match, _features(shot, self.sport), shot.outcome == "goal")
 
 
 def is_on_target(shot: Shot) -> bool:
@@ -108,7 +108,7 @@ def add_shots(report: Document, team: Team, expectations: Expectations) -> None:
     """Add the team's shots by zone, and its shooters."""
     if not (shots := shots_of(team.own)):
         return
-    # Without a shot's place, nothing tells a good chance from a bad one.
+    # Without a shot's place, nothing tells an easy one from a hard one.
     own, faced = (
         expectations.of_shooters(some) if _have_zones(some) else None
         for some in (shots, shots_of(team.faced))
@@ -218,11 +218,10 @@ def add_seven_metres(report: Document, team: Team) -> None:
     )
     if not (taken or faced):
         return
-    report.section(
-        f"{team.name}: seven-metres",
-        f"They took {len(taken)} and faced {len(faced)}. A side has its goals and throws, as the "
-        "shooter sees it.",
-    )
+    note = f"They took {len(taken)} and faced {len(faced)}."
+    if by_side(team.sport, taken + faced):
+        note += " Each side has its goals and throws, as the shooter sees the goal."
+    report.section(f"{team.name}: seven-metres", note)
     if taken:
         report.table(*_throws(team, "Taken by", "Goals", grouped(taken, _shooter)))
     if faced:
@@ -250,7 +249,7 @@ def _throw(sport: Sport, action: Action) -> str:
 
 
 def by_zone(sport: Sport, shots: Iterable[Action]) -> dict[str, list[Action]]:
-    return grouped(shots, lambda action: _chance(action.shot, sport).zone if action.shot else "")
+    return grouped(shots, lambda action: _features(action.shot, sport).zone if action.shot else "")
 
 
 def by_side(sport: Sport, shots: Iterable[Action]) -> dict[str, list[Action]]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from backcourt_models.actions import Action
-from backcourt_models.chances import aim_of, chance_of
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import Attack
 from backcourt_models.messages import Suspension, TimeOut
+from backcourt_models.shot_features import aim_of, features_of
 from backcourt_models.sport import Sport, sport_named
 from backcourt_offline.dossier.shooting import Expectations, is_on_target
 from backcourt_offline.names import name_of
@@ -185,7 +185,7 @@ def rows_of(
 def _with_shot(row: Row, action: Action, sport: Sport, expectations: Expectations | None) -> Row:
     if (shot := action.shot) is None:
         return row
-    zone, aim = chance_of(shot, sport).zone, aim_of(shot, sport)
+    zone, aim = features_of(shot, sport).zone, aim_of(shot, sport)
     row = row._replace(shot_x=shot.x, shot_y=shot.y, speed=shot.speed, zone=zone)
     row = row._replace(aim=aim and round(aim, 3))
     if expectations and (rating := expectations.of_shooters([action])):

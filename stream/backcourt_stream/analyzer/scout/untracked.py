@@ -10,10 +10,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from backcourt_models.chances import EMPTY_GOAL
 from backcourt_models.messages import MatchState, Message, Possession, Shot
 from backcourt_models.recording import Recording
 from backcourt_models.records import Period, ScoutEvent
+from backcourt_models.shot_features import EMPTY_GOAL
 from backcourt_models.sport import sport_named
 from backcourt_stream.analyzer.events.scouted_endings import ENDINGS
 from backcourt_stream.analyzer.scout.attempt import ScoutedShot

@@ -1,4 +1,4 @@
-"""Make one account of the scout's word and the tracking's, and keep clients in step with it.
+"""Merge the scout's team events with the tracking's, and keep clients in step with the result.
 
 A scout knows a suspension or a time-out better, and the tracking knows the keeper better.
 """
@@ -27,23 +27,23 @@ from backcourt_stream.analyzer.tracking.ring_buffers import NEVER
 SAME_MS = 45_000
 """The scout's time and the tracking's for one suspension or time-out differ by less than this."""
 
-type _Spell = Suspension | TimeOut
+type _Interval = Suspension | TimeOut
 
 
 @dataclass
 class TeamReconciler:
-    """The two sources' events, whose ids only tell them apart, and what clients have of them."""
+    """Holds both sources' events. Clients get other ids, which last when a source changes."""
 
     scouted: ScoutedTeams = field(default_factory=ScoutedTeams)
     tracked: TrackedTeams = field(default_factory=TrackedTeams)
     look_ms: int = NEVER + 1
     """When the tracking is next looked at."""
     sources: list[TeamEvent] = field(default_factory=list)
-    """All that the two had said when the account was last made."""
+    """Both sources' events at the last merge."""
     scouted_ms: int | None = None
-    """How far the scout had come then."""
+    """The time of the scout's latest event at the last merge."""
     shown: list[tuple[TeamEvent, TeamEvent]] = field(default_factory=list)
-    """Each event of the account, and the same as clients have it, with its id and revision."""
+    """Each merged event, and the same as clients have it, with its id and revision."""
     issued: int = 0
 
     def publish(
@@ -52,14 +52,14 @@ class TeamReconciler:
         """The new messages, revisions and retractions that bring clients up to date."""
         self.scouted.end_due(now_ms, board)
         sources = [*self.scouted.entries.values(), *self.tracked.events()]
-        if sources == self.sources and not (after_event and self._may_be_passed(sources)):
+        if sources == self.sources and not (after_event and self._may_be_refuted(sources)):
             return []
         self.scouted_ms = self.scouted.latest_ms
         self.sources, stale = sources, dict(self.shown)
-        account = list(_account(sorted(sources, key=attrgetter("t_ms")), self.scouted.latest_ms))
-        self.shown = [(event, stale.pop(event)) for event in account if event in stale]
+        merged = list(_merged(sorted(sources, key=attrgetter("t_ms")), self.scouted.latest_ms))
+        self.shown = [(event, stale.pop(event)) for event in merged if event in stale]
         kept, messages = dict(self.shown), list[Message]()
-        for event in (event for event in account if event not in kept):
+        for event in (event for event in merged if event not in kept):
             alike = [old for old in stale if (type(old), old.team) == (type(event), event.team)]
             old = min(alike, key=lambda old: abs(old.t_ms - event.t_ms), default=None)
             if old and abs(old.t_ms - event.t_ms) < SAME_MS:
@@ -73,8 +73,8 @@ class TeamReconciler:
             messages.append(sent)
         return [*(Retraction.after(sent, now_ms) for sent in stale.values()), *messages]
 
-    def _may_be_passed(self, sources: Sequence[TeamEvent]) -> bool:
-        """Whether the tracking has a spell that the scout had not passed at the last account."""
+    def _may_be_refuted(self, sources: Sequence[TeamEvent]) -> bool:
+        """Whether a new scouted event may refute a tracked suspension or time-out."""
         since_ms = (self.scouted_ms or NEVER) - SAME_MS
         later = (each for each in sources if each.t_ms > since_ms)
         return any(
@@ -82,37 +82,39 @@ class TeamReconciler:
         )
 
 
-def _account(events: Sequence[TeamEvent], scouted_ms: int | None) -> Iterator[TeamEvent]:
+def _merged(events: Sequence[TeamEvent], scouted_ms: int | None) -> Iterator[TeamEvent]:
     for kind in Suspension, TimeOut:
-        spells = [event for event in events if isinstance(event, kind)]
-        yield from _spells(spells, scouted_ms or 0)
+        yield from _intervals([each for each in events if isinstance(each, kind)], scouted_ms or 0)
     yield from _keepers([event for event in events if isinstance(event, KeeperChange)])
     yield from (event for event in events if isinstance(event, DefenceChange))
 
 
-def _spells(spells: Sequence[_Spell], scouted_ms: int) -> Iterator[_Spell]:
-    """The scout's, without repeats, and the tracking's unless the scout has passed them by."""
-    logged: list[_Spell] = []
-    for spell in (spell for spell in spells if spell.source == "scout"):
-        if not (logged and _repeats(spell, logged[-1])):
-            logged.append(spell)
-    tracked = [spell for spell in spells if spell.source == "tracking"]
-    for spell in logged:
+def _intervals(events: Sequence[_Interval], scouted_ms: int) -> Iterator[_Interval]:
+    """Yield the scout's suspensions or time-outs without repeats, and then the tracking's.
+
+    A scout who logs this kind refutes a tracked one by logging later events and not it.
+    """
+    logged: list[_Interval] = []
+    for event in (event for event in events if event.source == "scout"):
+        if not (logged and _repeats(event, logged[-1])):
+            logged.append(event)
+    tracked = [event for event in events if event.source == "tracking"]
+    for event in logged:
         # The tracking may mistake whose time-out it is, but not whose player is missing.
-        rivals = (each for each in tracked if isinstance(spell, TimeOut) or each.team == spell.team)
-        if same := next((each for each in rivals if abs(each.t_ms - spell.t_ms) < SAME_MS), None):
+        rivals = (each for each in tracked if isinstance(event, TimeOut) or each.team == event.team)
+        if same := next((each for each in rivals if abs(each.t_ms - event.t_ms) < SAME_MS), None):
             tracked.remove(same)
-        # It sees a player come back, which the scout's clock only lets one reckon.
-        yield replace(spell, end_ms=same.end_ms) if isinstance(same, Suspension) else spell
-    yield from (spell for spell in tracked if not logged or spell.t_ms + SAME_MS > scouted_ms)
+        # The tracking sees a player come back, while the scout's end is only calculated.
+        yield replace(event, end_ms=same.end_ms) if isinstance(same, Suspension) else event
+    yield from (event for event in tracked if not logged or event.t_ms + SAME_MS > scouted_ms)
 
 
-def _repeats(spell: _Spell, earlier: _Spell) -> bool:
+def _repeats(event: _Interval, earlier: _Interval) -> bool:
     """Whether an entry was made twice. Two players whom nobody names may be sent off together."""
-    is_same = isinstance(spell, TimeOut) or (
-        isinstance(earlier, Suspension) and spell.player and spell.player == earlier.player
+    is_same = isinstance(event, TimeOut) or (
+        isinstance(earlier, Suspension) and event.player and event.player == earlier.player
     )
-    return bool(is_same) and spell.team == earlier.team and spell.t_ms - earlier.t_ms < REPEAT_MS
+    return bool(is_same) and event.team == earlier.team and event.t_ms - earlier.t_ms < REPEAT_MS
 
 
 def _keepers(changes: Sequence[KeeperChange]) -> Iterator[KeeperChange]:

@@ -1,4 +1,4 @@
-"""A shot as a chance: where it was thrown from, and what stood between the shooter and the goal."""
+"""Where a shot was thrown from, and what stood between the shooter and the goal."""
 
 import cmath
 import math
@@ -36,7 +36,7 @@ class Measures(NamedTuple):
     """How far he stands from the line between the shooter and the middle of the goal."""
 
 
-class Chance(NamedTuple):
+class ShotFeatures(NamedTuple):
     """What is known of a shot before the ball flies."""
 
     zone: str
@@ -61,7 +61,7 @@ def aim_of(shot: Shot, sport: Sport) -> float | None:
     return math.copysign(1, shot.aim[0] - sport.length / 2) * (shot.aim[1] - sport.width / 2)
 
 
-def chance_of(shot: Shot, sport: Sport) -> Chance:
+def features_of(shot: Shot, sport: Sport) -> ShotFeatures:
     """Describe a shot by all that is known of it, except its aim and its outcome."""
     place, measures, zone = place_of(shot, sport), None, shot.zone or UNKNOWN_ZONE
     if place:
@@ -73,7 +73,7 @@ def chance_of(shot: Shot, sport: Sport) -> Chance:
             zone = EMPTY_GOAL
     if shot.situation in ("seven-metre", "fast break") and zone not in (EMPTY_GOAL, OWN_HALF):
         zone = shot.situation
-    return Chance(zone, measures)
+    return ShotFeatures(zone, measures)
 
 
 def _measures(
