@@ -41,7 +41,7 @@ class JournalEntry(NamedTuple):
 
 
 class History(Revisions[JournalEntry]):
-    """One run of a match. It is a Struct so that `serve` can put it in a checkpoint."""
+    """One analyzer run's messages. It is a Struct so that `serve` can put it in a checkpoint."""
 
     match: str
     run: str

@@ -13,7 +13,7 @@ from msgspec import Struct, field
 from backcourt_models.errors import RecordError
 from backcourt_stream.kafka.connection import Address, Cluster, patiently
 from backcourt_stream.kafka.playings import Origin, Playings
-from backcourt_stream.runtime.router import SavedRouter
+from backcourt_stream.runtime.router_state import SavedRouter
 from backcourt_stream.runtime.wire import UNREADABLE
 
 VERSION = 1

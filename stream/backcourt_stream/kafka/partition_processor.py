@@ -14,21 +14,21 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from aiokafka.errors import MessageSizeTooLargeError
 from aiokafka.partitioner import murmur2
 
 from backcourt_models.errors import ModelError, RecordError
-from backcourt_models.messages import ShotCorrection
-from backcourt_models.move_archive import CORRECTION, encode_entry
+from backcourt_models.move_archive import encode_entry
 from backcourt_models.tactics.model import TacticModel
 from backcourt_stream.kafka import checkpoints
 from backcourt_stream.kafka.connection import Address, Cluster, patiently
 from backcourt_stream.kafka.faust_consumer import BatchConsumer, Commit
 from backcourt_stream.kafka.model_registry import ModelTopic
-from backcourt_stream.kafka.playings import INPUT_HEADER, InputRange, Origin, Playings
+from backcourt_stream.kafka.partition_output import Output, send_dead_letter, send_output
+from backcourt_stream.kafka.playings import Origin, Playings
 from backcourt_stream.kafka.topics import CONTROL_HEADER
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.control_records import (
@@ -37,7 +37,7 @@ from backcourt_stream.runtime.control_records import (
     UseModel,
     read_control,
 )
-from backcourt_stream.runtime.envelope import RUN_HEADER, SENT_HEADER, Envelope
+from backcourt_stream.runtime.envelope import Envelope
 from backcourt_stream.runtime.health import Health
 from backcourt_stream.runtime.metrics import RecordMetrics
 from backcourt_stream.runtime.router import MAX_OPEN_MATCHES, Routed, Router
@@ -66,15 +66,6 @@ class WorkerContext:
     model: TacticModel | None
     """The model that every processor should come to use."""
     frame_interval_s: float = 0.0
-
-
-class _Output(NamedTuple):
-    envelope: Envelope
-    run: str
-    """The name under which the feed knows the envelope's run."""
-    range: InputRange | None = None
-    sent_ms: int | None = None
-    """The timestamp of the record that decided it."""
 
 
 @lru_cache(4 * MAX_OPEN_MATCHES)
@@ -124,7 +115,7 @@ class PartitionProcessor:
                 if now - self._frames_sent_at >= self._shared.frame_interval_s:
                     self._frames_sent_at = now
                     for frame in self.router.take_frames():
-                        await self._publish(_Output(frame, self._playings.run_of(frame)))
+                        await self._publish(Output(frame, self._playings.run_of(frame)))
                 if now - self._maintained_at >= MAINTENANCE_S:
                     self._maintained_at = now
                     if self._storing is None or self._storing.done():
@@ -149,7 +140,8 @@ class PartitionProcessor:
         for output in outputs:
             await self._publish(output)
         if routed.refusal:
-            await self._dead_letter(record, routed.refusal)
+            await send_dead_letter(self._cluster, record, routed.refusal)
+            self._shared.metrics.dead_letters.inc()
         elif routed.is_foreign and routed.record is not None:
             self._shared.metrics.forwarded.inc()
             origin = FORWARDED_HEADER, msgspec.json.encode((self.partition, record.offset))
@@ -157,14 +149,14 @@ class PartitionProcessor:
             home = partition_of(match, self._cluster.layout.partitions[topic])
             await self._cluster.send(topic, match.encode(), record.value, origin, partition=home)
 
-    async def _analyze(self, record: Any) -> tuple[Routed, list[_Output]]:
+    async def _analyze(self, record: Any) -> tuple[Routed, list[Output]]:
         """Change the state by one record, and write nothing."""
         routed = await self._route(record)
         outputs, sent_ms = [], record.timestamp if routed.record is not None else None
         for envelope in routed.envelopes:
             run = self._playings.run_of(envelope)
             range = self._playings.note(envelope, record, routed.record, self._model_hash)
-            outputs.append(_Output(envelope, run, range, sent_ms))
+            outputs.append(Output(envelope, run, range, sent_ms))
         return routed, outputs
 
     async def _route(self, record: Any) -> Routed:
@@ -217,30 +209,12 @@ class PartitionProcessor:
             log.warning("%s", error)
             return None
 
-    async def _publish(self, output: _Output, timestamp_ms: int | None = None) -> None:
-        message, json, _ = output.envelope
-        topic = self._topics.frames if output.envelope.is_frame else self._topics.output
-        key, headers = message.match.encode(), [(RUN_HEADER, output.run.encode())]
-        if output.sent_ms is not None:
-            headers.append((SENT_HEADER, b"%d" % output.sent_ms))
-        if output.range:
-            headers.append((INPUT_HEADER, msgspec.json.encode(output.range)))
+    async def _publish(self, output: Output, timestamp_ms: int | None = None) -> None:
         try:
-            await self._cluster.send(topic, key, json.encode(), *headers, timestamp_ms=timestamp_ms)
-            if isinstance(message, ShotCorrection):  # `train` reads only the archive
-                await self._cluster.send(self._topics.moves, key, CORRECTION + json.encode())
+            await send_output(self._cluster, output, timestamp_ms)
         except MessageSizeTooLargeError:
-            self.router.refuse(repr(message.id), "fault", "the message is too large for Kafka")
-
-    async def _dead_letter(self, record: Any, reason: str) -> None:
-        await self._cluster.send(
-            self._topics.dead_letters,
-            record.key and record.key[: 4 * wire.MAX_TEXT],
-            (record.value or b"")[: wire.MAX_RECORD_BYTES],
-            ("reason", reason[: 4 * wire.MAX_TEXT].encode(errors="replace")),
-            ("source", b"%d:%d" % (self.partition, record.offset)),
-        )
-        self._shared.metrics.dead_letters.inc()
+            place = repr(output.envelope.message.id)
+            self.router.refuse(place, "fault", "the message is too large for Kafka")
 
     async def _maintain(self, now: float) -> None:
         for archived in self.router.take_moves():
@@ -324,7 +298,7 @@ class PartitionProcessor:
             model = await self._model(origin.model) if origin.model else None
         self.router = Router(model, self._shared.metrics)
         self._forwarded, self._playings = {}, Playings()
-        unsent: defaultdict[str, list[tuple[_Output, int]]] = defaultdict(list)
+        unsent: defaultdict[str, list[tuple[Output, int]]] = defaultdict(list)
         first = origin.offset if origin else 0
         async for batch in self._cluster.read(
             self._topics.input, self.partition, first, self.offset
@@ -347,7 +321,7 @@ class PartitionProcessor:
                 run = self._playings.run_of(output.envelope)
                 # It keeps its time, or an overlay would air an old shot again.
                 await self._publish(
-                    _Output(output.envelope, run, output.range), min(timestamp_ms, now_ms)
+                    Output(output.envelope, run, output.range), min(timestamp_ms, now_ms)
                 )
 
 

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from backcourt_models.messages import MatchState
 from backcourt_models.records import MatchStart
 from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
-from backcourt_stream.runtime.router import MAX_OPEN_MATCHES, Run
+from backcourt_stream.runtime.router import MAX_OPEN_MATCHES
+from backcourt_stream.runtime.router_state import AnalyzerRun
 
 INPUT_HEADER = "input"
 """Each `match_state` in the output carries its playing's `InputRange`, as JSON."""
@@ -77,7 +78,7 @@ class Playings(Struct):
             del self.by_match[match]
         return replace(playing.range, stop=stored.offset)
 
-    def adopt(self, run: Run) -> None:
+    def adopt(self, run: AnalyzerRun) -> None:
         """Add a match from a checkpoint of version 1, where only its run's name tells its place."""
         if place := re.fullmatch(r"(\d+):(\d+)@(\d+)", run.name):
             range = InputRange(*map(int, place.groups()))

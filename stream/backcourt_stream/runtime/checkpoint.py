@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from backcourt_models.errors import RecordError
 from backcourt_stream.feed.history import History
 from backcourt_stream.feed.hub import FeedState
-from backcourt_stream.runtime.router import SavedRouter
+from backcourt_stream.runtime.router_state import SavedRouter
 from backcourt_stream.runtime.wire import UNREADABLE
 
 VERSION = 1

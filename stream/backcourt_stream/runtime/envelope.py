@@ -20,7 +20,7 @@ class Envelope(NamedTuple):
     message: Message
     json: str
     run: str
-    """Identifies one playing of the match. A replay is a new run with the same message ids."""
+    """The name of its `AnalyzerRun`. A replay is a new run with the same message ids."""
 
     @classmethod
     def of(cls, message: Message, run: str) -> Envelope:

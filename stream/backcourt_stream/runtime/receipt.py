@@ -20,5 +20,5 @@ class MatchReceipt(Receipt, tag="receipt"):
     """The receipt of a connection that has named a match in its address."""
 
     run: str | None = None
-    """Identifies the playing of the match that the server has, if it has any."""
+    """Identifies the server's run of the analyzer over the match, if it has the match."""
     ended: bool = False

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from msgspec import Struct, field
-
 from backcourt_models.amendments import shot_correction
 from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import BackcourtError, RecordError
@@ -30,8 +28,8 @@ from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.control_records import IdleTimer
 from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
 from backcourt_stream.runtime.metrics import RecordMetrics
-from backcourt_stream.runtime.succession import is_next_match
-from backcourt_stream.sources.clock import MAX_TIMELINE, SourceClock, timeline_key
+from backcourt_stream.runtime.router_state import AnalyzerRun, SavedRouter
+from backcourt_stream.sources.clock import MAX_TIMELINE, timeline_key
 
 MAX_OPEN_MATCHES = 1000
 """Far more than one process can follow live. Also how many closed matches are remembered."""
@@ -54,45 +52,9 @@ class Routed(NamedTuple):
     """Whether another router has the record's match. Then nothing was done."""
 
 
-class Run(Struct):
-    """What the router keeps about one playing of a match, apart from its analyzer."""
-
-    name: str
-    start: MatchStart
-    model: str | None
-    """Its model's hash. It keeps that model if the router changes to one for another sport."""
-    records: int = 0
-    clock: SourceClock = field(default_factory=SourceClock)
-    timeline: dict[str, int] = field(default_factory=dict)
-    """The CRC of each event and period mark as last sent, by which a repeat is known."""
-    early: list[bytes] = field(default_factory=list)
-    """The records so far of a match that has had no start. It is emptied if they are too many."""
-    early_bytes: int = 0
-
-    def gives_way_to(self, record: Record) -> bool:
-        """Return whether a record is the start of the next match under this one's id."""
-        return isinstance(record, MatchStart) and is_next_match(
-            self.start, record, latest_ms=self.clock.now_ms, full_time="end 2" in self.timeline
-        )
-
-
-class SavedRouter(Struct):
-    """A router's state between two records, as a checkpoint stores it."""
-
-    model: str | None
-    open: list[tuple[Run, bytes]]
-    closed: dict[str, MatchStart | None]
-    idle_timer: IdleTimer = field(default_factory=IdleTimer)
-
-    @property
-    def models(self) -> set[str]:
-        """The hashes of the models that it needs."""
-        return set(filter(None, (self.model, *(run.model for run, _ in self.open))))
-
-
 @dataclass(slots=True)
 class _Open:
-    run: Run
+    run: AnalyzerRun
     analyzer: MatchAnalyzer
 
 
@@ -303,7 +265,7 @@ class Router:
         if len(self._open) >= MAX_OPEN_MATCHES and start.match not in self._open:
             raise RecordError(f"{MAX_OPEN_MATCHES:,} matches are open already")
         analyzer = MatchAnalyzer(start, self.model, archive=partial(self._archive, start.sport))
-        run = Run(name, start, self.model.hash if self.model else None)
+        run = AnalyzerRun(name, start, self.model.hash if self.model else None)
         envelopes = _envelopes(analyzer.push(start), run)
         self._open[start.match] = _Open(run, analyzer)
         return envelopes
@@ -350,7 +312,7 @@ class Router:
         self._moves.append(ArchiveEntry.of(sport, cut))
 
 
-def _envelopes(messages: list[Message], run: Run) -> list[Envelope]:
+def _envelopes(messages: list[Message], run: AnalyzerRun) -> list[Envelope]:
     return [Envelope.of(message, run.name) for message in messages]
 
 

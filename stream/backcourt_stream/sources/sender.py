@@ -50,7 +50,7 @@ class Sender:
 
     def __init__(self, match: str | None, run: str | None) -> None:
         self.run = run
-        """Identifies the playing of `match` at the other end, once that is known. Keep it for the
+        """What the other end knows this session of `match` by, once it has said. Keep it for the
         next connection."""
         self._match, self._sent = match, 0
         self._start: MatchStart | None = None
