@@ -11,7 +11,7 @@ from backcourt.cli.options import Data, Match, Model, Port, Reading, option, rea
 
 if TYPE_CHECKING:
     from backcourt_stream.api.access import Access
-    from backcourt_stream.api.teaching_view import Study
+    from backcourt_stream.api.teaching_view import PlayTrainer
     from backcourt_stream.kafka.topics import KafkaSettings
 
 commands = typer.Typer()
@@ -45,7 +45,7 @@ def serve(
         access=access,
         data=data,
         checkpoint_s=checkpoint_seconds,
-        open_study=_open_study,
+        make_trainer=_make_trainer,
     )
     run_until_signalled(service, partial(_announce_feed, data))
 
@@ -88,7 +88,7 @@ def feed(
 
     data = _data_folder(data, port)
     service = relaying(
-        Topics.at(kafka, settings), port=port, access=access, data=data, open_study=_open_study
+        Topics.at(kafka, settings), port=port, access=access, data=data, make_trainer=_make_trainer
     )
     run_until_signalled(service, partial(_announce_feed, data))
 
@@ -116,11 +116,11 @@ def replay(
     typer.echo(f"Replayed {sum(len(recording.frames) for recording in recordings):,} frames.")
 
 
-def _open_study(*arguments: Any) -> Study:
+def _make_trainer(*arguments: Any) -> PlayTrainer:
     """A server cannot import training. It calls this in the process that teaches its plays."""
-    from backcourt_offline.training.study import Study
+    from backcourt_offline.training.play_trainer import PlayTrainer
 
-    return Study(*arguments)
+    return PlayTrainer(*arguments)
 
 
 def _data_folder(data: Path | None, port: int) -> Path | None:

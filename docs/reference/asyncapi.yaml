@@ -1328,14 +1328,14 @@ components:
           const: '1'
         run:
           type: string
-          description: Differs for each playing of a match, whose messages have the
+          description: Differs for each session of a match, whose messages have the
             same ids.
         sent:
           type: string
           description: The Kafka timestamp of the record that decided the message.
         input:
           type: string
-          description: 'On a `match_state`: the offsets of its playing''s input, as
+          description: 'On a `match_state`: the offsets of its session''s input, as
             JSON.'
       required:
       - v

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from backcourt_models.messages import Amendment, Frame, Message, Snapshot
 from backcourt_models.records import Frames, Record
-from backcourt_stream.kafka.playings import INPUT_HEADER
+from backcourt_stream.kafka.sessions import INPUT_HEADER
 from backcourt_stream.kafka.topics import DEFAULT_SETTINGS, VERSION_HEADER, Topics
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.envelope import RUN_HEADER, SENT_HEADER
@@ -151,9 +151,9 @@ def _schemas() -> Json:
     found[wire.JsonFrames.__name__]["description"] = _FRAMES
     headers = {
         VERSION_HEADER[0]: {"type": "string", "const": VERSION_HEADER[1].decode()},
-        RUN_HEADER: _text("Differs for each playing of a match, whose messages have the same ids."),
+        RUN_HEADER: _text("Differs for each session of a match, whose messages have the same ids."),
         SENT_HEADER: _text("The Kafka timestamp of the record that decided the message."),
-        INPUT_HEADER: _text("On a `match_state`: the offsets of its playing's input, as JSON."),
+        INPUT_HEADER: _text("On a `match_state`: the offsets of its session's input, as JSON."),
     }
     required = [VERSION_HEADER[0], RUN_HEADER]
     found["OutputHeaders"] = {"type": "object", "properties": headers, "required": required}

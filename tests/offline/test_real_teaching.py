@@ -5,13 +5,13 @@ import polars as pl
 from backcourt_models.tactics.catalogue import NO_TACTICS
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.corpus import Corpus
-from backcourt_models.tactics.lesson import known_plays, with_lesson
 from backcourt_models.tactics.model import TacticModel
+from backcourt_models.tactics.play_update import known_plays, with_update
 from backcourt_models.tactics.recogniser import replay
 from backcourt_offline import adding
 from backcourt_offline.training.archives import read_archive
+from backcourt_offline.training.play_trainer import PlayTrainer
 from backcourt_offline.training.runs import AttackIndex
-from backcourt_offline.training.study import Study
 from backcourt_stream.api.teaching_view import CANDIDATES
 from backcourt_stream.library.examples import mark
 from backcourt_stream.library.library import Library
@@ -40,13 +40,13 @@ def test_one_run_and_two_rounds_of_answers_teach_each_play(real_data, tmp_path):
         with library.writing() as db:
             for stretch, is_run in answers:
                 mark(db, stretch, "example" if is_run else "rejection")
-        return with_lesson(model, Study(library, known_plays(model), name).lesson())
+        return with_update(model, PlayTrainer(library, known_plays(model), name).update())
 
     for name, run in firsts.items():
         model = taught(name, [(run, True)])
     before = scores(model, library, runs)
     for name in 2 * [*firsts]:
-        offered = Study(library, known_plays(model), name).candidates(CANDIDATES)
+        offered = PlayTrainer(library, known_plays(model), name).candidates(CANDIDATES)
         model = taught(name, [(c.stretch, any(map(c.stretch.rejects, runs))) for c in offered])
     after = scores(model, library, runs)
     assert min(after) > 0.8 and sum(after) > sum(before)

@@ -115,7 +115,7 @@ def test_a_replay_stops_when_another_sender_takes_its_id(path, matches):
 def test_each_match_of_an_id_is_stored_with_its_own_end(matches, tmp_path):
     old, new = (list(renamed(each, "derby").records())[:-1] for each in matches)
     said = serve(tmp_path, old + new, match="derby").messages
-    assert sql(tmp_path, "SELECT state FROM matches ORDER BY id") == [("ended",), ("open",)]
+    assert sql(tmp_path, "SELECT state FROM sessions ORDER BY id") == [("ended",), ("open",)]
     sql(tmp_path, "DELETE FROM checkpoint")
     assert serve(tmp_path, match="derby").messages == said
 
@@ -128,7 +128,7 @@ def test_silence_is_counted_across_restarts(tmp_path, monkeypatch, checkpoint_af
         clock = SimpleNamespace(time=lambda now=now: now, monotonic=time.monotonic)
         monkeypatch.setattr(embedded_server, "time", clock)
         serve(tmp_path, match="m")
-        assert sql(tmp_path, "SELECT state FROM matches") == [(state,)]
+        assert sql(tmp_path, "SELECT state FROM sessions") == [(state,)]
 
 
 def start(away="B", *, hours=None, first_id=10, name="Away", listed=7):

@@ -10,10 +10,10 @@ from backcourt_models.errors import InputError, ModelError
 from backcourt_models.sport import Sport, sport_named
 from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.continuation import Example
-from backcourt_models.tactics.lesson import known_plays, with_lesson
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import check_writable, is_model, load_model, save_model
 from backcourt_models.tactics.naming import is_named, rename
+from backcourt_models.tactics.play_update import known_plays, with_update
 from backcourt_offline.analysis import Cut
 from backcourt_offline.review.analyzed_match import analyze_matches
 from backcourt_offline.review.selection import FromLibrary
@@ -25,8 +25,8 @@ from backcourt_offline.training.examples import Examples, read_examples
 from backcourt_offline.training.label_matching import check_previous, lost_names, match_labels
 from backcourt_offline.training.marked import keep_examples, marked_in, without_examples
 from backcourt_offline.training.matches import kept_cuts, read_cuts
+from backcourt_offline.training.play_trainer import PlayTrainer
 from backcourt_offline.training.rejections import with_rejections
-from backcourt_offline.training.study import Study
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.teams import Aliases, cuts_of, read_aliases, with_aliases
 from backcourt_offline.training.trainer import check_method, train
@@ -148,7 +148,7 @@ def _with_later_edits(
     if library and model.has_plays("offence"):
         later = (each for each in latest.examples if not any(map(each.is_same_run, model.examples)))
         for name in sorted({example.name for example in later}):
-            model = with_lesson(model, Study(library, known_plays(model), name).lesson())
+            model = with_update(model, PlayTrainer(library, known_plays(model), name).update())
     taught = {name_key(example.name) for example in news}
     matched = match_labels(model, latest)
     for own, inherited in zip(model.offence.tactics, matched.offence.tactics, strict=True):

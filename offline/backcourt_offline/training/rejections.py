@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from backcourt_models.attack import AttackTracks
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.corpus import Corpus, Hits, joined
-from backcourt_models.tactics.lesson import Lesson, known_plays, with_lesson
 from backcourt_models.tactics.model import TacticModel
+from backcourt_models.tactics.play_update import PlayUpdate, known_plays, with_update
 from backcourt_models.tactics.template import Template, Threshold
 from backcourt_offline.training.runs import AttackIndex
 from backcourt_stream.library.examples import shows
@@ -76,5 +76,5 @@ def with_rejections(
         stricter[key] = above_rejections(template, corpus, right, wrong)
     if not stricter:
         return model
-    lesson = Lesson(name="", sport=model.sport_name, stricter=stricter, rejections=list(shown))
-    return with_lesson(model, lesson)
+    update = PlayUpdate(name="", sport=model.sport_name, stricter=stricter, rejections=list(shown))
+    return with_update(model, update)

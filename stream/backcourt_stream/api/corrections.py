@@ -146,8 +146,8 @@ def _check_added(record: Correction, log: MatchLog) -> None:
 def _id_on_feed(library: Library, match: str) -> str | None:
     """Return the id under which the server last followed a match, unless another has it now."""
     with library.reading() as db:
-        sources = "SELECT source_id FROM matches JOIN playings ON playing = id WHERE match = ?"
+        sources = "SELECT source_id FROM sessions, kept_sessions WHERE session = id AND match = ?"
         for (source,) in db.execute(sources, (match,)).fetchall():
-            if amendments.latest_playing(db, source)[1] == match:
+            if amendments.latest_session(db, source)[1] == match:
                 return str(source)
     return None

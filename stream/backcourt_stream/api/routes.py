@@ -27,7 +27,7 @@ from backcourt_stream.api.move_search import Archive, MoveSearch
 from backcourt_stream.api.playbook_view import PlaybookViews, clip_of, member_clip
 from backcourt_stream.api.responses import body, endpoint, query
 from backcourt_stream.api.teaching import teaching_routes
-from backcourt_stream.api.teaching_view import OpenStudy
+from backcourt_stream.api.teaching_view import MakeTrainer
 from backcourt_stream.api.timeline import Timelines
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.takes import Take
@@ -53,7 +53,7 @@ def api_routes(
     access: Access,
     archive: Archive,
     library: Library | None = None,
-    open_study: OpenStudy | None = None,
+    make_trainer: MakeTrainer | None = None,
 ) -> list[BaseRoute]:
     """Return the routes under `/api`."""
     match_list, timelines, views = MatchList(hub), Timelines(hub), PlaybookViews()
@@ -95,7 +95,11 @@ def api_routes(
         endpoint("GET", "matches", BROADCAST, matches),
         endpoint("GET", "invitation", BROADCAST, join),
         *correction_routes(timelines, backend, library),
-        *(teaching_routes(library, backend, open_study, editing) if library and open_study else ()),
+        *(
+            teaching_routes(library, backend, make_trainer, editing)
+            if library and make_trainer
+            else ()
+        ),
         *_playbook_routes(backend, views, MoveSearch(hub, archive), editing),
         *_broadcast_routes(backend, Broadcast(hub)),
     ]

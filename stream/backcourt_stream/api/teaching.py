@@ -12,9 +12,9 @@ from starlette.routing import BaseRoute
 from backcourt_models.errors import InputError
 from backcourt_models.tactics.catalogue import NO_TACTICS
 from backcourt_models.tactics.continuation import Example
-from backcourt_models.tactics.lesson import KnownPlay, known_plays, with_lesson
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.naming import checked_name, is_automatic
+from backcourt_models.tactics.play_update import KnownPlay, known_plays, with_update
 from backcourt_stream.api import Backend
 from backcourt_stream.api import teaching_view as view
 from backcourt_stream.api.access import BENCH, WRITE
@@ -59,11 +59,15 @@ class _Teaching:
     """Keeps marks, and brings the model in use up to date with them."""
 
     def __init__(
-        self, library: Library, backend: Backend, open_study: view.OpenStudy, editing: asyncio.Lock
+        self,
+        library: Library,
+        backend: Backend,
+        make_trainer: view.MakeTrainer,
+        editing: asyncio.Lock,
     ) -> None:
         self._library, self._backend, self._editing = library, backend, editing
-        self.open_study, self._worker = open_study, CapacityLimiter(1)
-        self._one_lesson, self._behind = asyncio.Lock(), set[str]()
+        self.make_trainer, self._worker = make_trainer, CapacityLimiter(1)
+        self._one_update, self._behind = asyncio.Lock(), set[str]()
 
     async def call[Result](self, work: Callable[..., Result], *arguments: Any) -> Result:
         """Work in another process. A thread would keep live messages waiting for Python's lock."""
@@ -100,7 +104,7 @@ class _Teaching:
         others = await asyncio.to_thread(keep, await self._backend.model())
         self._behind |= {name, *others}
         try:
-            async with self._one_lesson:  # marks that were made meanwhile share the next lesson
+            async with self._one_update:  # marks that were made meanwhile share the next update
                 for other in others:
                     await self._teach(other)
                 return _Taught(name, await self._teach(name))
@@ -112,20 +116,20 @@ class _Teaching:
             return None
         self._behind.remove(name)
         known = await self.known()
-        lesson = await self.call(view.lesson, self.open_study, known, name)
+        update = await self.call(view.update, self.make_trainer, known, name)
         async with self._editing:
             before = await self._backend.model()
-            model = before or TacticModel(lesson.sport, "default", (), NO_TACTICS, NO_TACTICS)
-            if (taught := await asyncio.to_thread(with_lesson, model, lesson)) is not model:
+            model = before or TacticModel(update.sport, "default", (), NO_TACTICS, NO_TACTICS)
+            if (taught := await asyncio.to_thread(with_update, model, update)) is not model:
                 await self._backend.publish(taught)
-        return next((play.tactic.name for play in known if play.key == lesson.adopted), None)
+        return next((play.tactic.name for play in known if play.key == update.adopted), None)
 
 
 def teaching_routes(
-    library: Library, backend: Backend, open_study: view.OpenStudy, editing: asyncio.Lock
+    library: Library, backend: Backend, make_trainer: view.MakeTrainer, editing: asyncio.Lock
 ) -> list[BaseRoute]:
     """Return the routes of the teaching sheet. `editing` is held by whoever changes the model."""
-    teaching = _Teaching(library, backend, open_study, editing)
+    teaching = _Teaching(library, backend, make_trainer, editing)
 
     async def overview(_: Request) -> object:
         return await teaching.call(view.overview, await teaching.known())
@@ -136,7 +140,7 @@ def teaching_routes(
 
     async def play(request: Request) -> object:
         name = query(request, _Play).name
-        return await teaching.call(view.play_view, open_study, await teaching.known(), name)
+        return await teaching.call(view.play_view, make_trainer, await teaching.known(), name)
 
     async def mark(request: Request) -> object:
         asked = await body(request, _Mark)
@@ -149,7 +153,7 @@ def teaching_routes(
         name = await teaching.proper_name(asked.name)
         if asked.filters is not None:
             runs = await teaching.call(
-                view.shared_runs, open_study, name, asked.filters, asked.like
+                view.shared_runs, make_trainer, name, asked.filters, asked.like
             )
         return await teaching.mark(name, runs, "example")
 

@@ -13,7 +13,7 @@ from backcourt_models.move import MOVE_FRAMES
 from backcourt_models.sketch import sketch_of
 from backcourt_models.sport import sport_named
 from backcourt_models.tactics.continuation import Example
-from backcourt_models.tactics.lesson import KnownPlay, Lesson
+from backcourt_models.tactics.play_update import KnownPlay, PlayUpdate
 from backcourt_stream.api.review_view import search
 from backcourt_stream.library import examples
 from backcourt_stream.library.library import Library
@@ -36,10 +36,10 @@ class Candidate(NamedTuple):
     recognised_as: str | None = None
 
 
-class Study(Protocol):
-    """One play among the library's attacks. It needs training, so the command line supplies it."""
+class PlayTrainer(Protocol):
+    """Fits one play to its marks. A server may not import training, so its command supplies it."""
 
-    def lesson(self) -> Lesson: ...
+    def update(self) -> PlayUpdate: ...
     def candidates(self, count: int) -> list[Candidate]: ...
     def as_candidate(self, stretch: Example) -> Candidate | None: ...
     def common_runs(
@@ -47,7 +47,7 @@ class Study(Protocol):
     ) -> list[Example]: ...
 
 
-type OpenStudy = Callable[[Library, Sequence[KnownPlay], str, Sequence[Example]], Study]
+type MakeTrainer = Callable[[Library, Sequence[KnownPlay], str, Sequence[Example]], PlayTrainer]
 """It takes the model's plays, a play's name, and further stretches whose attacks are needed."""
 
 
@@ -105,33 +105,36 @@ def preview(library: Library, stretch: Example) -> Clip:
 
 
 def play_view(
-    library: Library, open_study: OpenStudy, known: Sequence[KnownPlay], name: str
+    library: Library, make_trainer: MakeTrainer, known: Sequence[KnownPlay], name: str
 ) -> PlayView:
-    study, kept = open_study(library, known, name, ()), [match.id for match in library.matches()]
+    trainer, kept = (
+        make_trainer(library, known, name, ()),
+        [match.id for match in library.matches()],
+    )
     with library.reading() as db:
         marked = examples.marked(db).of(name)
 
     def clips(stretches: list[Example]) -> list[Clip]:
-        found = map(study.as_candidate, stretches[::-1][:SHOWN_MARKS])
+        found = map(trainer.as_candidate, stretches[::-1][:SHOWN_MARKS])
         return [_clip(each, kept) for each in found if each]
 
     return PlayView(
         name,
         any(play.is_called(name) for play in known),
-        [_clip(each, kept) for each in study.candidates(CANDIDATES)],
+        [_clip(each, kept) for each in trainer.candidates(CANDIDATES)],
         clips(marked.examples),
         clips(marked.rejections),
     )
 
 
-def lesson(
-    library: Library, open_study: OpenStudy, known: Sequence[KnownPlay], name: str
-) -> Lesson:
-    return open_study(library, known, name, ()).lesson()
+def update(
+    library: Library, make_trainer: MakeTrainer, known: Sequence[KnownPlay], name: str
+) -> PlayUpdate:
+    return make_trainer(library, known, name, ()).update()
 
 
 def shared_runs(
-    library: Library, open_study: OpenStudy, name: str, filters: Filters, like: str | None
+    library: Library, make_trainer: MakeTrainer, name: str, filters: Filters, like: str | None
 ) -> list[Example]:
     """Return the runs that a search's attacks have in common. Raises InputError if it has none."""
     ids = [*filter(None, [like]), *(each.id for each in search(library, filters, like))]
@@ -140,8 +143,8 @@ def shared_runs(
         for attack in library.log(match).attacks():
             stretches[attack.id] = Example(match, *telling_stretch(attack), name)
     chosen = [stretches[id] for id in ids if id in stretches]
-    study = open_study(library, (), name, chosen)
-    if not (runs := study.common_runs(chosen, chosen[:1] if like else chosen)):
+    trainer = make_trainer(library, (), name, chosen)
+    if not (runs := trainer.common_runs(chosen, chosen[:1] if like else chosen)):
         raise InputError("no team is seen to run a play in these attacks")
     return runs
 

@@ -36,7 +36,7 @@ class Activity(Struct):
         if isinstance(message, MatchState):
             self.at_half_time = message.phase == "break" and (message.period or 0) % 2 == 1
         elif not self.played_at or at - self.played_at < HALF_TIME_S:
-            # What comes later than that may only be the last words of a match that is given up.
+            # A message after a longer silence is no play: an abandoned match sends some as it ends.
             self.played_at = max(self.played_at, at)
 
 

@@ -32,7 +32,7 @@ class Amender(Struct, dict=True):
 
     source: AmendedMessages = field(default_factory=AmendedMessages)
     waiting: list[ShotCorrection] = field(default_factory=list)
-    """Corrections from an earlier playing of the match, whose shots are still to come."""
+    """Corrections from an earlier session of the match, whose shots are still to come."""
     _sent: dict[str, int] = field(default_factory=dict)
     """The latest revision of each id that clients have had."""
 

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 
 from backcourt_models.errors import RecordError
 from backcourt_stream.kafka.connection import Address, Cluster, patiently
-from backcourt_stream.kafka.playings import Origin, Playings
+from backcourt_stream.kafka.sessions import Origin, Sessions
 from backcourt_stream.runtime.router_state import SavedRouter
 from backcourt_stream.runtime.wire import UNREADABLE
 
@@ -25,7 +25,7 @@ class PartitionState(Struct):
     version: int
     router: SavedRouter
     forwarded: dict[int, int]
-    playings: Playings = field(default_factory=Playings)
+    sessions: Sessions = field(default_factory=Sessions)
 
 
 class Note(Struct):
@@ -73,5 +73,5 @@ async def read_checkpoint(cluster: Cluster, note: Note) -> PartitionState:
     if state.version != VERSION:
         raise RecordError("it is of another version of Backcourt")
     for run, _ in state.router.open:
-        state.playings.adopt(run)
+        state.sessions.adopt(run)
     return state

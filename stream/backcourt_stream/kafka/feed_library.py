@@ -1,6 +1,6 @@
 """A feed's own library, which it fills from the topics.
 
-The output says when a playing begins and ends, and where its records lie in the input. They are
+The output says when a session begins and ends, and where its records lie in the input. They are
 fetched once it has ended, so a match costs the feed nothing more while it is live. What is still to
 be kept is found in the database, so a crash only delays it.
 """
@@ -24,14 +24,14 @@ from backcourt_stream.feed.history import History
 from backcourt_stream.feed.hub import FeedState, Hub
 from backcourt_stream.kafka.connection import Cluster, patiently
 from backcourt_stream.kafka.model_registry import ModelTopic
-from backcourt_stream.kafka.playings import InputRange
+from backcourt_stream.kafka.sessions import InputRange
 from backcourt_stream.kafka.topics import CONTROL_HEADER
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.salvage import is_damage
 from backcourt_stream.library.store import Store
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.checkpoint import VERSION
-from backcourt_stream.runtime.finished_matches import keep_playing, recording_of
+from backcourt_stream.runtime.finished_matches import keep_session, recording_of
 from backcourt_stream.runtime.lifetime import first_of
 from backcourt_stream.runtime.verification import VERIFY_EVERY_S, verify_library
 
@@ -91,7 +91,7 @@ class FeedLibrary:
     # Messages
 
     async def note(self, state: MatchState, run: str, range: InputRange) -> None:
-        """Give a playing its row at its first `match_state`, and have it kept at its last."""
+        """Give a session its row at its first `match_state`, and have it kept at its last."""
         if range.stop is None and self._noted.get(state.match) == run:
             return
         await self._write(self._note, state, run, range)
@@ -103,25 +103,26 @@ class FeedLibrary:
     def _note(self, state: MatchState, run: str, range: InputRange) -> None:
         place = range.partition, range.first, range.first_ms
         find = """
-            SELECT id, run, coalesce(stop, 0) FROM matches JOIN relayed ON playing = id
+            SELECT id, run, coalesce(stop, 0) FROM sessions JOIN relayed ON session = id
             WHERE source_id = ? AND (partition, relayed.first, first_ms) = (?, ?, ?)
         """
         with self._store.transaction() as db:
             row = db.execute(find, (state.match, *place)).fetchone()
             if row is None:
-                insert = "INSERT INTO matches VALUES (NULL, ?, 0, 'relayed') RETURNING id, NULL, 0"
+                insert = "INSERT INTO sessions VALUES (NULL, ?, 0, 'relayed') RETURNING id, NULL, 0"
                 [row] = db.execute(insert, (state.match,))
                 insert = "INSERT INTO relayed VALUES (?, ?, ?, ?, NULL, NULL, NULL)"
                 db.execute(insert, (row[0], *place))
-            playing, _, stop = row
-            # `run` names one whose messages are all of the playing's. None has after a silence.
+            session, _, stop = row
+            # The column `run` is set only if that one run has all of the session's messages.
+            # None has if the session went on after it was abandoned.
             if state.revision == 0:
                 whole = None if stop else run
-                db.execute("UPDATE relayed SET run = ? WHERE playing = ?", (whole, playing))
+                db.execute("UPDATE relayed SET run = ? WHERE session = ?", (whole, session))
             if range.stop is not None and range.stop > stop:  # or the topic is being read again
-                ended = range.stop, state.model and state.model.hash, playing
-                db.execute("UPDATE relayed SET stop = ?, model = ? WHERE playing = ?", ended)
-                db.execute("DELETE FROM playings WHERE playing = ?", (playing,))
+                ended = range.stop, state.model and state.model.hash, session
+                db.execute("UPDATE relayed SET stop = ?, model = ? WHERE session = ?", ended)
+                db.execute("DELETE FROM kept_sessions WHERE session = ?", (session,))
 
     async def correct(self, correction: ShotCorrection) -> None:
         await self._write(self._store.keep_correction, correction)
@@ -167,12 +168,12 @@ class FeedLibrary:
     async def _keep_ended(self) -> None:
         while True:
             self._due.clear()
-            for playing, match, run, model, *range in await asyncio.to_thread(self._ended):
+            for session, match, run, model, *range in await asyncio.to_thread(self._ended):
                 history = self._hub.state.histories.get(match)
                 if history and (history.run != run or history.trimmed >= 0):
                     history = None
                 try:
-                    await patiently(self._keep, playing, match, InputRange(*range), history, model)
+                    await patiently(self._keep, session, match, InputRange(*range), history, model)
                 except Exception as error:
                     log.error("match %r is not in the library yet: %s", match, error)
             await self._due.wait()
@@ -180,16 +181,16 @@ class FeedLibrary:
     def _ended(self) -> list[Any]:
         query = """
             SELECT id, source_id, run, model, partition, relayed.first, first_ms, stop
-            FROM matches JOIN relayed ON playing = id
-            WHERE state = 'relayed' AND stop NOT NULL AND id NOT IN (SELECT playing FROM playings)
-            ORDER BY id
+            FROM sessions JOIN relayed ON session = id
+            WHERE state = 'relayed' AND stop NOT NULL
+            AND id NOT IN (SELECT session FROM kept_sessions) ORDER BY id
         """
         with suppress(sqlite3.Error), self._store.transaction() as db:  # verification reports it
             return db.execute(query).fetchall()
         return []
 
     async def _keep(
-        self, playing: int, match: str, range: InputRange, history: History | None, hash: str | None
+        self, session: int, match: str, range: InputRange, history: History | None, hash: str | None
     ) -> None:
         try:
             records = await self._records(match, range)
@@ -201,18 +202,19 @@ class FeedLibrary:
         def keep() -> None:
             if model:
                 self._store.keep_model(model.hash, encode_model(model))
-            keep_playing(self._library, playing, recording_of(records), history, model)
+            keep_session(self._library, session, recording_of(records), history, model)
             # If it went on and ended again meanwhile, it has to be kept anew.
-            outdated = "SELECT playing FROM relayed WHERE playing = ? AND stop > ?"
+            outdated = "SELECT session FROM relayed WHERE session = ? AND stop > ?"
             with self._store.transaction() as db:
                 db.execute(
-                    f"DELETE FROM playings WHERE playing IN ({outdated})", (playing, range.stop)
+                    f"DELETE FROM kept_sessions WHERE session IN ({outdated})",
+                    (session, range.stop),
                 )
 
         await asyncio.to_thread(keep)
 
     async def _records(self, match: str, range: InputRange) -> list[bytes]:
-        """Return a playing's records. Raises RecordError if Kafka no longer has them all."""
+        """Return a session's records. Raises RecordError if Kafka no longer has them all."""
         topic, records, is_whole = self._cluster.topics.input, list[bytes](), False
         batches = self._cluster.read(topic, range.partition, range.first, range.stop)
         async with aclosing(batches):

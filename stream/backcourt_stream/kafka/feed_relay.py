@@ -21,14 +21,14 @@ from backcourt_stream.api.http_server import hosting, listen
 from backcourt_stream.api.move_search import archive_at
 from backcourt_stream.api.review_routes import review_routes
 from backcourt_stream.api.routes import api_routes
-from backcourt_stream.api.teaching_view import OpenStudy
+from backcourt_stream.api.teaching_view import MakeTrainer
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.takes import Taken
 from backcourt_stream.kafka.connection import Cluster, connected, patiently
 from backcourt_stream.kafka.feed_library import FeedLibrary
 from backcourt_stream.kafka.model_registry import ModelTopic
-from backcourt_stream.kafka.playings import INPUT_HEADER, InputRange
+from backcourt_stream.kafka.sessions import INPUT_HEADER, InputRange
 from backcourt_stream.kafka.topics import VERSION_HEADER, Topics
 from backcourt_stream.library.folder import open_store
 from backcourt_stream.library.library import Library
@@ -58,7 +58,7 @@ async def relaying(
     port: int,
     access: Access = LOOPBACK,
     data: Path | None = None,
-    open_study: OpenStudy | None = None,
+    make_trainer: MakeTrainer | None = None,
 ) -> AsyncIterator[Service]:
     """Serve the feed while the context lasts, which begins once it has caught up with Kafka.
 
@@ -78,7 +78,7 @@ async def relaying(
                 jobs.append(library.maintain(relay.caught_up))
             archive = partial(archive_at, partial(cluster.read_all, topics.moves))
             kept = Library(data) if data else None
-            api = api_routes(hub, KafkaBackend(cluster), access, archive, kept, open_study)
+            api = api_routes(hub, KafkaBackend(cluster), access, archive, kept, make_trainer)
             routes = [*api, *review_routes(data), *feed_routes(hub)]
             async with (
                 running(first_of(*jobs), relay.caught_up) as work,

@@ -7,7 +7,7 @@ import msgspec
 from backcourt_models.messages import ShotCorrection
 from backcourt_models.move_archive import CORRECTION
 from backcourt_stream.kafka.connection import Cluster
-from backcourt_stream.kafka.playings import INPUT_HEADER, InputRange
+from backcourt_stream.kafka.sessions import INPUT_HEADER, InputRange
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.envelope import RUN_HEADER, SENT_HEADER, Envelope
 

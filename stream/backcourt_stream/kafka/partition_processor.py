@@ -28,7 +28,7 @@ from backcourt_stream.kafka.connection import Address, Cluster, patiently
 from backcourt_stream.kafka.faust_consumer import BatchConsumer, Commit
 from backcourt_stream.kafka.model_registry import ModelTopic
 from backcourt_stream.kafka.partition_output import Output, send_dead_letter, send_output
-from backcourt_stream.kafka.playings import Origin, Playings
+from backcourt_stream.kafka.sessions import Origin, Sessions
 from backcourt_stream.kafka.topics import CONTROL_HEADER
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.control_records import (
@@ -84,7 +84,7 @@ class PartitionProcessor:
         self.offset = commit.offset
         self._name = f"partition {partition}"
         self._commit = commit
-        self._playings = Playings()
+        self._sessions = Sessions()
         self._shared = shared
         self._cluster, self._topics = shared.cluster, shared.cluster.topics
         self._forwarded: dict[int, int] = {}  # the last offset taken from each other partition
@@ -115,7 +115,7 @@ class PartitionProcessor:
                 if now - self._frames_sent_at >= self._shared.frame_interval_s:
                     self._frames_sent_at = now
                     for frame in self.router.take_frames():
-                        await self._publish(Output(frame, self._playings.run_of(frame)))
+                        await self._publish(Output(frame, self._sessions.run_of(frame)))
                 if now - self._maintained_at >= MAINTENANCE_S:
                     self._maintained_at = now
                     if self._storing is None or self._storing.done():
@@ -154,8 +154,8 @@ class PartitionProcessor:
         routed = await self._route(record)
         outputs, sent_ms = [], record.timestamp if routed.record is not None else None
         for envelope in routed.envelopes:
-            run = self._playings.run_of(envelope)
-            range = self._playings.note(envelope, record, routed.record, self._model_hash)
+            run = self._sessions.run_of(envelope)
+            range = self._sessions.note(envelope, record, routed.record, self._model_hash)
             outputs.append(Output(envelope, run, range, sent_ms))
         return routed, outputs
 
@@ -248,11 +248,11 @@ class PartitionProcessor:
         """Return the offset, the encoded state at it, and from where that could be rebuilt."""
 
         def encode() -> bytes:
-            parts = self.router.save(), self._forwarded, self._playings
+            parts = self.router.save(), self._forwarded, self._sessions
             return msgspec.msgpack.encode(checkpoints.PartitionState(checkpoints.VERSION, *parts))
 
         data = await asyncio.to_thread(encode)
-        return self.offset, data, self._playings.origin(Origin(self.offset, self._model_hash))
+        return self.offset, data, self._sessions.origin(Origin(self.offset, self._model_hash))
 
     async def _finish_storing(self) -> None:
         """Wait for the checkpoint that is being stored, if any, and raise what that has raised."""
@@ -285,7 +285,7 @@ class PartitionProcessor:
             log.warning("analyzing %s again, for want of a checkpoint: %s", self._name, error)
             await patiently(self._rebuild, note.origin)
             return False
-        self._forwarded, self._playings = state.forwarded, state.playings
+        self._forwarded, self._sessions = state.forwarded, state.sessions
         return True
 
     async def _rebuild(self, origin: Origin | None) -> None:
@@ -297,7 +297,7 @@ class PartitionProcessor:
         if origin:
             model = await self._model(origin.model) if origin.model else None
         self.router = Router(model, self._shared.metrics)
-        self._forwarded, self._playings = {}, Playings()
+        self._forwarded, self._sessions = {}, Sessions()
         unsent: defaultdict[str, list[tuple[Output, int]]] = defaultdict(list)
         first = origin.offset if origin else 0
         async for batch in self._cluster.read(
@@ -316,9 +316,9 @@ class PartitionProcessor:
             self._shared.health.beat(self._name)
             await asyncio.sleep(0)
         now_ms = int(1000 * time.time())
-        for match in self._playings.rename_runs(f"+{self.offset}"):
+        for match in self._sessions.rename_runs(f"+{self.offset}"):
             for output, timestamp_ms in unsent[match]:
-                run = self._playings.run_of(output.envelope)
+                run = self._sessions.run_of(output.envelope)
                 # It keeps its time, or an overlay would air an old shot again.
                 await self._publish(
                     Output(output.envelope, run, output.range), min(timestamp_ms, now_ms)

@@ -17,10 +17,10 @@ from backcourt_stream.library.checksums import DamageError, verified, with_check
 
 
 def add_correction(
-    db: sqlite3.Connection, correction: ShotCorrection, playing: int | None, match: str | None
+    db: sqlite3.Connection, correction: ShotCorrection, session: int | None, match: str | None
 ) -> None:
-    """Keep a correction, of a playing that the server has followed or of a finished match."""
-    row = correction.id, playing, match, with_checksums(msgspec.msgpack.encode(correction))
+    """Keep a correction, of a session that the server has followed or of a finished match."""
+    row = correction.id, session, match, with_checksums(msgspec.msgpack.encode(correction))
     db.execute("INSERT OR IGNORE INTO corrections VALUES (?, ?, ?, ?)", row)
 
 
@@ -30,19 +30,19 @@ def all_corrections(db: sqlite3.Connection) -> Iterator[ShotCorrection]:
 
 
 def corrections_of(
-    db: sqlite3.Connection, id: str | None, playing: int | None = None
+    db: sqlite3.Connection, id: str | None, session: int | None = None
 ) -> Iterator[ShotCorrection]:
-    """Yield the corrections of a finished match and of all its playings, oldest first.
+    """Yield the corrections of a finished match and of all its sessions, oldest first.
 
-    `playing` is one that is about to become that match. With no `id`, yield every match's.
+    `session` is one that is about to become that match. With no `id`, yield every match's.
     """
     query = """
-        SELECT coalesce(?1, corrections.match, playings.match), data
-        FROM corrections LEFT JOIN playings USING (playing)
-        WHERE ?1 IS NULL OR ?1 IN (corrections.match, playings.match) OR playing = ?2
+        SELECT coalesce(?1, corrections.match, kept_sessions.match), data
+        FROM corrections LEFT JOIN kept_sessions USING (session)
+        WHERE ?1 IS NULL OR ?1 IN (corrections.match, kept_sessions.match) OR session = ?2
         ORDER BY corrections.rowid
     """
-    for finished, data in db.execute(query, (id, playing)).fetchall():
+    for finished, data in db.execute(query, (id, session)).fetchall():
         with suppress(DamageError):  # the server reports it when it verifies the library
             correction = msgspec.msgpack.decode(verified(data), type=ShotCorrection)
             match = finished or correction.match
@@ -55,10 +55,10 @@ def for_match(correction: Correction, match: str) -> Correction:
     return replace(correction, match=match, shot=shot)
 
 
-def latest_playing(db: sqlite3.Connection, source_id: str) -> tuple[int | None, str | None]:
-    """Return the row of the playing that the feed has under an id, and the match it has become."""
+def latest_session(db: sqlite3.Connection, source_id: str) -> tuple[int | None, str | None]:
+    """Return the row of the session that the feed has under an id, and the match it has become."""
     query = """
-        SELECT id, match FROM matches LEFT JOIN playings ON playing = id
+        SELECT id, match FROM sessions LEFT JOIN kept_sessions ON session = id
         WHERE source_id = ? AND state != 'added' ORDER BY id DESC
     """
     return db.execute(query, (source_id,)).fetchone() or (None, None)

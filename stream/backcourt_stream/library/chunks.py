@@ -1,4 +1,4 @@
-"""A chunk holds consecutive input of one match, and is one row of the table `input`.
+"""A chunk holds consecutive input of one session, and is one row of the table `input`.
 
 New input is stored as it is, which is quick. It is later compressed without loss, so that analyzing
 it again gives exactly the same messages.
@@ -32,15 +32,15 @@ class Entry(NamedTuple):
 class Chunk(Struct, array_like=True):
     """A chunk repeats the columns of its row, so that the checksums cover them too."""
 
-    match: int | None
+    session: int | None
     last: int
     compressed: bool
     content: bytes
 
     @classmethod
-    def of(cls, match: int | None, entries: Sequence[Entry], *, compress: bool = False) -> Chunk:
+    def of(cls, session: int | None, entries: Sequence[Entry], *, compress: bool = False) -> Chunk:
         content = _compress(entries) if compress else msgspec.msgpack.encode(entries)
-        return cls(match, entries[-1].number, compress, content)
+        return cls(session, entries[-1].number, compress, content)
 
     @staticmethod
     def read(stored: bytes) -> Chunk:
@@ -51,7 +51,12 @@ class Chunk(Struct, array_like=True):
             raise DamageError("it is not a chunk of input") from None
 
     def row(self) -> tuple[int | None, int, bool, bytes]:
-        return self.match, self.last, self.compressed, with_checksums(msgspec.msgpack.encode(self))
+        return (
+            self.session,
+            self.last,
+            self.compressed,
+            with_checksums(msgspec.msgpack.encode(self)),
+        )
 
     def entries(self) -> list[Entry]:
         return _decompress(self.content) if self.compressed else _decode_entries(self.content)

@@ -26,8 +26,8 @@ SHORTEST_MS, LONGEST_MS = 2500, 20_000
 Kind = Literal["example", "rejection", "withdrawn"]
 """A withdrawn example is remembered, so that a model which has learned it forgets it too."""
 
-_RUNNING = "SELECT id FROM matches WHERE id NOT IN (SELECT playing FROM playings)"
-"""The playings that have not become matches of the library yet."""
+_RUNNING = "SELECT id FROM sessions WHERE id NOT IN (SELECT session FROM kept_sessions)"
+"""The sessions that have not become matches of the library yet."""
 
 
 class Marked(NamedTuple):
@@ -73,7 +73,7 @@ def mark(db: sqlite3.Connection, stretch: Example, kind: Kind | None) -> list[st
     A run is of one play only. Returns the other plays that have lost an example to this one, and
     raises InputError if the stretch could not be taught.
     """
-    playing, others = kind and attack_showing(db, stretch)[0], []
+    session, others = kind and attack_showing(db, stretch)[0], []
     for rowid, old, old_kind in _rows(db, tactic_names(db), stretch.match):
         is_own = name_key(old.name) == name_key(stretch.name)
         if not (old.is_same_run(stretch) and (is_own or kind == old_kind == "example")):
@@ -84,7 +84,7 @@ def mark(db: sqlite3.Connection, stretch: Example, kind: Kind | None) -> list[st
             db.execute("UPDATE examples SET kind = 'withdrawn' WHERE rowid = ?", (rowid,))
             others += [] if is_own else [old.name]
     if kind:
-        row = stretch.match, stretch.start_ms, stretch.end_ms, stretch.name, kind, playing
+        row = stretch.match, stretch.start_ms, stretch.end_ms, stretch.name, kind, session
         db.execute("INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
     return others
 
@@ -111,27 +111,27 @@ def _rows(
 
 
 def attack_showing(db: sqlite3.Connection, example: Example) -> tuple[int, AttackTracks, str]:
-    """Return the playing, the attack and the sport of a stretch of a kept or a running match.
+    """Return the session, the attack and the sport of a stretch of a kept or a running match.
 
     Raises InputError if it could not be a run of a play.
     """
     if fault := length_fault(example):
         raise InputError(fault)
     query = f"""
-        SELECT match, data FROM archive WHERE kind = 'attack' AND t_ms < ?1 AND match IN (
-            SELECT playing FROM playings WHERE match = ?2 UNION {_RUNNING} AND source_id = ?2
+        SELECT session, data FROM archive WHERE kind = 'attack' AND t_ms < ?1 AND session IN (
+            SELECT session FROM kept_sessions WHERE match = ?2 UNION {_RUNNING} AND source_id = ?2
         ) ORDER BY t_ms DESC LIMIT 8
     """
-    for playing, entry in _decoded(db.execute(query, (example.end_ms, example.match)).fetchall()):
+    for session, entry in _decoded(db.execute(query, (example.end_ms, example.match)).fetchall()):
         if entry.attack and shows(entry.attack, example):
-            return playing, entry.attack, entry.sport
+            return session, entry.attack, entry.sport
     raise InputError("no team is seen to attack in most of that time")
 
 
 def running_attacks(db: sqlite3.Connection) -> list[AttackTracks]:
     """Return the finished attacks of the matches that are running, the latest first."""
-    query = f"SELECT match, data FROM archive WHERE kind = 'attack' AND match IN ({_RUNNING})"
-    entries = _decoded(db.execute(f"{query} ORDER BY match DESC, t_ms DESC"))
+    query = f"SELECT session, data FROM archive WHERE kind = 'attack' AND session IN ({_RUNNING})"
+    entries = _decoded(db.execute(f"{query} ORDER BY session DESC, t_ms DESC"))
     return [entry.attack for _, entry in entries if entry.attack]
 
 
@@ -147,14 +147,16 @@ def entries_to_search(
     clubs = {match.id: match.clubs for match in matches}
     teams = {clubs.get(attack.match, {}).get(attack.team, attack.team) for attack in shown}
     matches.sort(key=lambda match: teams.isdisjoint([*match.clubs, *match.clubs.values()]))
-    query = "SELECT match, data FROM archive WHERE match IN"
+    query = "SELECT session, data FROM archive WHERE session IN"
     yield [entry for _, entry in _decoded(db.execute(f"{query} ({_RUNNING})"))]
     for match in matches:
-        rows = db.execute(f"{query} (SELECT playing FROM playings WHERE match = ?)", (match.id,))
+        rows = db.execute(
+            f"{query} (SELECT session FROM kept_sessions WHERE match = ?)", (match.id,)
+        )
         yield [entry for _, entry in _decoded(rows)]
 
 
 def _decoded(rows: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, ArchiveEntry]]:
-    for playing, data in rows:
+    for session, data in rows:
         with suppress(DamageError):  # the server reports it when it verifies the library
-            yield playing, decode_entry(verified(data), "an entry of the archive")
+            yield session, decode_entry(verified(data), "an entry of the archive")

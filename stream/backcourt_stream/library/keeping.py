@@ -35,7 +35,7 @@ class Known(NamedTuple):
         query = """
             SELECT data FROM tracks WHERE match = :id UNION ALL
             SELECT data FROM results WHERE match = :id UNION ALL
-            SELECT data FROM archive WHERE match IN (SELECT playing FROM playings WHERE match = :id)
+            SELECT data FROM archive JOIN kept_sessions USING (session) WHERE match = :id
         """
         return all(is_intact(data) for (data,) in db.execute(query, {"id": self.match.id}))
 
@@ -79,10 +79,10 @@ class Finished:
         self._log, self._archive = log, archive
         self._chunks = list(chunks_of(recording.frames))
 
-    def keep(self, library: Library, playing: int | None = None) -> Match:
+    def keep(self, library: Library, session: int | None = None) -> Match:
         """Store the match in place of any other recording of it, unless that one is fuller.
 
-        `playing` is its row in `matches`, if it was followed live. Raises InputError if the
+        `session` is given if it was followed live. Raises InputError if the
         database fails.
         """
         while True:  # the rows are made before the write begins, and again if another came between
@@ -91,16 +91,16 @@ class Finished:
                 known = find(db, self.recording, self.fingerprint)
                 match = self._described(results.matches(db), known)
                 is_poorer = known is not None and self.fingerprint.lacks(known.fingerprint)
-                packed, archive = ({}, []) if is_poorer else self._rows(db, match, playing)
+                packed, archive = ({}, []) if is_poorer else self._rows(db, match, session)
             with library.writing() as db:
                 if results.revision(db) != revision:
                     continue
                 if not is_poorer:
-                    self._write(db, match, playing, packed, archive)
-                elif playing is not None:
-                    db.execute("DELETE FROM archive WHERE match = ?", (playing,))
-                    results.link(db, playing, match.id, None)
-            if is_poorer:  # the playing may have brought corrections
+                    self._write(db, match, session, packed, archive)
+                elif session is not None:
+                    db.execute("DELETE FROM archive WHERE session = ?", (session,))
+                    results.link(db, session, match.id, None)
+            if is_poorer:  # the session may have brought corrections
                 library.correct(match.id)
             return library.match(match.id)
 
@@ -132,12 +132,12 @@ class Finished:
         )
 
     def _rows(
-        self, db: sqlite3.Connection, match: Match, playing: int | None
+        self, db: sqlite3.Connection, match: Match, session: int | None
     ) -> tuple[dict[results.Kind, bytes], list[tuple[object, ...]]]:
         messages = whole_log(self._log)
         if match.id != self.recording.start.match:
             messages = list(with_match_name(messages, match.id))
-        log = results.amended_log(db, [*messages, *corrections_of(db, match.id, playing)])
+        log = results.amended_log(db, [*messages, *corrections_of(db, match.id, session)])
         own: dict[results.Kind, object] = {
             **results.listing(match, log),
             "log": messages,
@@ -161,16 +161,16 @@ class Finished:
         self,
         db: sqlite3.Connection,
         match: Match,
-        playing: int | None,
+        session: int | None,
         packed: Mapping[results.Kind, bytes],
         archive: list[tuple[object, ...]],
     ) -> None:
         results.forget(db, match.id, ["results", "tracks"])
-        if playing is None:
-            insert = "INSERT INTO matches VALUES (NULL, ?, 0, 'added') RETURNING id"
-            [(playing,)] = db.execute(insert, (match.id,))
-        results.link(db, playing, match.id, match.model)
-        db.executemany(INSERT_ARCHIVED, ((playing, *row) for row in archive))
+        if session is None:
+            insert = "INSERT INTO sessions VALUES (NULL, ?, 0, 'added') RETURNING id"
+            [(session,)] = db.execute(insert, (match.id,))
+        results.link(db, session, match.id, match.model)
+        db.executemany(INSERT_ARCHIVED, ((session, *row) for row in archive))
         chunks = ((match.id, *chunk) for chunk in self._chunks)
         db.executemany("INSERT INTO tracks VALUES (?, ?, ?, ?)", chunks)
         results.write(db, match.id, packed)

@@ -171,14 +171,14 @@ class Library:
 
     def remove(self, match: str) -> None:
         """Delete a match with all that was kept of it, and all that people have added to it."""
-        its = "IN (SELECT playing FROM playings WHERE match = ?)"
+        its = "IN (SELECT session FROM kept_sessions WHERE match = ?)"
         with self.writing() as db:
             if match not in results.ids(db):
                 raise InputError(f"the library has no match {match!r}")
-            if db.execute(f"DELETE FROM input WHERE match {its}", (match,)).rowcount:
+            if db.execute(f"DELETE FROM input WHERE session {its}", (match,)).rowcount:
                 db.execute("DELETE FROM checkpoint")  # or the next start would bring it back
-            db.execute(f"DELETE FROM corrections WHERE playing {its}", (match,))
-            over = f"UPDATE matches SET state = 'removed' WHERE state != 'open' AND id {its}"
+            db.execute(f"DELETE FROM corrections WHERE session {its}", (match,))
+            over = f"UPDATE sessions SET state = 'removed' WHERE state != 'open' AND id {its}"
             db.execute(over, (match,))
             results.forget(db, match, MATCH_TABLES)
 

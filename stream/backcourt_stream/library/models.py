@@ -60,7 +60,7 @@ def prune(db: sqlite3.Connection, in_use: Collection[str], now: int, needed_from
             db.execute("UPDATE models SET retired = ? WHERE hash = ?", (now, hash))
     unused_models = """
         DELETE FROM models
-        WHERE retired < ? AND hash NOT IN (SELECT model FROM playings WHERE model NOT NULL)
+        WHERE retired < ? AND hash NOT IN (SELECT model FROM kept_sessions WHERE model NOT NULL)
     """
     if db.execute(unused_models, (needed_from,)).rowcount:
         with suppress(DamageError):  # then it is unknown which pieces are still needed

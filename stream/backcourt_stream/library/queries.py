@@ -22,7 +22,7 @@ def archive_entries(folder: Path, matches: Collection[str] | None = None) -> Ite
     query, values = "SELECT rowid, CAST(data AS BLOB) FROM archive", tuple(matches or ())
     if matches is not None:
         marks = ", ".join("?" * len(values))
-        query += f" WHERE match IN (SELECT playing FROM playings WHERE match IN ({marks}))"
+        query += f" WHERE session IN (SELECT session FROM kept_sessions WHERE match IN ({marks}))"
     try:
         with reading(path := folder / DATABASE) as db:
             version_of(db)
@@ -39,41 +39,41 @@ def archive_entries(folder: Path, matches: Collection[str] | None = None) -> Ite
 
 def read_input(
     db: sqlite3.Connection,
-    matches: Iterable[int | None],
+    sessions: Iterable[int | None],
     on_damage: Callable[[str], None],
     *,
     after: int = 0,
 ) -> Iterator[tuple[Entry, int | None]]:
-    """Yield each entry of these matches with its match, in the order in which they were taken.
+    """Yield each entry of these sessions with its session, in the order in which they were taken.
 
     A chunk that is damaged beyond correction is described to `on_damage` and passed over.
     """
 
-    def entries_of(match: int | None) -> Iterator[tuple[Entry, int | None]]:
-        query = "SELECT last, data FROM input WHERE match IS ? AND last > ? ORDER BY last"
-        for last, data in db.execute(query, (match, after)):
+    def entries_of(session: int | None) -> Iterator[tuple[Entry, int | None]]:
+        query = "SELECT last, data FROM input WHERE session IS ? AND last > ? ORDER BY last"
+        for last, data in db.execute(query, (session, after)):
             try:
                 entries = Chunk.read(data).entries()
             except DamageError:
-                on_damage(describe_damaged_input(db, match, last))
+                on_damage(describe_damaged_input(db, session, last))
                 continue
-            yield from ((entry, match) for entry in entries if entry.number > after)
+            yield from ((entry, session) for entry in entries if entry.number > after)
 
-    return heapq.merge(*map(entries_of, matches), key=lambda each: each[0].number)
-
-
-def matches_with_input(db: sqlite3.Connection, after: int) -> list[int | None]:
-    """Return the matches that have entries after a number. None stands for the server's own."""
-    query = "SELECT DISTINCT match FROM input WHERE last > ?"
-    return [match for (match,) in db.execute(query, (after,))]
+    return heapq.merge(*map(entries_of, sessions), key=lambda each: each[0].number)
 
 
-def recent_matches(db: sqlite3.Connection, ended: int) -> dict[int, int]:
-    """Return the open matches and so many that ended last, each with its first entry's number."""
+def sessions_with_input(db: sqlite3.Connection, after: int) -> list[int | None]:
+    """Return the sessions that have entries after a number. None stands for the server's own."""
+    query = "SELECT DISTINCT session FROM input WHERE last > ?"
+    return [session for (session,) in db.execute(query, (after,))]
+
+
+def recent_sessions(db: sqlite3.Connection, ended: int) -> dict[int, int]:
+    """Return the open sessions and so many that ended last, each with its first entry's number."""
     query = """
-        SELECT id, first FROM matches WHERE state = 'open' OR id IN (
-            SELECT id FROM matches WHERE state IN ('ended', 'abandoned')
-            ORDER BY (SELECT max(last) FROM input WHERE match = id) DESC LIMIT ?
+        SELECT id, first FROM sessions WHERE state = 'open' OR id IN (
+            SELECT id FROM sessions WHERE state IN ('ended', 'abandoned')
+            ORDER BY (SELECT max(last) FROM input WHERE session = id) DESC LIMIT ?
         )
     """
     return dict(db.execute(query, (ended,)))
@@ -91,11 +91,11 @@ def last_number(db: sqlite3.Connection) -> int:
     return int(db.execute(query).fetchone()[0])
 
 
-def describe_damaged_input(db: sqlite3.Connection, match: int | None, last: int) -> str:
-    owner = "the server's control records" if match is None else match_name(db, match)
+def describe_damaged_input(db: sqlite3.Connection, session: int | None, last: int) -> str:
+    owner = "the server's control records" if session is None else match_name(db, session)
     return f"The chunk of input that ends with record {last} is damaged. It belongs to {owner}."
 
 
-def match_name(db: sqlite3.Connection, match: int) -> str:
-    found = db.execute("SELECT source_id FROM matches WHERE id = ?", (match,)).fetchone()
+def match_name(db: sqlite3.Connection, session: int) -> str:
+    found = db.execute("SELECT source_id FROM sessions WHERE id = ?", (session,)).fetchone()
     return f"match {found[0]!r}" if found else "an unknown match"

@@ -61,18 +61,18 @@ def matches(db: sqlite3.Connection) -> list[Match]:
     return found
 
 
-def link(db: sqlite3.Connection, playing: int, match: str | None, model: str | None) -> None:
-    """Note which match a row of `matches` has become, if any, and which model that needs."""
-    db.execute("INSERT OR REPLACE INTO playings VALUES (?, ?, ?)", (playing, match, model))
+def link(db: sqlite3.Connection, session: int, match: str | None, model: str | None) -> None:
+    """Note which match a session has become, if any, and which model that needs."""
+    db.execute("INSERT OR REPLACE INTO kept_sessions VALUES (?, ?, ?)", (session, match, model))
     if match is not None:  # what was marked while it ran has its source's id
-        db.execute("UPDATE examples SET match = ? WHERE playing = ?", (match, playing))
+        db.execute("UPDATE examples SET match = ? WHERE session = ?", (match, session))
 
 
 def forget(db: sqlite3.Connection, match: str, tables: Iterable[str]) -> None:
     """Delete a match's archive, and its rows in these tables."""
-    its = "IN (SELECT playing FROM playings WHERE match = ?)"
-    db.execute(f"DELETE FROM archive WHERE match {its}", (match,))
-    db.execute("UPDATE playings SET model = NULL WHERE match = ?", (match,))
+    its = "IN (SELECT session FROM kept_sessions WHERE match = ?)"
+    db.execute(f"DELETE FROM archive WHERE session {its}", (match,))
+    db.execute("UPDATE kept_sessions SET model = NULL WHERE match = ?", (match,))
     for table in tables:
         db.execute(f"DELETE FROM {table} WHERE match = ?", (match,))
 
@@ -129,4 +129,4 @@ def listing(match: Match, log: MatchLog) -> dict[Kind, object]:
 def revision(db: sqlite3.Connection) -> object:
     """Return a value that changes whenever a match is stored, corrected or removed."""
     query = "SELECT count(*), max(rowid) FROM"
-    return [db.execute(f"{query} {table}").fetchone() for table in ("playings", "corrections")]
+    return [db.execute(f"{query} {table}").fetchone() for table in ("kept_sessions", "corrections")]

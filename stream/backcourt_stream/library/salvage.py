@@ -152,9 +152,9 @@ def _salvage(path: Path) -> None:
             for row in filter(None, _rows(damaged, "SELECT confirmed FROM progress")):
                 new.execute("UPDATE progress SET confirmed = coalesce(CAST(? AS INTEGER), 0)", row)
             new.execute(
-                "INSERT INTO matches (id, source_id, first, state) "
-                "SELECT match, '', 0, 'ended' FROM input "
-                "WHERE match NOT IN (SELECT id FROM matches) AND match NOT NULL GROUP BY match"
+                "INSERT INTO sessions (id, source_id, first, state) "
+                "SELECT session, '', 0, 'ended' FROM input "
+                "WHERE session NOT IN (SELECT id FROM sessions) AND session NOT NULL GROUP BY 1"
             )
         new.execute("PRAGMA journal_mode = WAL")
 
@@ -247,7 +247,7 @@ def _rows(db: sqlite3.Connection, query: str) -> Iterator[Any]:
 
 
 def _input_row(row: tuple[Any, ...]) -> tuple[Any, ...]:
-    """A chunk's own word on its match and its place counts, since that has a checksum."""
+    """Take a row's session and number from its chunk, where a checksum covers them."""
     try:
         return Chunk.read(row[-1] or b"").row()
     except DamageError:

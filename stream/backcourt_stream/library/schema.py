@@ -1,5 +1,8 @@
 """The tables of the library's database, and how to open it.
 
+A session is one time that a match came in: from its start record to its end, or through `add`. A
+replay is another session of the same match.
+
 Every column named `data` ends in checksums. To change the schema, append to MIGRATIONS: an entry
 that has been released is never edited.
 """
@@ -23,21 +26,28 @@ MIGRATIONS = [
     CREATE TABLE progress (version INTEGER NOT NULL, confirmed INTEGER NOT NULL) STRICT;
     INSERT INTO progress VALUES (0, 0);
 
-    -- One row for each time that a match was played in. The state is open, ended or abandoned.
-    CREATE TABLE matches (
+    -- In `serve` a session is open, ended or abandoned, and `first` is its first record's number.
+    -- One is relayed if a `feed` has followed it, added if `add` has made it, or else removed.
+    CREATE TABLE sessions (
         id INTEGER PRIMARY KEY, source_id TEXT NOT NULL, first INTEGER NOT NULL, state TEXT NOT NULL
     ) STRICT;
-    CREATE INDEX matches_by_source ON matches (source_id, state, first);
+    CREATE INDEX sessions_by_source ON sessions (source_id, state, first);
 
-    -- Chunks of records. Those without a match concern the whole server, as a change of model does.
-    CREATE TABLE input (
-        match INTEGER, last INTEGER NOT NULL, compressed INTEGER NOT NULL, data BLOB NOT NULL
+    -- Where Kafka has the input of a relayed session.
+    CREATE TABLE relayed (
+        session INTEGER NOT NULL UNIQUE, partition INTEGER NOT NULL, first INTEGER NOT NULL,
+        first_ms INTEGER NOT NULL, stop INTEGER, run TEXT, model TEXT
     ) STRICT;
-    CREATE INDEX input_by_match ON input (match, last, compressed);
+
+    -- Chunks of records. Those without a session concern the whole server, as a new model does.
+    CREATE TABLE input (
+        session INTEGER, last INTEGER NOT NULL, compressed INTEGER NOT NULL, data BLOB NOT NULL
+    ) STRICT;
+    CREATE INDEX input_by_session ON input (session, last, compressed);
 
     CREATE TABLE archive (
-        match INTEGER NOT NULL, kind TEXT NOT NULL, t_ms INTEGER NOT NULL, data BLOB NOT NULL,
-        UNIQUE (match, kind, t_ms)
+        session INTEGER NOT NULL, kind TEXT NOT NULL, t_ms INTEGER NOT NULL, data BLOB NOT NULL,
+        UNIQUE (session, kind, t_ms)
     ) STRICT;
 
     CREATE TABLE checkpoint (piece INTEGER NOT NULL UNIQUE, data BLOB NOT NULL) STRICT;
@@ -52,8 +62,10 @@ MIGRATIONS = [
     CREATE INDEX dead_letters_by_record ON dead_letters (record);
 
     CREATE TABLE reported_damage (description TEXT NOT NULL UNIQUE) STRICT;
-    """,
-    """
+
+    -- Which finished match a session has become. It is none if the session had no frames.
+    CREATE TABLE kept_sessions (session INTEGER NOT NULL UNIQUE, match TEXT, model TEXT) STRICT;
+
     -- The finished matches, under the ids that the library gives them.
     CREATE TABLE results (
         kind TEXT NOT NULL, match TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (kind, match)
@@ -63,10 +75,6 @@ MIGRATIONS = [
     ) STRICT;
     CREATE INDEX tracks_by_time ON tracks (match, start_ms, end_ms);
 
-    -- Which finished match a row of `matches` has become. A row from `add` has the state added.
-    CREATE TABLE playings (playing INTEGER NOT NULL UNIQUE, match TEXT, model TEXT) STRICT;
-    """,
-    """
     CREATE TABLE videos (
         match TEXT NOT NULL UNIQUE, duration_ms INTEGER NOT NULL, bytes INTEGER NOT NULL,
         path TEXT NOT NULL
@@ -78,33 +86,17 @@ MIGRATIONS = [
         name TEXT NOT NULL, position INTEGER NOT NULL, match TEXT NOT NULL, t_ms INTEGER NOT NULL,
         UNIQUE (name, position)
     ) STRICT;
-    """,
-    """
-    -- A correction is of a playing, or of a finished match if it was made only in the library.
+
+    -- A correction is of a session, or of a finished match if it was made only in the library.
     CREATE TABLE corrections (
-        id TEXT NOT NULL UNIQUE, playing INTEGER, match TEXT, data BLOB NOT NULL
+        id TEXT NOT NULL UNIQUE, session INTEGER, match TEXT, data BLOB NOT NULL
     ) STRICT;
     CREATE TABLE tactic_names (cluster TEXT NOT NULL UNIQUE, data BLOB NOT NULL) STRICT;
-    """,
-    """
-    CREATE TABLE examples (
-        match TEXT NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, name TEXT NOT NULL,
-        UNIQUE (match, start_ms)
-    ) STRICT;
-    """,
-    """
-    -- Where Kafka has the input of a playing that a `feed` has followed, whose state is relayed.
-    CREATE TABLE relayed (
-        playing INTEGER NOT NULL UNIQUE, partition INTEGER NOT NULL, first INTEGER NOT NULL,
-        first_ms INTEGER NOT NULL, stop INTEGER, run TEXT, model TEXT
-    ) STRICT;
-    """,
-    """
+
     -- The kind is example, rejection or withdrawn. The name counts until there is a cluster.
-    DROP TABLE examples;
     CREATE TABLE examples (
         match TEXT NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, name TEXT NOT NULL,
-        kind TEXT NOT NULL, playing INTEGER NOT NULL, cluster TEXT
+        kind TEXT NOT NULL, session INTEGER NOT NULL, cluster TEXT
     ) STRICT;
     CREATE INDEX examples_by_match ON examples (match, start_ms);
     """,
@@ -113,7 +105,7 @@ MIGRATIONS = [
 MATCH_TABLES = [
     "results",
     "tracks",
-    "playings",
+    "kept_sessions",
     "videos",
     "video_marks",
     "playlists",

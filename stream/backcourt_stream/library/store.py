@@ -43,8 +43,8 @@ log = logging.getLogger(__name__)
 class Store:
     """The one writer of live input. Any method may raise sqlite3.Error or OSError.
 
-    `append`, `archive`, `dead_letter` and `end_match` only gather writes, which `commit` stores in
-    one transaction. These five belong to one thread. The others may run beside them in another.
+    `append`, `archive`, `dead_letter` and `end_session` only gather writes, which `commit` stores
+    in one transaction. These five belong to one thread. The others may run beside them in another.
     """
 
     def __init__(self, path: Path) -> None:
@@ -52,20 +52,20 @@ class Store:
         self._db = connect(path)
         self._db.execute(f"PRAGMA wal_autocheckpoint = {WAL_PAGES}")
         self._lock = threading.Lock()
-        self.open_matches: dict[str, int] = dict(
-            self._db.execute("SELECT source_id, id FROM matches WHERE state = 'open'")
+        self.open_sessions: dict[str, int] = dict(
+            self._db.execute("SELECT source_id, id FROM sessions WHERE state = 'open'")
         )
-        """The row of each open match, by the id that its records carry."""
+        """The row of each open session, by the match id that its records carry."""
         self.last_number = self._committed = queries.last_number(self._db)
         self.was_damaged = self.closed = False
         self.ended = 0
-        """How many matches have ended since it was opened."""
+        """How many sessions have ended since it was opened."""
         self._synced = -1
         self._entries: defaultdict[int | None, list[Entry]] = defaultdict(list)
         self._writes: list[tuple[str, tuple[object, ...]]] = []
         self._uncompressed: Counter[int | None] = Counter()
-        query = "SELECT DISTINCT match FROM input WHERE NOT compressed"
-        self._to_compress: set[int | None] = {match for (match,) in self._db.execute(query)}
+        query = "SELECT DISTINCT session FROM input WHERE NOT compressed"
+        self._to_compress: set[int | None] = {session for (session,) in self._db.execute(query)}
 
     def close(self) -> None:
         with self._lock:
@@ -80,34 +80,34 @@ class Store:
 
     # Input
 
-    def match_row(self, source_id: str, number: int, *, is_start: bool) -> int:
-        """Return an open match's row, adding one if it has none.
+    def session_row(self, source_id: str, number: int, *, is_start: bool) -> int:
+        """Return the row of a match's open session, adding one if it has none.
 
         A match that was abandoned and then goes on without a start stays in the row that has its
         start, so that each row can be analyzed alone.
         """
-        if source_id not in self.open_matches:
+        if source_id not in self.open_sessions:
             with self.transaction() as db:
                 latest = """
-                    SELECT id, state FROM matches WHERE source_id = ? AND state != 'added'
+                    SELECT id, state FROM sessions WHERE source_id = ? AND state != 'added'
                     ORDER BY id DESC
                 """
                 row, state = db.execute(latest, (source_id,)).fetchone() or (0, None)
                 if state == "abandoned" and not is_start:
-                    db.execute("UPDATE matches SET state = 'open' WHERE id = ?", (row,))
+                    db.execute("UPDATE sessions SET state = 'open' WHERE id = ?", (row,))
                 else:
-                    insert = "INSERT INTO matches VALUES (NULL, ?, ?, 'open') RETURNING id"
+                    insert = "INSERT INTO sessions VALUES (NULL, ?, ?, 'open') RETURNING id"
                     [(row,)] = db.execute(insert, (source_id, number))
-            self.open_matches[source_id] = row
-        return self.open_matches[source_id]
+            self.open_sessions[source_id] = row
+        return self.open_sessions[source_id]
 
-    def append(self, entry: Entry, match: int | None) -> None:
-        """Add an entry to a match's input, or with None to the server's own."""
-        self._entries[match].append(entry)
+    def append(self, entry: Entry, session: int | None) -> None:
+        """Add an entry to a session's input, or with None to the server's own."""
+        self._entries[session].append(entry)
         self.last_number = entry.number
 
-    def archive(self, entry: ArchiveEntry, match: int) -> None:
-        self._writes.append((INSERT_ARCHIVED, archive_row(entry, match)))
+    def archive(self, entry: ArchiveEntry, session: int) -> None:
+        self._writes.append((INSERT_ARCHIVED, archive_row(entry, session)))
 
     def dead_letter(self, letter: DeadLetter) -> None:
         """Keep a skipped record, and let the oldest go when there are too many."""
@@ -116,27 +116,27 @@ class Store:
         self._writes.append((prune, (MAX_DEAD_LETTERS,)))
         self.last_number = max(self.last_number, letter.record)
 
-    def end_match(self, source_id: str, *, abandoned: bool = False) -> None:
-        """Close a match's row, and commit."""
-        match, state = self.open_matches.pop(source_id), "abandoned" if abandoned else "ended"
-        self._writes.append(("UPDATE matches SET state = ? WHERE id = ?", (state, match)))
+    def end_session(self, source_id: str, *, abandoned: bool = False) -> None:
+        """Close a match's session, and commit."""
+        session, state = self.open_sessions.pop(source_id), "abandoned" if abandoned else "ended"
+        self._writes.append(("UPDATE sessions SET state = ? WHERE id = ?", (state, session)))
         # A match that was abandoned, and then went on, has to be kept anew.
-        self._writes.append(("DELETE FROM playings WHERE playing = ?", (match,)))
+        self._writes.append(("DELETE FROM kept_sessions WHERE session = ?", (session,)))
         self.commit()
         self.ended += 1
-        self._to_compress.add(match)
+        self._to_compress.add(session)
 
     def commit(self) -> None:
         """Hand what has gathered to the operating system, where it outlives this process."""
         if self.closed or not (self._entries or self._writes):
             return
         with self.transaction() as db:
-            for match, entries in self._entries.items():
-                db.execute(_INSERT_CHUNK, row := Chunk.of(match, entries).row())
-                self._uncompressed[match] += len(row[-1])
-                if self._uncompressed[match] >= CHUNK_BYTES:
-                    del self._uncompressed[match]
-                    self._to_compress.add(match)
+            for session, entries in self._entries.items():
+                db.execute(_INSERT_CHUNK, row := Chunk.of(session, entries).row())
+                self._uncompressed[session] += len(row[-1])
+                if self._uncompressed[session] >= CHUNK_BYTES:
+                    del self._uncompressed[session]
+                    self._to_compress.add(session)
             for statement, values in self._writes:
                 db.execute(statement, values)
         self._entries.clear()
@@ -160,23 +160,25 @@ class Store:
     def compress(self) -> None:
         """Replace the many small chunks of new input by compressed ones, where that is due."""
         while self._to_compress:
-            match = self._to_compress.pop()
+            session = self._to_compress.pop()
             with self.transaction() as db:
-                query = "SELECT last FROM input WHERE match IS ? AND compressed ORDER BY last DESC"
-                (after,) = db.execute(query, (match,)).fetchone() or (0,)
-            while (last := self._compress_after(match, after)) > after:
+                query = (
+                    "SELECT last FROM input WHERE session IS ? AND compressed ORDER BY last DESC"
+                )
+                (after,) = db.execute(query, (session,)).fetchone() or (0,)
+            while (last := self._compress_after(session, after)) > after:
                 after = last
 
-    def _compress_after(self, match: int | None, after: int) -> int:
+    def _compress_after(self, session: int | None, after: int) -> int:
         """Compress one chunk's worth of entries, and return the last number that was dealt with."""
         rows, size = [], 0
-        query = "SELECT rowid, last, data FROM input WHERE match IS ? AND last > ? ORDER BY last"
-        with self.transaction() as db, closing(db.execute(query, (match, after))) as found:
+        query = "SELECT rowid, last, data FROM input WHERE session IS ? AND last > ? ORDER BY last"
+        with self.transaction() as db, closing(db.execute(query, (session, after))) as found:
             for row in found:
                 rows.append(row)
                 if (size := size + len(row[-1])) >= CHUNK_BYTES:
                     break
-        if not rows or (size < CHUNK_BYTES and match in self.open_matches.values()):
+        if not rows or (size < CHUNK_BYTES and session in self.open_sessions.values()):
             return after
         entries, replaced = [], []
         for rowid, _, data in rows:
@@ -184,30 +186,30 @@ class Store:
                 entries += Chunk.read(data).entries()
                 replaced.append((rowid,))
         if entries:
-            compressed = Chunk.of(match, entries, compress=True).row()
+            compressed = Chunk.of(session, entries, compress=True).row()
             with self.transaction() as db:
                 db.executemany("DELETE FROM input WHERE rowid = ?", replaced)
                 db.execute(_INSERT_CHUNK, compressed)
         return int(rows[-1][1])
 
-    def rearchive(self, entries: Iterable[ArchiveEntry], match: int) -> None:
-        """Store entries that have been derived again from a match's input."""
-        rows = [archive_row(entry, match) for entry in entries]
+    def rearchive(self, entries: Iterable[ArchiveEntry], session: int) -> None:
+        """Store entries that have been derived again from a session's input."""
+        rows = [archive_row(entry, session) for entry in entries]
         with self.transaction() as db:
             db.executemany(INSERT_ARCHIVED, rows)
 
     # What people have said
 
-    def keep_correction(self, correction: ShotCorrection, playing: int | None = None) -> None:
-        """Keep a correction with a playing, which by default is the latest under its match's id."""
+    def keep_correction(self, correction: ShotCorrection, session: int | None = None) -> None:
+        """Keep a correction with a session, which by default is the latest under its match's id."""
         with self.transaction() as db:
-            playing = playing or amendments.latest_playing(db, correction.match)[0]
-            amendments.add_correction(db, correction, playing, None)
+            session = session or amendments.latest_session(db, correction.match)[0]
+            amendments.add_correction(db, correction, session, None)
 
     def refresh_attacks(self, source_id: str) -> None:
         """List a corrected match's attacks again, if it has ended and is in the library."""
         with self.transaction() as db:
-            match = amendments.latest_playing(db, source_id)[1]
+            match = amendments.latest_session(db, source_id)[1]
         if match:
             # Verification reports damage, and the next write reports a full disk.
             with suppress(InputError):
@@ -263,7 +265,7 @@ class Store:
     def prune_models(self, in_use: Collection[str], ended_matches: int) -> None:
         """Delete the models that no open or kept match has used, nor so many that ended last."""
         with self.transaction() as db:
-            firsts = queries.recent_matches(db, ended_matches).values()
+            firsts = queries.recent_sessions(db, ended_matches).values()
             models.prune(db, in_use, self._committed, min(firsts, default=self._committed))
 
     # Damage
@@ -292,5 +294,5 @@ def note_damage(folder: Path, damage: str) -> None:
         print(damage, file=file)
 
 
-def archive_row(entry: ArchiveEntry, match: int) -> tuple[object, ...]:
-    return match, entry.kind, entry.content.t_ms, with_checksums(encode_entry(entry))
+def archive_row(entry: ArchiveEntry, session: int) -> tuple[object, ...]:
+    return session, entry.kind, entry.content.t_ms, with_checksums(encode_entry(entry))

@@ -42,8 +42,8 @@ def import_folder(old: Path, store: Store) -> None:
     The matches that were open in a folder that was imported before this one count as abandoned.
     """
     log.warning("importing the data folder %s, which is done once", old)
-    for source_id in list(store.open_matches):
-        store.end_match(source_id, abandoned=True)
+    for source_id in list(store.open_sessions):
+        store.end_session(source_id, abandoned=True)
     for file in old.glob("models/*.model"):
         store.keep_model(file.stem, file.read_bytes())
     _import_input(old, store)
@@ -97,9 +97,9 @@ def _import_entry(entry: Entry, store: Store, ended: set[str]) -> None:
     if entry.is_control:
         with suppress(*wire.UNREADABLE):
             control = read_control(entry.data)
-            if isinstance(control, Abandon) and control.match in store.open_matches:
-                store.append(entry, store.open_matches[control.match])
-                store.end_match(control.match, abandoned=True)
+            if isinstance(control, Abandon) and control.match in store.open_sessions:
+                store.append(entry, store.open_sessions[control.match])
+                store.end_session(control.match, abandoned=True)
                 return
         store.append(entry, None)
         return
@@ -109,13 +109,13 @@ def _import_entry(entry: Entry, store: Store, ended: set[str]) -> None:
         return
     id, is_start = record.match, isinstance(record, MatchStart)
     opens = is_start or not (id in ended or isinstance(record, MatchEnd | Correction))
-    if opens or id in store.open_matches:
-        match = store.match_row(id, entry.number, is_start=is_start)
-        store.append(Entry(entry.number, wire.compact(record, entry.data)), match)
+    if opens or id in store.open_sessions:
+        session = store.session_row(id, entry.number, is_start=is_start)
+        store.append(Entry(entry.number, wire.compact(record, entry.data)), session)
         ended.discard(id)
         if isinstance(record, MatchEnd):
             ended.add(id)
-            store.end_match(id)
+            store.end_session(id)
 
 
 class _CheckpointHead(msgspec.Struct):
@@ -178,12 +178,12 @@ def _import_archive(old: Path, store: Store) -> None:
             continue
         source_id = entry.content.match
         with store.transaction() as db:
-            latest = "SELECT max(id) FROM matches WHERE source_id = ?"
-            match = db.execute(latest, (source_id,)).fetchone()[0]
-            if match is None:  # its input had been deleted for its age
-                insert = "INSERT INTO matches VALUES (NULL, ?, ?, 'ended')"
-                match = db.execute(insert, (source_id, store.last_number)).lastrowid
-        store.rearchive([entry], match)
+            latest = "SELECT max(id) FROM sessions WHERE source_id = ?"
+            session = db.execute(latest, (source_id,)).fetchone()[0]
+            if session is None:  # its input had been deleted for its age
+                insert = "INSERT INTO sessions VALUES (NULL, ?, ?, 'ended')"
+                session = db.execute(insert, (source_id, store.last_number)).lastrowid
+        store.rearchive([entry], session)
 
 
 def _archive_files(folder: Path) -> Iterator[Path]:

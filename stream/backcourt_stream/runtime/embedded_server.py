@@ -13,9 +13,9 @@ import msgspec
 from backcourt_models.errors import BackcourtError, ModelError, RecordError, TransportError
 from backcourt_models.messages import ShotCorrection
 from backcourt_models.records import Correction, MatchEnd, MatchStart, Record
-from backcourt_models.tactics.lesson import is_only_taught
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import encode_model
+from backcourt_models.tactics.play_update import is_only_taught
 from backcourt_stream.feed.hub import MAX_ENDED_MATCHES, Hub
 from backcourt_stream.feed.takes import Taken
 from backcourt_stream.library import queries
@@ -198,7 +198,7 @@ class EmbeddedServer:
             self._metrics.dead_letters.inc()
         if isinstance(routed.record, Correction):
             for correction in _corrections_in(routed):
-                # It belongs to no playing's input, since it also holds for the match's replays.
+                # It belongs to no session's input, since it also holds for the match's replays.
                 store.append(self._entry(data), None)
                 store.keep_correction(correction)
         elif routed.record is not None:
@@ -217,17 +217,18 @@ class EmbeddedServer:
         """Keep a record with its match. One for a closed match has changed nothing."""
         id, is_start = record.match, isinstance(record, MatchStart)
         entry, is_open = self._entry(wire.compact(record, data)), id in self._router
-        if is_open or id in store.open_matches:
-            store.append(entry, match := store.match_row(id, entry.number, is_start=is_start))
-            self._archive(store, match)
+        if is_open or id in store.open_sessions:
+            session = store.session_row(id, entry.number, is_start=is_start)
+            store.append(entry, session)
+            self._archive(store, session)
             if not is_open:
-                store.end_match(id)
+                store.end_session(id)
         elif is_start:  # it was refused, which closes the match to its later records
             store.append(entry, None)
 
-    def _archive(self, store: Store, match: int) -> None:
+    def _archive(self, store: Store, session: int) -> None:
         for entry in self._router.take_moves():
-            store.archive(entry, match)
+            store.archive(entry, session)
             self._metrics.archived.inc()
 
     def _save(self, store: Store) -> None:
@@ -270,10 +271,10 @@ class EmbeddedServer:
                     if not isinstance(control, Abandon):
                         store.append(entry, None)
                     elif len(self._router) < were_open:  # or a record has come just in time
-                        match = store.match_row(control.match, entry.number, is_start=False)
-                        store.append(entry, match)
-                        self._archive(store, match)
-                        store.end_match(control.match, abandoned=True)
+                        session = store.session_row(control.match, entry.number, is_start=False)
+                        store.append(entry, session)
+                        self._archive(store, session)
+                        store.end_session(control.match, abandoned=True)
                     store.commit()
             self._publish(envelopes)
 
@@ -316,10 +317,10 @@ class EmbeddedServer:
         restored = self._restore(store, model_of)
         with reading(store.path) as db:
             if restored:
-                matches = queries.matches_with_input(db, self._number)
+                sessions = queries.sessions_with_input(db, self._number)
             else:
-                matches = [None, *queries.recent_matches(db, MAX_ENDED_MATCHES)]
-            for entry, match in queries.read_input(db, matches, pass_over, after=self._number):
+                sessions = [None, *queries.recent_sessions(db, MAX_ENDED_MATCHES)]
+            for entry, session in queries.read_input(db, sessions, pass_over, after=self._number):
                 self._number, self._taken_ms = entry.number, entry.taken_ms
                 if entry.is_control:
                     control = _read_control(entry.data)
@@ -328,16 +329,16 @@ class EmbeddedServer:
                 else:
                     routed = self._router.route(entry.data, str(entry.number))
                     self._publish(routed.envelopes)
-                    for correction in _corrections_in(routed) if match else ():
-                        store.keep_correction(correction, match)  # as version 1 stored it
-                if restored and match is not None:
-                    self._archive(store, match)
+                    for correction in _corrections_in(routed) if session else ():
+                        store.keep_correction(correction, session)  # as version 1 stored it
+                if restored and session is not None:
+                    self._archive(store, session)
                 else:  # they are archived, and another version's would not replace them
                     self._router.take_moves()
         self._publish(self._router.take_frames())
         self._router.idle_timer.note(self._router.progress(), self._taken_ms / 1000 or time.time())
-        for id in [id for id in store.open_matches if id not in self._router]:
-            store.end_match(id, abandoned=True)
+        for id in [id for id in store.open_sessions if id not in self._router]:
+            store.end_session(id, abandoned=True)
         self._number = store.last_number = max(self._number, store.last_number)
         if store.was_damaged:  # clients may have seen other messages, so they must start afresh
             self._hub.state.epoch = secrets.token_hex(4)

@@ -63,48 +63,49 @@ class FinishedMatches:
     async def keep(self, *, only_from_feed: bool = False) -> None:
         """Keep the ended matches. One that the feed does not have whole is analyzed again."""
         query = """
-            SELECT id, source_id, first FROM matches WHERE state IN ('ended', 'abandoned')
-            AND id NOT IN (SELECT playing FROM playings)
+            SELECT id, source_id, first FROM sessions WHERE state IN ('ended', 'abandoned')
+            AND id NOT IN (SELECT session FROM kept_sessions)
         """
         ended = []
         with suppress(sqlite3.Error), self._store.transaction() as db:  # verification reports it
             ended = db.execute(query).fetchall()
-        for playing, source_id, first in ended:
+        for session, source_id, first in ended:
             history = self._hub.state.histories.get(source_id)
             if history and (history.run not in (str(first), UNANNOUNCED) or history.trimmed >= 0):
                 history = None
             if history or not only_from_feed:
                 try:
-                    await asyncio.to_thread(self._keep, playing, history, await self._model())
+                    await asyncio.to_thread(self._keep, session, history, await self._model())
                 except Exception as error:
                     log.error("match %r is not in the library yet: %s", source_id, error)
 
-    def _keep(self, playing: int, history: History | None, model: TacticModel | None) -> None:
+    def _keep(self, session: int, history: History | None, model: TacticModel | None) -> None:
         with self._one_at_a_time:
             with self._library.reading() as db:
-                if db.execute("SELECT 1 FROM playings WHERE playing = ?", (playing,)).fetchone():
+                is_kept = "SELECT 1 FROM kept_sessions WHERE session = ?"
+                if db.execute(is_kept, (session,)).fetchone():
                     return
-                entries = queries.read_input(db, [playing], self._store.report)
+                entries = queries.read_input(db, [session], self._store.report)
                 recording = recording_of(e.data for e, _ in entries if not e.is_control)
                 archive = []
-                for (data,) in db.execute("SELECT data FROM archive WHERE match = ?", (playing,)):
+                for (data,) in db.execute("SELECT data FROM archive WHERE session = ?", (session,)):
                     with suppress(DamageError):
                         archive.append(decode_entry(verified(data), "the archive"))
-            keep_playing(self._library, playing, recording, history, model, archive)
+            keep_session(self._library, session, recording, history, model, archive)
 
 
-def keep_playing(
+def keep_session(
     library: Library,
-    playing: int,
+    session: int,
     recording: Recording | None,
     history: History | None,
     model: TacticModel | None,
     archive: Sequence[ArchiveEntry] | None = None,
 ) -> None:
-    """Keep a playing that has ended. The analyzer makes up for a missing history or archive."""
+    """Keep a session that has ended. The analyzer makes up for a missing history or archive."""
     if recording is None:
         with library.writing() as db:
-            results.link(db, playing, None, None)
+            results.link(db, session, None, None)
         return
     analyzed, cut = list[Message](), list[ArchiveEntry]()
     if history is None or archive is None:
@@ -114,7 +115,7 @@ def keep_playing(
         start = msgspec.structs.replace(recording.start, teams=match_log.state.teams)
         recording = Recording(start, recording.frames, recording.timeline)
     archive = cut if archive is None else archive
-    Finished(recording, Fingerprint.of(recording), match_log, archive).keep(library, playing)
+    Finished(recording, Fingerprint.of(recording), match_log, archive).keep(library, session)
 
 
 def _sent(history: History) -> list[Message]:

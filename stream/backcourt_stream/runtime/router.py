@@ -108,8 +108,8 @@ class Router:
         envelopes = []
         if model:
             names = old.names if old else {}, model.names
-            playing = [i for i, m in self._open.items() if m.run.start.sport == model.sport_name]
-            for id in dict.fromkeys([*playing, *list(self._closed)[-RENAMED_MATCHES:]]):
+            live = [i for i, m in self._open.items() if m.run.start.sport == model.sport_name]
+            for id in dict.fromkeys([*live, *list(self._closed)[-RENAMED_MATCHES:]]):
                 told = TacticNames(
                     id=f"{id}:names:{place}", match=id, t_ms=0, before=names[0], after=names[1]
                 )

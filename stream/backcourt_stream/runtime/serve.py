@@ -21,7 +21,7 @@ from backcourt_stream.api.http_server import hosting, listen
 from backcourt_stream.api.move_search import archive_in
 from backcourt_stream.api.review_routes import review_routes
 from backcourt_stream.api.routes import api_routes
-from backcourt_stream.api.teaching_view import OpenStudy
+from backcourt_stream.api.teaching_view import MakeTrainer
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.library.folder import open_store
@@ -59,7 +59,7 @@ async def serving(
     checkpoint_s: float = 20,
     routes: Sequence[BaseRoute] = (),
     compile_first: bool = True,
-    open_study: OpenStudy | None = None,
+    make_trainer: MakeTrainer | None = None,
 ) -> AsyncIterator[Served]:
     """Serve while the context lasts, following a model's file and keeping matches in `data`.
 
@@ -74,7 +74,7 @@ async def serving(
         embedded = EmbeddedServer(hub, metrics, store, file)
         await embedded.resume(given)
         library = Library(data) if data else None
-        api = api_routes(hub, embedded, access, partial(archive_in, data), library, open_study)
+        api = api_routes(hub, embedded, access, partial(archive_in, data), library, make_trainer)
         routes = [
             *routes,
             _ingest_route(embedded, hub),

@@ -42,8 +42,8 @@ def _verify(store: Store, model: TacticModel | None) -> None:
     with reading(store.path) as db:
         db.set_progress_handler(lambda: store.closed, 1000)
         check_pages(db)
-        for match, last in _damaged(store, db, "input", "match, last"):
-            store.report(queries.describe_damaged_input(db, match, last))
+        for session, last in _damaged(store, db, "input", "session, last"):
+            store.report(queries.describe_damaged_input(db, session, last))
 
         for table in "results", "tracks":
             for (match,) in _damaged(store, db, table, "match"):
@@ -54,10 +54,10 @@ def _verify(store: Store, model: TacticModel | None) -> None:
                 store.report(f"Row {id!r} of the {table} is damaged, and is passed over.")
 
         lost_entries = defaultdict(set)
-        for match, kind, t_ms in _damaged(store, db, "archive", "match, kind, t_ms"):
-            lost_entries[match].add((kind, t_ms))
-        for match, lost in lost_entries.items():
-            _repair_archive(store, db, match, lost)
+        for session, kind, t_ms in _damaged(store, db, "archive", "session, kind, t_ms"):
+            lost_entries[session].add((kind, t_ms))
+        for session, lost in lost_entries.items():
+            _repair_archive(store, db, session, lost)
 
         if model and _has_damaged_model(store, db):
             store.keep_model(model.hash, encode_model(model))
@@ -88,11 +88,11 @@ def _has_damaged_model(store: Store, db: sqlite3.Connection) -> bool:
 
 
 def _repair_archive(
-    store: Store, db: sqlite3.Connection, match: int, lost: set[tuple[str, int]]
+    store: Store, db: sqlite3.Connection, session: int, lost: set[tuple[str, int]]
 ) -> None:
-    derived = {(entry.kind, entry.content.t_ms): entry for entry in _archive_of(store, db, match)}
-    store.rearchive([derived[key] for key in lost & derived.keys()], match)
-    name = queries.match_name(db, match)
+    derived = {(entry.kind, entry.content.t_ms): entry for entry in _archive_of(store, db, session)}
+    store.rearchive([derived[key] for key in lost & derived.keys()], session)
+    name = queries.match_name(db, session)
     for kind, t_ms in sorted(lost):
         if (kind, t_ms) in derived:
             log.warning("the archived %s at %d ms of %s was damaged: repaired", kind, t_ms, name)
@@ -100,10 +100,10 @@ def _repair_archive(
             store.report(f"The archived {kind} at {t_ms} ms of {name} is damaged.")
 
 
-def _archive_of(store: Store, db: sqlite3.Connection, match: int) -> Iterator[ArchiveEntry]:
-    """Analyze a match again. What is archived does not depend on the model."""
+def _archive_of(store: Store, db: sqlite3.Connection, session: int) -> Iterator[ArchiveEntry]:
+    """Analyze a session again. What is archived does not depend on the model."""
     router = Router(None, RecordMetrics(new_registry()))
-    for entry, _ in queries.read_input(db, [match], store.report):
+    for entry, _ in queries.read_input(db, [session], store.report):
         if not entry.is_control:
             router.route(entry.data, str(entry.number))
         elif isinstance(control := read_control(entry.data), Abandon):

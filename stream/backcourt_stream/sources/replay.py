@@ -39,18 +39,18 @@ async def replay(
         raise InputError(f"the speed must be 0 or more, not {speed}")
     total, confirmed_s = Receipt(), -math.inf
     for match, own in groupby(_afresh(records), attrgetter("match")):
-        playing = _Playing(paced(own, speed), total, confirmed_s)
+        session = _Session(paced(own, speed), total, confirmed_s)
         while True:
             try:
-                async with sending(to, match, playing.run, token=token, kafka=kafka) as sender:
-                    await playing.send(sender)
+                async with sending(to, match, session.run, token=token, kafka=kafka) as sender:
+                    await session.send(sender)
                 break
             except TransportError as error:
-                if time.monotonic() - playing.confirmed_s > OUTAGE_S:
+                if time.monotonic() - session.confirmed_s > OUTAGE_S:
                     raise
                 log.warning("%s; trying again", error)
                 await asyncio.sleep(RETRY_S)
-        confirmed_s = playing.confirmed_s
+        confirmed_s = session.confirmed_s
     if total.skipped:
         raise RecordError(
             f"{to} skipped {total.skipped:,} of {total.records:,} records, "
@@ -59,7 +59,7 @@ async def replay(
 
 
 @dataclass
-class _Playing:
+class _Session:
     """One match on its way, over as many connections as it takes."""
 
     due: AsyncIterator[Record]
@@ -109,12 +109,12 @@ class _Playing:
 
 def _afresh(records: Iterable[Record]) -> Iterator[Record]:
     """End what an interrupted replay may have left open, so that each match is seen again."""
-    playing = set()
+    begun = set()
     for record in records:
-        if isinstance(record, MatchStart) and record.match not in playing:
+        if isinstance(record, MatchStart) and record.match not in begun:
             yield MatchEnd(match=record.match)
         if isinstance(record, MatchEnd):
-            playing.discard(record.match)
+            begun.discard(record.match)
         else:
-            playing.add(record.match)
+            begun.add(record.match)
         yield record

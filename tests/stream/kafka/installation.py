@@ -9,7 +9,7 @@ from kafka import KafkaAdminClient, TopicPartition
 
 from backcourt_models.tactics.model_file import decode_model
 from backcourt_offline.simulator import Settings, simulate_match
-from backcourt_offline.training.study import Study
+from backcourt_offline.training.play_trainer import PlayTrainer
 from backcourt_stream.kafka.feed_relay import relaying
 from backcourt_stream.kafka.partition_processor import partition_of
 from backcourt_stream.kafka.topics import KafkaSettings, Topics
@@ -48,7 +48,7 @@ class Installation:
         return _started(working(model, self.topics, port=0, checkpoint_s=0.1))
 
     def feed(self, data=None):
-        return _started(relaying(self.topics, port=0, data=data, open_study=Study))
+        return _started(relaying(self.topics, port=0, data=data, make_trainer=PlayTrainer))
 
     def send(self, records):
         async def connection():

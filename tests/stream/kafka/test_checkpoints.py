@@ -53,7 +53,7 @@ def whole_of_version_1(club, note, _):
     stored = read_topic(club.kafka, club.topics.settings.prefix, "checkpoints")
     data = b"".join(each.value for each in stored if [0, each.offset] in note["pieces"])
     checkpoint = msgspec.msgpack.decode(data)
-    del checkpoint["playings"]
+    del checkpoint["sessions"]
     return stored_as_by_version_1(club, msgspec.msgpack.encode(checkpoint))
 
 

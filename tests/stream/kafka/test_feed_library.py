@@ -91,10 +91,10 @@ def test_without_its_checkpoint_a_feed_keeps_nothing_twice_or_again(played, tmp_
     club, data = played[0], shutil.copytree(played[1], tmp_path / "data")
     Library(data).remove("a")
     sql(data, "UPDATE checkpoint SET data = x'00'")
-    before = sql(data, "SELECT * FROM matches"), sql(data, "SELECT * FROM playings")
+    before = sql(data, "SELECT * FROM sessions"), sql(data, "SELECT * FROM kept_sessions")
     with club.feed(data) as feed:
         assert snapshot(feed, "b")
-    assert (sql(data, "SELECT * FROM matches"), sql(data, "SELECT * FROM playings")) == before
+    assert (sql(data, "SELECT * FROM sessions"), sql(data, "SELECT * FROM kept_sessions")) == before
 
 
 def test_a_full_disk_stops_only_the_library_and_only_until_a_restart(played, tmp_path, monkeypatch):

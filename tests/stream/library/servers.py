@@ -61,7 +61,7 @@ def stored_input(data):
     """Every entry that can be read, and the descriptions of the damage."""
     damage = []
     with reading(data / DATABASE) as db:
-        found = queries.read_input(db, queries.matches_with_input(db, 0), damage.append)
+        found = queries.read_input(db, queries.sessions_with_input(db, 0), damage.append)
         return [entry for entry, _ in found], damage
 
 

@@ -79,7 +79,7 @@ def test_after_a_kill_clients_can_resume_and_the_match_ends_the_same(game, tmp_p
 
 @pytest.mark.parametrize("table", ["input", "checkpoint", "archive", "models", "model_pieces"])
 def test_a_flipped_bit_is_corrected(game, data, table):
-    spoiled = spoil(data, table, "match" if table == "input" else "1", bits=1)
+    spoiled = spoil(data, table, "session" if table == "input" else "1", bits=1)
     assert finish(game, data) == (game.expected, "ok", game.before.epoch)
     assert sql(data, f"SELECT 1 FROM {table} WHERE data = ?", spoiled) == []
 
@@ -109,7 +109,7 @@ def test_input_beyond_repair_is_reported_and_kept_and_later_play_is_used(game, t
     data = shutil.copytree(game.killed, tmp_path / "data")
     with open_store(data) as store:
         store.compress()
-    chunk = f"match AND last > {len(game.first) // 2 + 1} ORDER BY last"  # after the checkpoint
+    chunk = f"session AND last > {len(game.first) // 2 + 1} ORDER BY last"  # after the checkpoint
     lost = Chunk.read(sql(data, f"SELECT data FROM input WHERE {chunk}")[0][0]).entries()
     spoiled = spoil(data, "input", chunk, bits=8)
     outcome = finish(game, data)
@@ -230,11 +230,11 @@ def test_a_full_disk_stops_the_server_and_nothing_that_was_confirmed_is_lost(gam
     assert confirmed and {entry.data for entry in stored_input(data)[0]} >= set(confirmed)
 
 
-def test_each_playing_has_its_own_input_and_skipped_records_are_not_in_it(game, tmp_path):
+def test_each_session_has_its_own_input_and_skipped_records_are_not_in_it(game, tmp_path):
     start, frames, end = game.records[0], game.recording.frames[:2], MatchEnd(match="m")
     other = renamed(game.recording, "other").start
     play(tmp_path, [start, other, wire.encode_json(frames), b"junk", end, frames, start])
-    rows = sql(tmp_path, "SELECT source_id, first, state FROM matches")
+    rows = sql(tmp_path, "SELECT source_id, first, state FROM sessions")
     assert rows == [("m", 1, "ended"), ("other", 2, "open"), ("m", 7, "open")]
     kept = [(entry.number, entry.data) for entry in stored_input(tmp_path)[0]]
     expected = {1: start, 2: other, 3: frames, 5: end, 7: start}
@@ -248,14 +248,14 @@ def test_a_match_that_goes_on_after_it_was_abandoned_keeps_its_start(game, tmp_p
     async def fall_silent():
         async with serving(None, port=0, data=tmp_path, compile_first=False) as server:
             await server.embedded.take(wire.encode(game.records[0]))
-            while sql(tmp_path, "SELECT state FROM matches") != [("abandoned",)]:
+            while sql(tmp_path, "SELECT state FROM sessions") != [("abandoned",)]:
                 await asyncio.sleep(0.05)
 
     with monkeypatch.context() as impatient:
         impatient.setattr(control_records, "ABANDON_S", 0)
         asyncio.run(fall_silent())
     resumed = play(tmp_path, game.records[1:40])
-    assert sql(tmp_path, "SELECT state FROM matches") == [("open",)]
+    assert sql(tmp_path, "SELECT state FROM sessions") == [("open",)]
     sql(tmp_path, "DELETE FROM checkpoint")
     assert play(tmp_path).messages == resumed.messages
 

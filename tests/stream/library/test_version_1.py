@@ -58,7 +58,7 @@ def test_everything_is_imported_and_nothing_is_deleted(tmp_path):
     assert imported(tmp_path) == (list(entries.values()), None)
     assert len(read_archive(tmp_path)) == len(archived) > 0
     assert sql(tmp_path, "SELECT * FROM dead_letters") == [(3, "not a record", 4, b"junk")]
-    assert sql(tmp_path, "SELECT source_id, state FROM matches") == [(match().start.match, "open")]
+    assert sql(tmp_path, "SELECT source_id, state FROM sessions") == [(match().start.match, "open")]
     assert files(tmp_path / "version-1") | {Path("dead-letters.jsonl"): LETTER.encode()} == before
 
 
@@ -122,6 +122,6 @@ def test_the_default_folder_takes_over_those_of_all_ports(tmp_path, monkeypatch)
     before, model = files(earlier), decode_model(content("default.model"))
     alone = serve(old_folder(tmp_path / "alone"), match=match().start.match, model=model)
     assert serve(default_folder(), match=match().start.match, model=model) == alone
-    assert sql(default_folder(), "SELECT state FROM matches") == [("abandoned",), ("open",)]
+    assert sql(default_folder(), "SELECT state FROM sessions") == [("abandoned",), ("open",)]
     assert len(read_archive(default_folder())) >= len(read_archive(earlier)) > 0
     assert files(earlier) == before

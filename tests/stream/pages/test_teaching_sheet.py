@@ -23,7 +23,7 @@ from backcourt_offline.training.archives import read_archive
 from backcourt_offline.training.examples import Examples
 from backcourt_offline.training.job import Job, run
 from backcourt_offline.training.marked import marked_in
-from backcourt_offline.training.study import Study
+from backcourt_offline.training.play_trainer import PlayTrainer
 from backcourt_stream.library.examples import marked
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Filters
@@ -53,7 +53,9 @@ def library(original, tmp_path):
 
 
 def serving(library, model=None):
-    return serve(model, data=library.folder, access=TOKENS, compile_first=False, open_study=Study)
+    return serve(
+        model, data=library.folder, access=TOKENS, compile_first=False, make_trainer=PlayTrainer
+    )
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ class Delivery:
     async def _send(self, sender: Sender, match: str | None) -> None:
         """Send for as long as the connection is for the journal's match."""
         journal, skipped = self._journal, 0
-        journal.skip_to_latest_playing()
+        journal.skip_to_latest_session()
         start = journal.start()
         if self._away:
             log.info("connected")
@@ -83,8 +83,8 @@ class Delivery:
             elif isinstance(batch[0], MatchStart) and journal.start() is None:
                 await self._make_way(sender, batch[0].match)
             elif start and not isinstance(batch[0], MatchEnd):
-                # A server that has lost the match would else assume axes. But the end may have
-                # arrived unconfirmed, and a start after it would wipe the match.
+                # Repeat the start, or a server that has lost the match would guess its axes. Not
+                # before an end, which may have arrived already: a start would then wipe the match.
                 await sender.send(start)
             start = None if batch else start
             for record in batch:

@@ -15,11 +15,11 @@ from backcourt_models.records import Frames, MatchStart, Record
 from backcourt_stream.sources.clock import JUMP_MS, NEVER, unbroken
 from backcourt_stream.sources.frames import after, blocks, joined, seen_in, shifted
 from backcourt_stream.sources.ingest.calibration import LiveCalibration
-from backcourt_stream.sources.ingest.export import Export
 from backcourt_stream.sources.ingest.framer import UNSORTED, Framer
 from backcourt_stream.sources.ingest.journal import Journal
 from backcourt_stream.sources.ingest.journal_clock import JournalClock
 from backcourt_stream.sources.ingest.periods import is_decided
+from backcourt_stream.sources.ingest.position_files import PositionFiles
 from backcourt_stream.sources.ingest.scout_files import ScoutFiles
 from backcourt_stream.sources.ingest.writer import JournalWriter
 from backcourt_stream.sources.options import ReadOptions
@@ -47,19 +47,19 @@ class Follower:
 
     def __init__(
         self,
-        export: Export,
+        positions: PositionFiles,
         journal: Journal,
         name: str,
         teams: Sequence[str],
         options: ReadOptions,
     ) -> None:
-        self._export, self._journal, self._name = export, journal, name
+        self._positions, self._journal, self._name = positions, journal, name
         self._framer: Framer | None = None
         self._calibration = LiveCalibration(options, teams, journal.adjustments())
         self._clock: JournalClock | None = None
         """None until the journal has frames."""
-        self._scout = ScoutFiles(options.get("encoding", UTF8), export.restarts)
-        self._writer = JournalWriter(journal, export, self._calibration, self._scout)
+        self._scout = ScoutFiles(options.get("encoding", UTF8), positions.restarts)
+        self._writer = JournalWriter(journal, positions, self._calibration, self._scout)
         self._held: list[Frames] = []
         """Frames that are not in the journal yet, as when they wait for the calibration."""
         self._ended = journal.ended
@@ -67,10 +67,10 @@ class Follower:
         """Whether the export is known to be of the journal's match."""
         self._stopped_ms = None
         """Where the journal's frames end, until the export is seen to go on from there."""
-        if journal.notes.export == export.path and not self._ended:
+        if journal.notes.path == positions.path and not self._ended:
             self._stopped_ms = journal.last_ms
             if not journal.over:
-                export.include_rotated(journal.notes.export_written_s)
+                positions.include_rotated(journal.notes.path_written_s)
         self._read_ms = NEVER
         """The time of the last frame that was read, on the export's clock."""
         self._fresh = False
@@ -95,15 +95,15 @@ class Follower:
 
         Raises InputError if the export is unusable, or is of another match than the journal.
         """
-        rows = self._export.read(final=final)
+        rows = self._positions.read(final=final)
         if rows is not None:
             self._news_s = time.monotonic()
-            self._framer = self._framer or Framer(self._export.match or self._name)
-            with blaming(self._export.name):
+            self._framer = self._framer or Framer(self._positions.match or self._name)
+            with blaming(self._positions.name):
                 for part in self._framer.by_clock(rows):
                     self._add(self._framer, part)
         elif self._clock and self._clock.is_waiting:
-            with blaming(self._export.name):
+            with blaming(self._positions.name):
                 self._keep_all(self._clock.caught_up())
         if self._framer:
             paused_s = time.monotonic() - self._news_s
@@ -120,8 +120,8 @@ class Follower:
         if self._framer is None:
             if self._journal.ended:
                 return
-            raise self._export.fault or InputError(f"{self._export.name}: no positions")
-        with blaming(self._export.name):
+            raise self._positions.fault or InputError(f"{self._positions.name}: no positions")
+        with blaming(self._positions.name):
             self._take(self._framer.finish(), last=True)
             self._keep_all(self._clock.finish() if self._clock else [])
             self._calibration.finish(self._held, self._framer.identities.usual_origin)
@@ -137,7 +137,7 @@ class Follower:
         except InputError as error:
             if not self._calibration.origin:
                 raise
-            log.warning("%s: %s; those rows are left out", self._export.name, error)
+            log.warning("%s: %s; those rows are left out", self._positions.name, error)
         else:
             self._take(frames)
 
@@ -212,7 +212,7 @@ class Follower:
             log.warning(
                 "%s: the clock began again at %d ms, which is sent as %d ms. If this is another "
                 "match, run again with a new --match",
-                *(self._export.name, clock.first_ms - clock.shift_ms, clock.first_ms),
+                *(self._positions.name, clock.first_ms - clock.shift_ms, clock.first_ms),
             )
         self._keep(parts[0] if len(parts) == 1 else joined(parts))
 
@@ -238,14 +238,14 @@ class Follower:
             self._journal.notes.unread_ms.append((last_ms, next_ms))
             log.warning(
                 "%s was replaced while `ingest` was down, and has no rows from %d to %d ms",
-                *(self._export.name, last_ms, next_ms),
+                *(self._positions.name, last_ms, next_ms),
             )
 
     def _continues(self, frames: Frames, shift_ms: int) -> bool:
         """Return whether frames may be of the journal's match, by its id, time and teams."""
         lead_ms = frames.t_ms.item(0) + shift_ms - (self._journal.last_ms or 0)
         # That a rotated file is of this match says nothing about the file after it.
-        is_sure = self._resumed and (self._export.caught_up or not self._export.rotated)
+        is_sure = self._resumed and (self._positions.caught_up or not self._positions.rotated)
         return (is_sure and lead_ms <= NEXT_MATCH_MS) or (
             frames.match == self._writer.start.match
             and lead_ms < OTHER_MATCH_MS
@@ -269,7 +269,7 @@ class Follower:
             if 0 < leftover.t_ms[0] - (self._journal.last_ms or 0) <= JUMP_MS:
                 self._keep(leftover)
         self._write(NEVER)
-        self._scout.poll(self._export.events, self._export.lineup, start.match, final=False)
+        self._scout.poll(self._positions.events, self._positions.lineup, start.match, final=False)
 
     def _resume(self) -> None:
         if not self._resumed:
@@ -309,7 +309,9 @@ class Follower:
 
     def _explain(self) -> None:
         if self._framer is None:
-            log.info("waiting: %s", self._export.fault or f"{self._export.name} has no rows yet")
+            log.info(
+                "waiting: %s", self._positions.fault or f"{self._positions.name} has no rows yet"
+            )
         elif self._clock and self._clock.is_waiting and not self._ended:
             log.info("waiting: the latest positions are from before those that were sent")
         elif not self._calibration.origin:

@@ -46,11 +46,11 @@ class Notes(Struct):
     """What `ingest` must know after a restart, to tell whether all of the match has arrived."""
 
     run: str | None = None
-    """What the other end knows this playing of the match by."""
+    """What the other end knows this session of the match by."""
     skipped: str | None = None
     """Why the server skipped a record, if it did."""
-    export: str | None = None
-    export_written_s: float = 0
+    path: str | None = None
+    path_written_s: float = 0
     """The path that was followed, and when the file that gave the latest rows was written."""
     unread_ms: list[tuple[int, int]] = []
     """The spans whose rows may have been written and removed while `ingest` was down."""
@@ -184,12 +184,12 @@ class Journal:
             self._store_notes()
 
     def rewind(self) -> None:
-        """Take the latest playing of the match for unsent."""
+        """Mark all records of the match's latest session as unsent."""
         self.notes.run = None
         self.confirm(self._last_end())
 
-    def skip_to_latest_playing(self) -> None:
-        """Pass over what is still unsent of earlier playings, all but the last end."""
+    def skip_to_latest_session(self) -> None:
+        """Pass over what is still unsent of earlier sessions, all but the last end."""
         self.confirm(max(self.confirmed, self._last_end() - 1))
 
     def reopen(self) -> None:
@@ -203,7 +203,7 @@ class Journal:
             )
 
     def frames(self, after_ms: int = NEVER) -> list[Frames]:
-        """Return the frames of the latest playing, or its records of those after a time."""
+        """Return the frames of the latest session, or its records of those after a time."""
         clause = "number > ? AND last_ms > ? ORDER BY number"
         records = self._records(clause, self._last_end(), after_ms)
         return [record for record in records if isinstance(record, Frames)]
@@ -231,7 +231,7 @@ class Journal:
         return None
 
     def _last_end(self) -> int:
-        """Return the number of the end that the latest playing follows, or 0."""
+        """Return the number of the end that the latest session follows, or 0."""
         query = "SELECT number, data FROM records WHERE last_ms IS NULL AND number < ?"
         rows = self._db.execute(query, [len(self)])
         return max((n for n, data in rows if isinstance(wire.decode(data), MatchEnd)), default=0)

@@ -11,9 +11,9 @@ from backcourt_models.records import Frames, MatchEnd, MatchStart, Player, Recor
 from backcourt_stream.sources.clock import NEVER
 from backcourt_stream.sources.frames import joined
 from backcourt_stream.sources.ingest.calibration import LiveCalibration
-from backcourt_stream.sources.ingest.export import Export
 from backcourt_stream.sources.ingest.journal import Journal
 from backcourt_stream.sources.ingest.merge import RecordMerger
+from backcourt_stream.sources.ingest.position_files import PositionFiles
 from backcourt_stream.sources.ingest.scout_files import ScoutFiles
 
 if TYPE_CHECKING:
@@ -31,10 +31,14 @@ class JournalWriter:
     """Where an entry comes too late to take effect, it writes the match again from its start."""
 
     def __init__(
-        self, journal: Journal, export: Export, calibration: LiveCalibration, scout: ScoutFiles
+        self,
+        journal: Journal,
+        positions: PositionFiles,
+        calibration: LiveCalibration,
+        scout: ScoutFiles,
     ) -> None:
         self.merger = RecordMerger(journal.without_frames())
-        self._journal, self._export = journal, export
+        self._journal, self._positions = journal, positions
         self._calibration, self._scout = calibration, scout
         self._revised_for: object = None
         """What the start and the scout's entries were last worked out from."""
@@ -55,12 +59,12 @@ class JournalWriter:
         final: bool,
     ) -> list[Record]:
         """Bring the start and the scout's entries up to date, and return a changed start."""
-        export, before = self._export, self.merger.start
+        positions, before = self._positions, self.merger.start
         calibration, clocks = self._calibration, self._journal.clocks()
-        news = self._scout.poll(export.events, export.lineup, match, final=final)
-        aligns = self._scout.has_only_match_clock and export.caught_up and not final
+        news = self._scout.poll(positions.events, positions.lineup, match, final=final)
+        aligns = self._scout.has_only_match_clock and positions.caught_up and not final
         cast = len(people), len(calibration.adjustments.keepers), tuple(calibration.teams)
-        known = cast, len(clocks), export.caught_up, final, aligns and now_ms // ALIGN_EVERY_MS
+        known = cast, len(clocks), positions.caught_up, final, aligns and now_ms // ALIGN_EVERY_MS
         if not news and known == self._revised_for:
             return []
         self._revised_for = known
@@ -77,11 +81,11 @@ class JournalWriter:
 
     def write(self, records: list[Record], frames: Frames | None, until_ms: int) -> None:
         """Journal the records, the frames, and the scout's entries up to a time."""
-        journal, export = self._journal, self._export
+        journal, positions = self._journal, self._positions
         came_late = self.merger.opens_period_before((journal.last_ms or NEVER) - LATE_WHISTLE_MS)
         if records := [*records, *self.merger.records(frames, until_ms)]:
-            journal.notes.export = export.path
-            journal.notes.export_written_s = export.written_s or journal.notes.export_written_s
+            journal.notes.path = positions.path
+            journal.notes.path_written_s = positions.written_s or journal.notes.path_written_s
             journal.append(records, self._calibration.adjustments)
         if came_late:
             log.warning("a period's start has come late, so the match is sent again from its start")

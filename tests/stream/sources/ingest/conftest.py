@@ -11,7 +11,7 @@ from backcourt_stream.runtime.metrics import RecordMetrics, new_registry
 from backcourt_stream.runtime.router import Router
 from backcourt_stream.runtime.serve import serving
 from backcourt_stream.sources.frames import joined
-from backcourt_stream.sources.ingest import Ingest, export, follower
+from backcourt_stream.sources.ingest import Ingest, follower, position_files
 from backcourt_stream.sources.ingest.journal import Journal
 from tests.stream.matchday import unique
 from tests.stream.processes import Server
@@ -21,13 +21,13 @@ class Live:
     """A follower that is stepped by hand."""
 
     def __init__(self, path, journal):
-        self.path, self.journal, self.export = path, journal, None
+        self.path, self.journal, self.positions = path, journal, None
 
     def restart(self, match=None, teams=(), **options):
-        if self.export:
-            self.export.close()
-        self.export = export.Export(self.path, self.path.name, match, options)
-        self.follower = follower.Follower(self.export, self.journal, "derby", teams, options)
+        if self.positions:
+            self.positions.close()
+        self.positions = position_files.PositionFiles(self.path, self.path.name, match, options)
+        self.follower = follower.Follower(self.positions, self.journal, "derby", teams, options)
 
     def write(self, data, name="positions.csv", mode="ab"):
         with (self.path / name).open(mode) as file:
@@ -52,14 +52,14 @@ class Live:
 
 @pytest.fixture
 def live(tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "LOOK_S", 0)
+    monkeypatch.setattr(position_files, "LOOK_S", 0)
     monkeypatch.setattr(follower, "STALL_S", 1e9)
     (tmp_path / "derby").mkdir()
     with closing(Journal(tmp_path / "journal")) as journal:
         live = Live(tmp_path / "derby", journal)
         live.restart()
         yield live
-        live.export.close()
+        live.positions.close()
 
 
 @pytest.fixture(scope="package")

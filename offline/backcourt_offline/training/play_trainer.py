@@ -17,8 +17,8 @@ from backcourt_models.sport import sport_named
 from backcourt_models.tactics.continuation import Example, PlayRun
 from backcourt_models.tactics.corpus import Corpus, Hits, hits_at, joined
 from backcourt_models.tactics.fitting import MOST_RUNS
-from backcourt_models.tactics.lesson import TAUGHT, KnownPlay, Lesson, NewPlay
 from backcourt_models.tactics.naming import is_automatic
+from backcourt_models.tactics.play_update import TAUGHT, KnownPlay, NewPlay, PlayUpdate
 from backcourt_models.tactics.recogniser import Replay, replay
 from backcourt_models.tactics.template import lay_out
 from backcourt_offline.training.default import BATCH_TICKS, taught_tactics
@@ -41,7 +41,7 @@ SEEDS = 8
 """So many stretches of a search's result are tried as the run that its attacks have in common."""
 
 
-class Study:
+class PlayTrainer:
     """What is marked of one play, among about six matches. Raises InputError if there are none."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Study:
         name: str,
         beside: Sequence[Example] = (),
     ) -> None:
-        """The attacks that show the stretches `beside` are studied too."""
+        """The attacks that show the stretches `beside` are read too."""
         self._known, self._name = known, name
         with library.reading() as db:
             self._marked = marked = stored.marked(db).of(name)
@@ -83,7 +83,7 @@ class Study:
         self._examples = self._hits(self._marked.examples)
         self._rejections = self._hits(self._marked.rejections)
 
-    def lesson(self) -> Lesson:
+    def update(self) -> PlayUpdate:
         """Make the play anew from its examples, as far as training has not found them already."""
         namesakes = [play.key for play in self._known if play.is_called(self._name)]
         is_taught_here = self._examples.size or self._marked.withdrawn
@@ -115,7 +115,7 @@ class Study:
         needed = {run.attack for play in new for run, _ in play.runs}
         needed |= {run.attack for run in self._runs(self._examples)}
         places = {index: place for place, index in enumerate(sorted(needed))}
-        return Lesson(
+        return PlayUpdate(
             name=self._name,
             sport=self._sport.name,
             adopted=adopted and adopted.key,

@@ -1,4 +1,4 @@
-"""One run of `ingest`: it follows, journals and sends until the match is over."""
+"""The whole of `ingest`: it follows, journals and sends until the match is over."""
 
 import asyncio
 import hashlib
@@ -20,11 +20,11 @@ from backcourt_stream.library.location import state_folder
 from backcourt_stream.runtime.lifetime import first_of, until_signalled
 from backcourt_stream.sources.events.vendor_api import VendorApi
 from backcourt_stream.sources.ingest.delivery import Delivery
-from backcourt_stream.sources.ingest.export import Export
 from backcourt_stream.sources.ingest.follower import Follower, OtherMatchError
 from backcourt_stream.sources.ingest.journal import Journal
 from backcourt_stream.sources.ingest.periods import is_break
 from backcourt_stream.sources.ingest.polling import Polling
+from backcourt_stream.sources.ingest.position_files import PositionFiles
 from backcourt_stream.sources.options import ReadOptions
 from backcourt_stream.sources.positions.tables import POSITIONS
 from backcourt_stream.sources.sender import sending
@@ -111,14 +111,14 @@ class Ingest:
             more = _copy_standard_input(copy) if self.source is None else None
             api = self.events_api
             polling = Polling(api, copy.with_suffix(".events.json")) if api else None
-            session = _Session(self, journal, name, self.source or copy, more, polling)
-            await first_of(session.run(), *([polling.run()] if polling else []))
+            pipeline = _Pipeline(self, journal, name, self.source or copy, more, polling)
+            await first_of(pipeline.run(), *([polling.run()] if polling else []))
             copy.unlink(missing_ok=True)
-            return session.result()
+            return pipeline.result()
 
 
 @dataclass
-class _Session:
+class _Pipeline:
     options: Ingest
     journal: Journal
     name: str
@@ -166,23 +166,25 @@ class _Session:
         connect = partial(sending, options.to, token=options.token, kafka=options.kafka)
         delivery = Delivery(self.journal, connect)
         label = str(options.source or "standard input")
-        with closing(Export(self.path, label, options.match, options.reading)) as export:
-            follower = Follower(export, self.journal, self.name, options.teams, options.reading)
+        with closing(PositionFiles(self.path, label, options.match, options.reading)) as positions:
+            follower = Follower(positions, self.journal, self.name, options.teams, options.reading)
 
             async def follow() -> None:
-                await self._follow(follower, export, delivery)
+                await self._follow(follower, positions, delivery)
                 await delivery.delivered()
 
             if options.end_after_s or self.more:
                 await first_of(delivery.run(), follow())
             else:  # A finished match is read first, since its end may change how it is played.
-                await self._follow(follower, export, delivery)
+                await self._follow(follower, positions, delivery)
                 await first_of(delivery.run(), delivery.delivered())
 
-    async def _follow(self, follower: Follower, export: Export, delivery: Delivery) -> None:
+    async def _follow(
+        self, follower: Follower, positions: PositionFiles, delivery: Delivery
+    ) -> None:
         polling, end_after_s = self.polling, self.options.end_after_s
         while True:
-            export.events = (polling and polling.path) or export.events
+            positions.events = (polling and polling.path) or positions.events
             busy = follower.step()
             delivery.wake()
             is_idle = (idle_s := follower.idle_s) is not None and idle_s >= end_after_s
@@ -192,7 +194,7 @@ class _Session:
             await asyncio.sleep(0 if busy else POLL_S)
         if polling and (end_after_s or self.more):  # The last events come after the last rows.
             await polling.tried(since_s=time.monotonic() - (idle_s or 0))
-            export.events = polling.path or export.events
+            positions.events = polling.path or positions.events
         follower.finish()
         self._events_fault = (polling and polling.fault) or follower.fault
 

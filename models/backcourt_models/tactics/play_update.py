@@ -1,4 +1,4 @@
-"""A lesson changes one play of a model by what an analyst has marked, without a training."""
+"""An update changes one play of a model by what an analyst has marked, without a training."""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,11 +16,11 @@ from backcourt_models.tactics.silhouette import NOISE
 from backcourt_models.tactics.template import Template
 
 TAUGHT = "t"
-"""Ends the key of a cluster that a lesson made, and that the play's next lesson makes anew."""
+"""Ends the key of a cluster that an update made, and that the play's next update makes anew."""
 
 
 class KnownPlay(NamedTuple):
-    """What a lesson must know of one of the model's plays."""
+    """What an update must know of one of the model's plays."""
 
     key: str
     tactic: Tactic
@@ -37,10 +37,10 @@ class NewPlay(NamedTuple):
     public_name: str
     description: str
     runs: list[tuple[PlayRun, float]]
-    """Each with its silhouette. Their `attack` is an index into the lesson's attacks."""
+    """Each with its silhouette. Their `attack` is an index into the update's attacks."""
 
 
-class Lesson(Struct, frozen=True, kw_only=True):
+class PlayUpdate(Struct, frozen=True, kw_only=True):
     """All that changes in a model. It names clusters by key, so it still fits after an edit."""
 
     name: str
@@ -48,7 +48,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     adopted: str | None = None
     """An unnamed cluster that the examples turned out to be runs of, and which takes the name."""
     replaced: Sequence[str] = ()
-    """The clusters of the last lesson, whose ids and keys go to the new plays."""
+    """The clusters of the last update, whose ids and keys go to the new plays."""
     new: Sequence[NewPlay] = ()
     stricter: dict[str, Template] = {}
     """The templates whose thresholds the rejections have raised."""
@@ -66,63 +66,63 @@ def known_plays(model: TacticModel | None) -> list[KnownPlay]:
 
 
 def is_only_taught(model: TacticModel | None) -> bool:
-    """Whether a model was never trained, but has only had lessons."""
+    """Whether a model was never trained, but has only had updates."""
     keys = [play.key for play in known_plays(model)]
     return bool(model and keys and not model.moves) and all(key.endswith(TAUGHT) for key in keys)
 
 
-def with_lesson(model: TacticModel, lesson: Lesson) -> TacticModel:
-    """Return a model that has learned a lesson. It is the same one if there was nothing new."""
+def with_update(model: TacticModel, update: PlayUpdate) -> TacticModel:
+    """Return a model that has had an update. It is the same one if there was nothing new."""
     plays = {
-        play.key: play._replace(template=lesson.stricter.get(play.key, play.template))
+        play.key: play._replace(template=update.stricter.get(play.key, play.template))
         for play in known_plays(model)
     }
     keys, old = list(plays), model.offence
     runs = [
         (model.runs[index], None if label == NOISE else keys[label], silhouette)
         for index, label, silhouette in zip(old.moves, old.labels, old.silhouettes, strict=True)
-        if label == NOISE or keys[label] not in lesson.replaced
+        if label == NOISE or keys[label] not in update.replaced
     ]
     attacks, moved = list(model.attacks), []
     places = {(each.match, each.t_ms, each.tracks): place for place, each in enumerate(attacks)}
-    for each in lesson.attacks:
+    for each in update.attacks:
         moved.append(places.get((each.match, each.t_ms, each.tracks), len(attacks)))
         attacks += [each] * (moved[-1] == len(attacks))
 
-    heirs, issued = [plays[key] for key in lesson.replaced if key in plays], old.ids_issued
-    for new in lesson.new:
+    heirs, issued = [plays[key] for key in update.replaced if key in plays], old.ids_issued
+    for new in update.new:
         if heirs:
             key, tactic, _ = heirs.pop(0)
         else:
-            key, tactic = _new_tactic(lesson, new, list(plays.values()), issued := issued + 1)
+            key, tactic = _new_tactic(update, new, list(plays.values()), issued := issued + 1)
         plays[key] = KnownPlay(key, replace(tactic, description=new.description), new.template)
         runs += [(replace(run, attack=moved[run.attack]), key, score) for run, score in new.runs]
 
     def is_rejected(run: PlayRun, key: str | None) -> bool:
         own = Example(run.match, run.start_ms, run.t_ms, plays[key].tactic.name if key else "")
-        return any(each.rejects(own) for each in lesson.rejections)
+        return any(each.rejects(own) for each in update.rejections)
 
     runs = [each for each in runs if not is_rejected(*each[:2])]
-    said = [*lesson.examples, *lesson.rejections, *lesson.withdrawn]
+    said = [*update.examples, *update.rejections, *update.withdrawn]
     examples = [own for own in model.examples if not any(map(own.is_same_run, said))]
     taught = replace(
-        model, attacks=tuple(attacks), examples=tuple(sorted([*examples, *lesson.examples]))
+        model, attacks=tuple(attacks), examples=tuple(sorted([*examples, *update.examples]))
     )
     taught = _with_runs(taught, list(plays.values()), runs, issued)
-    if lesson.adopted in taught.keys["offence"]:
-        taught = rename_merged(taught, plays[lesson.adopted].tactic.id, lesson.name)
+    if update.adopted in taught.keys["offence"]:
+        taught = rename_merged(taught, plays[update.adopted].tactic.id, update.name)
     is_same = (known_plays(taught), taught.examples) == (_pinned(model), model.examples)
     return model if is_same and len(runs) == len(old.moves) else taught.sharing_indexes(model)
 
 
 def _new_tactic(
-    lesson: Lesson, new: NewPlay, others: Sequence[KnownPlay], number: int
+    update: PlayUpdate, new: NewPlay, others: Sequence[KnownPlay], number: int
 ) -> tuple[str, Tactic]:
     """A further way of running a known play goes on air under that play's public name."""
-    namesakes = (play.tactic.public_name for play in others if play.is_called(lesson.name))
+    namesakes = (play.tactic.public_name for play in others if play.is_called(update.name))
     tactic = Tactic(
         id=automatic_names("offence", number)[0],
-        name=lesson.name,
+        name=update.name,
         public_name=next(namesakes, new.public_name),
         description="",
         representative=0,

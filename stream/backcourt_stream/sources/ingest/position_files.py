@@ -28,7 +28,7 @@ ROTATED = r"{name}[._-](\d[\d._T-]*|old|bak)|{stem}\.\d+{suffix}"
 log = logging.getLogger(__name__)
 
 
-class Export:
+class PositionFiles:
     """The growing positions of one match, in metres with x along the court."""
 
     def __init__(self, path: Path, name: str, match: str | None, options: ReadOptions) -> None:
@@ -93,7 +93,7 @@ class Export:
 
     @cached_property
     def _restarts(self) -> int:
-        with closing(Export(self._path, self.name, self.match, self._options)) as again:
+        with closing(PositionFiles(self._path, self.name, self.match, self._options)) as again:
             again._tails = {path: Tail(path, self._options) for path in self.rotated}
             times = [pl.Series([], dtype=pl.Int64)]
             while (rows := again.read()) is not None:

@@ -1,4 +1,4 @@
-"""Where in a partition of the input each playing of a match lies.
+"""Where in a partition of the input each session lies: a match's records from its start to its end.
 
 A worker needs that to rebuild a checkpoint, and tells the feeds, which fetch the tracks from there.
 """
@@ -16,18 +16,18 @@ from backcourt_stream.runtime.router import MAX_OPEN_MATCHES
 from backcourt_stream.runtime.router_state import AnalyzerRun
 
 INPUT_HEADER = "input"
-"""Each `match_state` in the output carries its playing's `InputRange`, as JSON."""
+"""Each `match_state` in the output carries its session's `InputRange`, as JSON."""
 
 
 class InputRange(Struct, frozen=True):
-    """The offsets between which a playing's records lie, among those of other matches."""
+    """The offsets between which a session's records lie, among those of other matches."""
 
     partition: int
     first: int
     first_ms: int
     """The first record's timestamp, which tells it from one in a topic that was made again."""
     stop: int | None = None
-    """The offset of the record that ended the playing."""
+    """The offset of the record that ended the session."""
 
 
 class Origin(NamedTuple):
@@ -37,53 +37,53 @@ class Origin(NamedTuple):
     model: str | None
 
 
-class _Playing(Struct):
+class _Session(Struct):
     run: str
     range: InputRange
     origin: Origin
     is_abandoned: bool = False
     suffix: str = ""
-    """Is added to the run's name once the playing has been analyzed again."""
+    """Is added to the run's name once the session has been analyzed again."""
 
 
-class Playings(Struct):
+class Sessions(Struct):
     """The open matches of one partition, and the abandoned ones, which a record may open again."""
 
-    by_match: dict[str, _Playing] = {}
+    by_match: dict[str, _Session] = {}
 
     def note(
         self, envelope: Envelope, stored: Any, cause: object, model: str | None
     ) -> InputRange | None:
-        """Take a message, and return its playing's range if it is a `match_state`.
+        """Take a message, and return its session's range if it is a `match_state`.
 
         `stored` is the Kafka record that gave it, and `cause` is that record decoded, or None if it
         is a control record.
         """
         if not isinstance(state := envelope.message, MatchState):
             return None
-        playing = self.by_match.get(state.match)
-        if playing is None or playing.run != envelope.run:
-            if playing is None or not _goes_on(playing, cause):
+        session = self.by_match.get(state.match)
+        if session is None or session.run != envelope.run:
+            if session is None or not _goes_on(session, cause):
                 range = InputRange(stored.partition, stored.offset, stored.timestamp)
-                playing = _Playing("", range, self.origin(Origin(stored.offset, model)))
-            playing = _Playing(envelope.run, playing.range, playing.origin)
-            self.by_match[state.match] = playing
+                session = _Session("", range, self.origin(Origin(stored.offset, model)))
+            session = _Session(envelope.run, session.range, session.origin)
+            self.by_match[state.match] = session
         if state.phase != "ended":
-            return playing.range
-        playing.is_abandoned = True
+            return session.range
+        session.is_abandoned = True
         if cause is not None:
             del self.by_match[state.match]
         abandoned = [match for match, each in self.by_match.items() if each.is_abandoned]
         for match in abandoned[:-MAX_OPEN_MATCHES]:
             del self.by_match[match]
-        return replace(playing.range, stop=stored.offset)
+        return replace(session.range, stop=stored.offset)
 
     def adopt(self, run: AnalyzerRun) -> None:
         """Add a match from a checkpoint of version 1, where only its run's name tells its place."""
         if place := re.fullmatch(r"(\d+):(\d+)@(\d+)", run.name):
             range = InputRange(*map(int, place.groups()))
-            playing = _Playing(run.name, range, Origin(range.first, run.model))
-            self.by_match.setdefault(run.start.match, playing)
+            session = _Session(run.name, range, Origin(range.first, run.model))
+            self.by_match.setdefault(run.start.match, session)
 
     def origin(self, now: Origin) -> Origin:
         """Return from where the open matches can be analyzed again, or `now` if there are none."""
@@ -96,18 +96,18 @@ class Playings(Struct):
         One without a start is left out, since it may be only the tail of a match that has ended.
         """
         renamed = []
-        for match, playing in self.by_match.items():
-            if playing.run != UNANNOUNCED and not playing.is_abandoned:
-                playing.suffix = suffix
+        for match, session in self.by_match.items():
+            if session.run != UNANNOUNCED and not session.is_abandoned:
+                session.suffix = suffix
                 renamed.append(match)
         return renamed
 
     def run_of(self, envelope: Envelope) -> str:
         """Return the name under which the feed knows a message's run."""
-        playing = self.by_match.get(envelope.message.match)
-        return envelope.run + (playing.suffix if playing and playing.run == envelope.run else "")
+        session = self.by_match.get(envelope.message.match)
+        return envelope.run + (session.suffix if session and session.run == envelope.run else "")
 
 
-def _goes_on(playing: _Playing, cause: object) -> bool:
-    """Whether a new run is still the same playing: after a silence, or with a late start."""
-    return not isinstance(cause, MatchStart) if playing.is_abandoned else playing.run == UNANNOUNCED
+def _goes_on(session: _Session, cause: object) -> bool:
+    """Whether a new run is still the same session: after a silence, or with a late start."""
+    return not isinstance(cause, MatchStart) if session.is_abandoned else session.run == UNANNOUNCED
