@@ -2,11 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal
 
 from backcourt_models.actions import Action
 from backcourt_models.messages import KeeperChange, Message, Suspension, TimeOut
 from backcourt_models.sport import Sport
+
+if TYPE_CHECKING:
+    from backcourt_models.match_log import Attack
 
 Wave = Literal["first", "second", "set"]
 """A fast break, a quick attack on a defence that has not formed yet, or a set attack."""
@@ -19,26 +22,7 @@ LATE_MS = 600_000
 """The last ten minutes of a match are late."""
 
 
-class Circumstances(Protocol):
-    """What an attack has of them, in a match log and in the library's lists."""
-
-    @property
-    def situation(self) -> str | None: ...
-    @property
-    def behind_late(self) -> bool | None: ...
-    @property
-    def wave(self) -> Wave | None: ...
-    @property
-    def after_timeout(self) -> bool | None: ...
-    @property
-    def empty_goal(self) -> bool | None: ...
-    @property
-    def suspended_for(self) -> int | None: ...
-    @property
-    def suspended_against(self) -> int | None: ...
-
-
-CIRCUMSTANCES: dict[str, Callable[[Circumstances], object]] = {
+CIRCUMSTANCES: dict[str, Callable[[Attack], object]] = {
     "first wave": lambda attack: attack.wave == "first",
     "second wave": lambda attack: attack.wave == "second",
     "short-handed": lambda attack: _advantage(attack) < 0,
@@ -51,7 +35,7 @@ CIRCUMSTANCES: dict[str, Callable[[Circumstances], object]] = {
 """The kinds of attack that are counted apart, as the attackers see them. They may overlap."""
 
 
-def _advantage(attack: Circumstances) -> int:
+def _advantage(attack: Attack) -> int:
     """How many more players the attackers have than the defenders.
 
     Known suspensions outrank the numbers on court, since a short-handed team often fills the gap
@@ -63,7 +47,7 @@ def _advantage(attack: Circumstances) -> int:
     return int(attackers) - int(defenders) if defenders.isdecimal() else 0
 
 
-def _has_seven(attack: Circumstances) -> bool:
+def _has_seven(attack: Attack) -> bool:
     return (attack.situation or "").startswith("7v")
 
 

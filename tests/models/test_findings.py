@@ -102,7 +102,7 @@ def test_a_play_after_time_outs_is_told_with_its_counts_and_attacks():
         "9 of 12 attacks (75%), and 20 of 100 (20%) otherwise. "
         "Allowing for luck, expect about 50%."  # (9 + 10 * 0.2) / (12 + 10)
     )
-    assert sorted(found.attacks) == [f"m{n}" for n in range(9)]
+    assert sorted(found.actions) == [f"m{n}.0" for n in range(9)]
 
 
 def test_a_defence_that_stops_a_play_is_told_in_goals():
@@ -182,6 +182,7 @@ def test_a_lead_is_given_only_on_request_and_is_marked():
     assert findings(among_ordinary(called), "a") == []
     lead = findings(among_ordinary(called), "a", leads=True)[0]
     assert (lead.kind, lead.is_solid) == ("time-out", False)
+    assert "expect" not in lead.evidence
 
 
 def test_nothing_is_found_in_nothing():

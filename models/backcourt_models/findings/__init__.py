@@ -26,10 +26,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     kind: str
     claim: str
     evidence: str
-    """The counts, and the rate to expect, which is shrunk towards the other cases'."""
-    attacks: tuple[str, ...]
-    """The ids of the attacks that bear the claim out."""
+    """The counts and, if it is solid, the rate to expect, which is shrunk towards the others'."""
     actions: tuple[str, ...]
+    """The ids of those that bear the claim out."""
     luck: float
     """How many findings this strong the same search would turn up by chance."""
 
@@ -117,12 +116,12 @@ def _finding(
     of = "of" if not in_goals else "goal from" if hits == 1 else "goals from"
     counts = f"{hits} {of} {cases} {question.unit} ({hits / cases:.0%})"
     others = f"{other_hits} of {other_cases} ({other_hits / other_cases:.0%}) {question.others}"
+    outlook = f" Allowing for luck, expect about {expected:.0%}."
     shown = [case for case in question.cases if (case.given, case.then) == (given, then)]
     return Finding(
         kind=question.kind,
         claim=claim,
-        evidence=f"{counts}, and {others}. Allowing for luck, expect about {expected:.0%}.",
-        attacks=tuple(dict.fromkeys(case.attack.id for case in shown)),
+        evidence=f"{counts}, and {others}.{outlook if luck <= SOLID_LUCK else ''}",
         actions=tuple(case.action.id for case in shown),
         luck=luck,
     )

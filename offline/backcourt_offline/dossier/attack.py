@@ -31,12 +31,12 @@ def add_attack(report: Document, team: Team) -> None:
     }
     if known := {label: value for label, value in facts.items() if value is not None}:
         report.facts(known)
-    plays = count_by(team.own, lambda action: action.name)
     if total.shots is None:  # nothing is tied to a play, so only the plays themselves are listed
         if plays := count_by(team.own, lambda action: action.name, lambda action: action.tactic):
             times = [(name, its.actions) for name, its in plays.items()]
             report.table(("Play", "Times"), times, width="half")
     elif has_plays:
+        plays = count_by([a for a in team.own if a.coverage.plays], lambda action: action.name)
         rows = [
             (name, its.actions, *_endings(its), rate_cell(its.per_chance))
             for name, its in plays.items()

@@ -1,7 +1,7 @@
 """The findings with which the time-out view opens, each with the actions that bear it out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from typing import Literal
 
 from msgspec import Struct
 
@@ -31,28 +31,17 @@ class Case(Struct):
         return cls(action.name, action.tactic, action.result, action.clock_ms, shot)
 
 
-class ShownFinding(Struct):
+class Card(Struct):
+    kind: Literal["solid", "lead", "count"]
+    """A lead may still be luck. A count claims nothing, and fills a place that is left."""
     claim: str
     evidence: str
-    is_solid: bool
-    """If not, it is among the strongest tendencies, and may still be luck."""
-    cases: list[Case]
-
-
-class CommonPlay(Struct):
-    name: str
-    attacks: int | None
-    goals: int
-    chances: int
-    """Its shots and lost balls, as far as their outcomes are known."""
     cases: list[Case]
 
 
 class Findings(Struct):
     team: str
-    best: list[ShownFinding]
-    commonest: list[CommonPlay]
-    """The plays that were run most, for the places that are left."""
+    cards: list[Card]
 
 
 def findings_about(
@@ -85,19 +74,21 @@ def findings_about(
         leads=True,
     )
     actions = {action.id: action for action in actions_of(attacks)}
-    shown = [
-        ShownFinding(f.claim, f.evidence, f.is_solid, [Case.of(actions[id]) for id in f.actions])
-        for f in best
-    ]
-    own = [attack for attack in attacks if attack.team == team]
-    told = [{case.name for case in each.cases} for each in shown]
-    others = (play for play in _commonest(own) if {play.name} not in told)
-    return Findings(team, shown, list(islice(others, SHOWN - len(shown))))
+    cards = []
+    for each in best:
+        cases = [Case.of(actions[id]) for id in each.actions]
+        cards.append(Card("solid" if each.is_solid else "lead", each.claim, each.evidence, cases))
+    told = [{case.name for case in card.cases} for card in cards]
+    commonest = _commonest([attack for attack in attacks if attack.team == team])
+    cards += [card for card in commonest if {card.cases[0].name} not in told]
+    return Findings(team, cards[:SHOWN])
 
 
-def _commonest(attacks: Sequence[Attack]) -> Iterator[CommonPlay]:
+def _commonest(attacks: Sequence[Attack]) -> Iterator[Card]:
     runs = actions_of(attacks, lambda action: action.tactic)
-    for name, counts in count_by(attacks, lambda a: a.name, lambda a: a.tactic).items():
-        rate, cases = counts.per_chance, [Case.of(run) for run in runs if run.name == name]
-        goals, chances = (rate.goals, rate.shots) if rate else (0, 0)
-        yield CommonPlay(name, counts.attacks, goals, chances, cases)
+    for name, its in count_by(attacks, lambda a: a.name, lambda a: a.tactic).items():
+        times = "once" if its.actions == 1 else f"{its.actions} times"
+        rate = its.per_chance
+        evidence = f"Chances scored: {rate.goals} of {rate.shots}." if rate else ""
+        cases = [Case.of(run) for run in runs if run.name == name]
+        yield Card("count", f"{name}, run {times}", evidence, cases)

@@ -179,7 +179,8 @@ class _Table:
             )
 
     def _by_formation(self, attacks: Sequence[Attack], key: _Key) -> dict[str, Counts]:
-        return count_by_formation(attacks, lambda a: self.lists(a) and self.key(a) == key)
+        met = attacks if key[0] not in OWN_KIND.values() else ()
+        return count_by_formation(met, lambda a: self.lists(a) and self.key(a) == key)
 
     def usual(self, team: str, earlier: Sequence[Attack]) -> tuple[dict[_Key, float], str | None]:
         """Each row's usual share, and what that is taken from."""

@@ -6,7 +6,6 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.errors import InputError
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.messages import Frame, MatchState
@@ -91,8 +90,7 @@ def choices(library: Library, filters: Filters) -> dict[str, list[str]]:
     values = {
         "play": {name for attack in attacks for name in attack.plays},
         "player": {name for attack in attacks for name in attack.players},
-        "situation": {attack.situation or "" for attack in attacks}
-        | {name for name, holds in CIRCUMSTANCES.items() if any(map(holds, attacks))},
+        "situation": {name for a in attacks for name in (a.situation or "", *a.circumstances)},
         "formation": {attack.formation or "" for attack in attacks},
         "playlist": set(saved),
     }

@@ -91,6 +91,7 @@ class ListedAttack(Struct, frozen=True, kw_only=True, gc=False):
     suspended_for: int | None = None
     suspended_against: int | None = None
     behind_late: bool | None = None
+    circumstances: tuple[str, ...] = ()
     keeper: str | None = None
     """The defending keeper, by name where that is known."""
     duration_ms: int | None = None
@@ -108,6 +109,7 @@ class ListedAttack(Struct, frozen=True, kw_only=True, gc=False):
             "team": match.clubs.get(attack.team, attack.team),
             "opponent": match.clubs.get(attack.opponent or "", attack.opponent),
             "plays": tuple(action.name for action in attack.actions if action.tactic),
+            "circumstances": tuple(name for name, holds in CIRCUMSTANCES.items() if holds(attack)),
             "players": tuple(dict.fromkeys(names.get(id) or id for id in ids)),
         }
         rest = {name: getattr(attack, name) for name in cls.__struct_fields__ if name not in own}
@@ -192,7 +194,7 @@ def choose_attacks(
     if filters.ended is not None and loose_key(filters.ended) not in map(loose_key, ENDINGS):
         raise InputError(f"unknown ending {filters.ended!r}: choose from {', '.join(ENDINGS)}")
     for name in _spellings(filters.situation or "", {*CIRCUMSTANCES}):
-        attacks = list(filter(CIRCUMSTANCES[name], attacks))
+        attacks = [attack for attack in attacks if name in attack.circumstances]
         filters = replace(filters, situation=None)
     for field in "team", "opponent", "situation", "formation", "ended":
         if (wanted := getattr(filters, field)) is not None:

@@ -81,6 +81,9 @@ def test_the_library_gives_the_same_dossier_and_keeps_the_match_once(real, tmp_p
     run("report", "--data", tmp_path / "data", "--team", WINNERS, "--out", out)
     assert out.read_text() == from_file
     assert library.attacks(team=WINNERS, ended="goal").height == 27
+    rows = tables(section(dossier(real, WINNERS), "in attack"))["Situation"]
+    for name in "First wave", "Short-handed", "Player more", "After time-out", "Behind late":
+        assert library.attacks(team=WINNERS, situation=name).height == int(rows[name]["Attacks"])
     assert library.shots().select(pl.len(), pl.col("x").count()).row(0) == (91, 0)
 
 

@@ -110,16 +110,26 @@ def test_what_differs_from_the_usual_is_a_finding_and_counts_fill_the_places_lef
     usual = MatchLog(runs(("Wall", "goal"), *[("Cross", "goal")] * 59)).attacks()
     usual = [replace(attack, match="earlier") for attack in usual]
     found = findings_about("a", log.state, log.attacks(), {"a": usual})
-    best, counted = found.best[0], found.commonest[0]
-    assert best.is_solid
+    best, counted = found.cards[0], found.cards[-1]
+    assert best.kind == "solid"
     assert (best.claim, best.evidence[:15]) == ("A run Wall more than usual", "9 of 12 attacks")
     assert [case.shot for case in best.cases] == [f"shot {60 * n + 26}" for n in range(9)]
-    assert (counted.name, counted.goals, counted.chances) == ("Cross", 3, 3)
+    assert (counted.claim, counted.evidence) == ("Cross, run 3 times", "Chances scored: 3 of 3.")
     alone = findings_about("a", log.state, log.attacks(), {})
-    assert not any("usual" in each.claim for each in alone.best)
+    assert not any("usual" in each.claim for each in alone.cards)
 
 
 def test_the_opponent_is_the_team_that_the_library_has_less_of():
     log = MatchLog(runs(("Wall", "goal")))
     assert findings_about(None, log.state, [], {}).team == "b"
     assert findings_about("nobody", log.state, [], {"b": log.attacks()}).team == "a"
+
+
+def test_a_play_meets_its_attacks_formation_and_a_seven_metre_meets_none():
+    wall = play("a", 5, 9, "Wall")
+    thrown = shot("a", 28, "goal", situation="seven-metre")
+    home, _ = figures(state(0), span("a", 0, 30, formation="5:1"), wall, *thrown)
+    assert {row.name: [*dict(row.formations)] for row in home.rows} == {
+        "Wall": ["5:1"],
+        "Seven-metre": [],
+    }

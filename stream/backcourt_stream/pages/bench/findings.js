@@ -15,6 +15,8 @@ export const RESULTS = {
   "no shot": "No shot",
 };
 
+const LABELS = { solid: "Solid", lead: "May be luck", count: "Only a count" };
+
 const playing = new Loop(); // it outlives the cards, so that a new figure restarts no replay
 const shotOf = ({ match }, id) => match.all("shot").find((shot) => shot.id === id);
 const hasMove = (bench, { shot }) => Boolean(shotOf(bench, shot)?.move);
@@ -56,7 +58,7 @@ function openCases(bench, team, { claim, cases }) {
 
 /** `used` has the shots that other cards replay. */
 function card(bench, team, shown, loop, used) {
-  const { kind, label, claim, evidence, cases } = shown;
+  const { kind, claim, evidence, cases } = shown;
   const moves = cases.filter((each) => hasMove(bench, each));
   const example = moves.findLast(({ shot }) => !used.has(shot)) ?? moves.at(-1) ?? cases.at(-1);
   used.add(example?.shot);
@@ -64,35 +66,20 @@ function card(bench, team, shown, loop, used) {
   return html(
     "li",
     { class: `panel finding ${kind}` },
-    html("p", { class: "strength" }, label, marks(cases.map(({ result }) => result))),
+    html("p", { class: "strength" }, LABELS[kind], marks(cases.map(({ result }) => result))),
     html("h2", {}, open),
     html("p", { class: "evidence" }, evidence),
     example && picture(bench, example, kitOf(bench, example, team), loop),
   );
 }
 
-function ofFinding({ claim, evidence, is_solid, cases }) {
-  const [kind, label] = is_solid ? ["solid", "Solid"] : ["lead", "May be luck"];
-  return { kind, label, claim, evidence, cases };
-}
-
-/** A play that is run often claims nothing, and fills a place that is left. */
-function ofCount({ name, attacks, goals, chances, cases }) {
-  const tries = words.count(chances, "chance", "chances");
-  const yielded = chances > 0 ? `, for ${words.count(goals, "goal", "goals")} from ${tries}` : "";
-  const evidence = `In ${words.count(attacks, "attack", "attacks")}${yielded}.`;
-  const claim = `${name}, run ${words.count(cases.length, "time", "times")}`;
-  return { kind: "count", label: "Only a count", claim, evidence, cases };
-}
-
 /** With `still`, each replay stands at its end, as paper needs it. */
 export function findingsSection(bench, still) {
-  const { team, best, commonest } = bench.statistics.findings;
+  const { team, cards } = bench.statistics.findings;
   const { name, kit } = bench.match.team(team);
   const loop = still ? new Loop(0, false) : playing;
-  const shown = [...best.map(ofFinding), ...commonest.map(ofCount)];
   const used = new Set();
-  const isSolid = best.some(({ is_solid }) => is_solid);
+  const isSolid = cards.some(({ kind }) => kind === "solid");
   return html(
     "section",
     { class: `findings ${kit}`, "aria-label": `Findings about ${name}` },
@@ -100,7 +87,7 @@ export function findingsSection(bench, still) {
     html(
       "ol",
       {},
-      shown.map((each) => card(bench, team, each, loop, used)),
+      cards.map((each) => card(bench, team, each, loop, used)),
     ),
   );
 }
