@@ -107,28 +107,33 @@ reads_matches = shared_options("Reading files", "reading", _reading_options)
 """For a command with the parameter `reading: Reading`."""
 
 
+def _filter(name: str, meaning: str, **settings: Any) -> Any:
+    """Declare `--name` without a variable, since one meant for `ingest` would hide matches."""
+    return typer.Option(f"--{name}", help=meaning, **settings)
+
+
 def _filter_options(
-    match: Annotated[str | None, option("match", "Only the match with this id.")] = None,
+    match: Annotated[str | None, _filter("match", "Only the match with this id.")] = None,
     team: Annotated[str | None, option("team", "Only this team.")] = None,
-    opponent: Annotated[str | None, option("opponent", "Only against this team.")] = None,
-    since: Annotated[datetime | None, option("since", "From this day on.", formats=DAYS)] = None,
-    until: Annotated[datetime | None, option("until", "Up to this day.", formats=DAYS)] = None,
+    opponent: Annotated[str | None, _filter("opponent", "Only against this team.")] = None,
+    since: Annotated[datetime | None, _filter("since", "From this day on.", formats=DAYS)] = None,
+    until: Annotated[datetime | None, _filter("until", "Up to this day.", formats=DAYS)] = None,
     last: Annotated[
-        int | None, option("last", "Only so many of the latest matches.", min=1)
+        int | None, _filter("last", "Only so many of the latest matches.", min=1)
     ] = None,
-    play: Annotated[str | None, option("play", "Attacks with this play.")] = None,
+    play: Annotated[str | None, _filter("play", "Attacks with this play.")] = None,
     player: Annotated[
-        str | None, option("player", "Attacks in which he shot or carried a play.")
+        str | None, _filter("player", "Attacks in which he shot or carried a play.")
     ] = None,
-    situation: Annotated[str | None, option("situation", "Such as 7v6 or short-handed.")] = None,
-    formation: Annotated[str | None, option("formation", "The defence's, such as 5:1.")] = None,
+    situation: Annotated[str | None, _filter("situation", "Such as 7v6 or short-handed.")] = None,
+    formation: Annotated[str | None, _filter("formation", "The defence's, such as 5:1.")] = None,
     score: Annotated[
-        str | None, option("score", "leading, level, trailing, close, or such as 12:10.")
+        str | None, _filter("score", "leading, level, trailing, close, or such as 12:10.")
     ] = None,
     ended: Annotated[
-        str | None, option("ended", "goal, saved, blocked, wide, turnover or interrupted.")
+        str | None, _filter("ended", "goal, saved, blocked, wide, turnover or interrupted.")
     ] = None,
-    playlist: Annotated[str | None, option("playlist", "The attacks of this playlist.")] = None,
+    playlist: Annotated[str | None, _filter("playlist", "The attacks of this playlist.")] = None,
 ) -> Filters:
     given: dict[str, Any] = dict(
         locals(), since=since and since.date(), until=until and until.date()

@@ -287,6 +287,12 @@ def test_reports_and_exports_are_those_of_the_files(club, tmp_path):
         run("report", *kept, "--out", club.data / "library.db")
 
 
+def test_the_variable_of_a_live_match_hides_nothing(club, monkeypatch):
+    everything = listed("attacks", club.data)
+    monkeypatch.setenv("BACKCOURT_MATCH", "derby")
+    assert listed("attacks", club.data) == everything != []
+
+
 def test_training_reads_the_chosen_matches(club, tmp_path):
     out, team = tmp_path / "new.model", club.teams[0]
     run("train", "--data", club.data, "--team", team.lower(), "--last", 2, "--out", out)
