@@ -47,6 +47,20 @@ channels:
         $ref: '#/components/messages/sync'
       receipt:
         $ref: '#/components/messages/receipt'
+      match_receipt:
+        $ref: '#/components/messages/match_receipt'
+    bindings:
+      ws:
+        query:
+          type: object
+          properties:
+            match:
+              type: string
+              description: Makes each receipt a `match_receipt`, which tells of this
+                match.
+            token:
+              type: string
+              description: For clients that cannot send the Authorization header.
   feed:
     address: /feed
     description: A snapshot replaces all of its match, a message replaces the one
@@ -236,6 +250,7 @@ operations:
         $ref: '#/channels/ingest'
       messages:
       - $ref: '#/channels/ingest/messages/receipt'
+      - $ref: '#/channels/ingest/messages/match_receipt'
   sendFeed:
     action: send
     channel:
@@ -383,6 +398,9 @@ components:
     receipt:
       payload:
         $ref: '#/components/schemas/Receipt'
+    match_receipt:
+      payload:
+        $ref: '#/components/schemas/MatchReceipt'
     stored_pass:
       payload:
         $ref: '#/components/schemas/Pass'
@@ -1062,6 +1080,42 @@ components:
       required:
       - type
       - match
+    MatchReceipt:
+      title: MatchReceipt
+      description: The receipt of a connection that has named a match in its address.
+      type: object
+      properties:
+        type:
+          enum:
+          - receipt
+        records:
+          type: integer
+          default: 0
+        skipped:
+          type: integer
+          default: 0
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        run:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Identifies the playing of the match that the server has, if
+            it has any.
+        ended:
+          type: boolean
+          default: false
+      required:
+      - type
+      - records
+      - skipped
+      - reason
+      - run
+      - ended
     MatchStart:
       title: MatchStart
       description: Declares whatever cannot be told from the past alone.

@@ -19,12 +19,13 @@ from backcourt_stream.kafka.sessions import INPUT_HEADER
 from backcourt_stream.kafka.topics import DEFAULT_SETTINGS, VERSION_HEADER, Topics
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.envelope import RUN_HEADER, SENT_HEADER
-from backcourt_stream.runtime.receipt import INGEST_PATH, SYNC, Receipt
+from backcourt_stream.runtime.receipt import INGEST_PATH, SYNC, MatchReceipt, Receipt
 
 Json = dict[str, Any]
 
 RECORDS = [wire.JsonFrames if kind is Frames else kind for kind in get_args(Record)]
 MESSAGES = [*get_args(Message), Snapshot]
+RECEIPTS = {"receipt": Receipt, "match_receipt": MatchReceipt}
 MODULES = [inspect.getmodule(kind) for kind in (*RECORDS, *MESSAGES, Receipt)]
 SCHEMAS = "#/components/schemas/{name}"
 BYTES = "application/octet-stream"
@@ -48,21 +49,27 @@ def document() -> Json:
         [_tag(kind) for kind in MESSAGES if kind not in get_args(Amendment)],
     )
     stored = [f"stored_{_tag(kind)}" for kind in get_args(Message) if kind is not Frame]
-    query = {
+    token = _text("For clients that cannot send the Authorization header.")
+    sender = {
+        "match": _text("Makes each receipt a `match_receipt`, which tells of this match."),
+        "token": token,
+    }
+    client = {
         "match": _text("Only this match, which need not have begun."),
         "after": _text(
             "The last `position` received, to get what was missed instead of snapshots. Give it "
             "empty on the first connection, so that messages carry their `position`."
         ),
-        "token": _text("For clients that cannot send the Authorization header."),
+        "token": token,
     }
     channels = {
         "ingest": _channel(
             "server",
             INGEST_PATH,
             "Of `serve` only. It needs the write token, and speaks only when asked.",
-            [*records, SYNC, "receipt"],
-        ),
+            [*records, SYNC, *RECEIPTS],
+        )
+        | _query(sender),
         "feed": _channel(
             "server",
             "/feed",
@@ -71,7 +78,7 @@ def document() -> Json:
             "`name` is its public name.",
             sent,
         )
-        | {"bindings": {"ws": {"query": {"type": "object", "properties": query}}}},
+        | _query(client),
         "input": _channel("kafka", topics.input, "Keyed by match.", records),
         "output": _channel(
             "kafka", topics.output, "Keyed by match. At least once, with the club's names.", stored
@@ -102,7 +109,7 @@ def document() -> Json:
         "operations": {
             "takeRecords": _operation("receive", "ingest", records),
             "answerSync": _operation("receive", "ingest", [SYNC])
-            | {"reply": _on("ingest", ["receipt"])},
+            | {"reply": _on("ingest", [*RECEIPTS])},
             "sendFeed": _operation("send", "feed", sent),
             "consumeRecords": _operation("receive", "input", records),
             "storeMessages": _operation("send", "output", stored),
@@ -115,8 +122,8 @@ def document() -> Json:
 
 def _messages() -> Json:
     messages = {
-        _tag(kind): {"payload": {"$ref": SCHEMAS.format(name=_name(kind.__name__))}}
-        for kind in (*RECORDS, *MESSAGES, Receipt)
+        name: {"payload": {"$ref": SCHEMAS.format(name=_name(kind.__name__))}}
+        for name, kind in ({_tag(each): each for each in (*RECORDS, *MESSAGES)} | RECEIPTS).items()
     }
     in_kafka = {
         "headers": {"$ref": SCHEMAS.format(name="OutputHeaders")},
@@ -136,7 +143,8 @@ def _messages() -> Json:
 
 def _schemas() -> Json:
     """msgspec's schemas in draft 7, which AsyncAPI uses, with the fields' docstrings."""
-    _, found = msgspec.json.schema_components([*RECORDS, *MESSAGES, Receipt], ref_template=SCHEMAS)
+    sent = [*MESSAGES, *RECEIPTS.values()]
+    _, found = msgspec.json.schema_components([*RECORDS, *sent], ref_template=SCHEMAS)
     classes = {name: kind for module in MODULES for name, kind in vars(module).items()}
     for name, schema in found.items():
         schema["title"] = _name(name)
@@ -144,7 +152,7 @@ def _schemas() -> Json:
             schema["properties"][field]["description"] = meaning
     for kind in RECORDS:
         found[kind.__name__]["properties"]["v"] = {"const": wire.VERSION}
-    for kind in (*MESSAGES, Receipt):  # defaults are always written out
+    for kind in sent:  # defaults are always written out
         found[kind.__name__]["required"] = list(found[kind.__name__]["properties"])
     for kind in MESSAGES:
         found[kind.__name__]["properties"]["position"] = _text("Only on a feed given `after`.")
@@ -193,6 +201,10 @@ def _channel(server: str, address: str, meaning: str, messages: list[str]) -> Js
         "servers": [{"$ref": f"#/servers/{server}"}],
         "messages": {name: {"$ref": f"#/components/messages/{name}"} for name in messages},
     }
+
+
+def _query(parameters: Json) -> Json:
+    return {"bindings": {"ws": {"query": {"type": "object", "properties": parameters}}}}
 
 
 def _operation(action: str, channel: str, messages: list[str]) -> Json:

@@ -110,6 +110,11 @@ def test_the_example_over_a_websocket(faults):
             messages = until_ended(client)
         with server.socket(f"/feed?token={token}") as client:
             snapshot, frame = receive(client), receive(client)
+        with server.socket(f"/ingest?token={token}&match=example") as sender:
+            sender.send("sync")
+            of_match = receive(sender)
+    assert of_match["ended"]
+    assert faults("ingest", "match_receipt", of_match) == []
     assert json.dumps(receipt) in PAGE
     assert faults("ingest", "receipt", receipt) == []
     assert_the_goal(messages)
