@@ -1104,8 +1104,8 @@ components:
           - type: string
           - type: 'null'
           default: null
-          description: Identifies the playing of the match that the server has, if
-            it has any.
+          description: Identifies the server's run of the analyzer over the match,
+            if it has the match.
         ended:
           type: boolean
           default: false
