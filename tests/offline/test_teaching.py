@@ -203,3 +203,20 @@ def test_a_play_from_three_practice_runs_is_seldom_mistaken_in_a_match():
     recording, truth = practice(keeper=False, runs=3)
     model = backcourt.train(recording, examples=examples_of(truth))
     assert scores_in_a_match(model, truth.plays[0].team)[1] > 0.7
+
+
+@pytest.mark.parametrize(
+    ("name", "alike"), [("Pivot screen", "Parallel thrust"), ("Crossing", "Double crossing")]
+)
+def test_a_taught_name_does_not_go_to_a_play_that_is_merely_alike(name, alike):
+    matches = [club_match(seed, minutes=20) for seed in (1, 2, 3)]
+    examples = examples_of(*(match.truth for match in matches), each=2).filter(name=name)
+    model = backcourt.train([match.recording for match in matches], examples=examples)
+    named = [
+        (structs.replace(play, name=alike), match.truth.plays)
+        for match in matches
+        for play in standing(run(match.recording, model), Play)
+        if play.name == name
+    ]
+    assert len(named) > len(examples)
+    assert not any(found_as(play, truth) for play, truth in named)

@@ -8,7 +8,7 @@ import numpy as np
 
 from backcourt_models.arrays import Flags, Floats
 from backcourt_models.cores import on_all_cores
-from backcourt_models.tactics.corpus import Corpus, Hits, joined
+from backcourt_models.tactics.corpus import Corpus, Hits, hits_at, joined
 from backcourt_models.tactics.fitting import Extent, fit, halves
 from backcourt_models.tactics.silhouette import MIN_CLUSTER_SILHOUETTE, MIN_MOVE_SILHOUETTE
 from backcourt_offline.training.discovery import FEWEST_RUNS, FIRM_NEAR_MISS, runners, stands_apart
@@ -137,10 +137,19 @@ def _refitted(
 
 
 def _split(corpus: Corpus, group: Group, others: Flags) -> list[Group]:
-    """Two groups in place of one, if its runs settle into two plays that pass the filter."""
-    if group.name is not None or group.runs.size < 2 * FEWEST_RUNS:
+    """Two groups in place of one, if its runs settle into two plays that pass the filter.
+
+    A taught play is split only from a half that has none of its examples, and keeps its name.
+    """
+    if group.runs.size < 2 * FEWEST_RUNS:
         return [group]
     parts = [group._replace(runs=runs) for runs in halves(corpus, group.fit.template, group.runs)]
+    if group.name is not None:
+        shown = [bool(group.examples.among(part.runs).any()) for part in parts]
+        if sum(shown) != 1:
+            return [group]
+        other = shown.index(False)
+        parts[other] = parts[other]._replace(name=None, examples=hits_at([], []))
     for turn in range(SPLIT_ROUNDS):
         pairs = zip(parts, parts[::-1], strict=True)
         parts = [

@@ -7,7 +7,7 @@ import numpy as np
 from backcourt_models.arrays import Flags, Ints
 from backcourt_models.tactics.corpus import Corpus, Hits, joined
 from backcourt_models.tactics.parts import carriers
-from backcourt_offline.training.discovery import runners
+from backcourt_offline.training.discovery import FEWEST_RUNS, runners
 from backcourt_offline.training.growth import Group, core_of, grow, seeded, surveyed
 
 SEED_EXAMPLES = 3
@@ -15,6 +15,9 @@ SEED_EXAMPLES = 3
 LEAST_AGREEMENT, MOST_AGREEMENT = 2.0, 10.0
 """In spreads above ordinary play. An example that fits a group less has a template of its own, and
 one that fits it better speaks no more for it."""
+LEAST_SHARE = 0.6
+"""A group's runs must resemble an example at least this share as much as the best stretches outside
+the group do. Otherwise the example is of a play that was not discovered, and is merely alike."""
 
 
 def teach(
@@ -24,7 +27,7 @@ def teach(
 
     A play gets more than one group if its examples show different ways of running it.
     """
-    groups = _named(corpus, plays, discovered)
+    groups = _named(corpus, plays, discovered, habits)
     for name, examples in plays.items():
         examples = examples.apart_from(joined([group.examples for group in groups]))
         while examples.size:
@@ -49,12 +52,14 @@ def _alone(corpus: Corpus, examples: Hits, index: int, taken: Flags) -> Group:
     return surveyed(corpus, seed, own, taken)._replace(examples=own)
 
 
-def _named(corpus: Corpus, plays: Mapping[str, Hits], discovered: Sequence[Group]) -> list[Group]:
+def _named(
+    corpus: Corpus, plays: Mapping[str, Hits], discovered: Sequence[Group], habits: Flags
+) -> list[Group]:
     """The discovered groups with their examples. One that mixes up two taught plays is left out."""
     if not discovered:
         return []
     finds = {name: _finds(examples, discovered) for name, examples in plays.items()}
-    homes = {name: _homes(corpus, plays[name], discovered, finds[name]) for name in plays}
+    homes = {name: _homes(corpus, plays[name], discovered, finds[name], habits) for name in plays}
     groups = []
     for index, group in enumerate(discovered):
         own = {name: each == index for name, each in homes.items() if index in each}
@@ -74,7 +79,9 @@ def _finds(examples: Hits, groups: Sequence[Group]) -> Flags:
     return np.column_stack([examples.among(group.passing) for group in groups])
 
 
-def _homes(corpus: Corpus, examples: Hits, groups: Sequence[Group], finds: Flags) -> Ints:
+def _homes(
+    corpus: Corpus, examples: Hits, groups: Sequence[Group], finds: Flags, habits: Flags
+) -> Ints:
     """For each example, the index of the group that it belongs to, or -1.
 
     That is a group that finds it. An unusual run, which none finds, belongs to the group that
@@ -84,9 +91,17 @@ def _homes(corpus: Corpus, examples: Hits, groups: Sequence[Group], finds: Flags
     for index in np.flatnonzero(finds.sum(axis=1) != 1).tolist():
         own = _alone(corpus, examples, index, np.zeros(len(corpus), bool))
         both_ways = [_resemblance(own, g.runs) * _resemblance(g, own.examples) for g in groups]
-        agreement = np.sqrt(both_ways) + MOST_AGREEMENT * finds[index]
+        is_near = finds[index] | [_is_among_nearest(own, g.runs, habits) for g in groups]
+        agreement = np.sqrt(both_ways) * is_near + MOST_AGREEMENT * finds[index]
         homes[index] = agreement.argmax() if agreement.max() >= LEAST_AGREEMENT else -1
     return homes
+
+
+def _is_among_nearest(example: Group, runs: Hits, habits: Flags) -> bool:
+    """Whether some runs are about as like an example as anything else is."""
+    others = example.hits.outside(habits).apart_from(joined([example.examples, runs]))
+    best = example.ordinary.standardised(others.evidence[:FEWEST_RUNS]).sum() / FEWEST_RUNS
+    return bool(_resemblance(example, runs) >= LEAST_SHARE * best)
 
 
 def _resemblance(group: Group, stretches: Hits) -> float:
