@@ -21,9 +21,9 @@ from backcourt_offline.simulator.tendencies import STOPPING_DEFENCE, first_and_s
 from benchmarks.figures import Figure
 from benchmarks.rig import Rig, taught_model
 
-SETTINGS = Settings(time_outs=3, playbook_seed=31)
+SETTINGS = Settings(time_outs=3, playbook_seed=32)
 """No tuning used these playbooks. Both teams of the one real match took three time-outs."""
-FIRST_SEED, MATCHES = 9000, 165
+FIRST_SEED, MATCHES = 12_000, 165
 DOSSIER_MATCHES = 10, 25
 REAL_KINDS = ("finisher", "place", "numbers")
 """Every simulated club has these: a play has its finisher, and needs its players on court."""

@@ -177,6 +177,11 @@ def test_a_play_that_was_taught_lately_is_compared_only_with_the_matches_since()
         assert "unusual" not in [each.kind for each in findings(today, "a", usual=usual)]
 
 
+def test_no_play_looks_good_merely_beside_the_balls_lost_in_free_play():
+    free = [attack(n, None) for n in range(80)]
+    assert "return" not in [each.kind for each in findings(among_ordinary(free), "a", leads=True)]
+
+
 def test_a_lead_is_given_only_on_request_and_is_marked():
     called = [attack(n, "Kreuz" if n < 4 else None, goal=n % 2, timeout=True) for n in range(9)]
     assert findings(among_ordinary(called), "a") == []

@@ -14,7 +14,7 @@ from backcourt_models.match_log import Attack
 from backcourt_models.sport import HANDBALL, Sport
 from backcourt_models.statistics import grouped
 
-SOLID_LUCK = 0.08
+SOLID_LUCK = 0.05
 """At most this share of searches of a team without any tendency has a finding."""
 LEAD_LUCK = 1.0
 """A lead is stronger than what luck turns up once in every search."""

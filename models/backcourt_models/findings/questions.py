@@ -173,8 +173,9 @@ def _returns(own: Sequence[Attack], opposing: Sequence[Attack]) -> Iterator[Ques
     def asked(kind: str, claim: str, cases: list[Case], others: str) -> Question:
         return Question(kind, claim, "chances", cases, POSSIBLE, others, by_match=False)
 
-    chances, rest = _chances(own), "in their other set attacks"
-    named = [pair for pair in chances if _is_examined(pair[1])]
+    # Free play bears every ball that is lost in circulation, so any play would look good beside it.
+    chances, rest = _chances(own), "with their other plays"
+    named = [pair for pair in chances if pair[1].tactic]
     yield asked("return", "{given} works for {team}", _cases(named, _play, _scored), rest)
     yield asked("return", "{given} yields little for {team}", _cases(named, _play, _failed), rest)
     met, others = [pair for pair in chances if _defence(*pair)], "against other defences"
