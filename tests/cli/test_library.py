@@ -159,6 +159,19 @@ def test_a_better_model_goes_over_the_kept_tracks(club, tmp_path):
     assert len(sql(data, "SELECT 1 FROM archive")) == len(sql(club.data, "SELECT 1 FROM archive"))
 
 
+def test_an_older_copy_of_the_model_does_not_take_a_name_away(club, data, tmp_path):
+    named, match = shutil.copy(club.model, tmp_path), club.season / IDS[0]
+    for tactic in backcourt.load_model(named).offence.tactics:
+        if tactic.name.startswith("Offence"):
+            run("name", named, tactic.id, f"Kiel {tactic.id}")
+    plays = []
+    for model in named, club.model:
+        run("add", match, "--model", model, "--data", data)
+        plays.append({attack["play"] for attack in listed("attacks", data)} - {None})
+    assert len(plays[0]) > 1 and all(play.startswith("Kiel") for play in plays[0])
+    assert plays[1] == plays[0]
+
+
 def test_a_bad_match_is_named_and_the_rest_are_added(club, tmp_path):
     season = shutil.copytree(club.season, tmp_path / "season")
     next((season / IDS[1]).glob("positions*")).write_text("nothing,of\nany,use\n")
