@@ -51,7 +51,11 @@ def add_attack(report: Document, team: Team) -> None:
             for name, its in situations.items()
             if its.attacks
         ]
-        report.table(("Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"), yields)
+        if total.shots is None and total.goals is None:
+            report.table(("Situation", "Attacks"), [row[:2] for row in yields], width="half")
+        else:
+            columns = "Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"
+            report.table(columns, yields)
 
 
 def _endings(counts: Counts) -> tuple[int | None, ...]:

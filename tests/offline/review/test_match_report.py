@@ -95,7 +95,7 @@ def test_a_play_is_drawn_and_prints_the_same_from_any_width(page, tmp_path):  # 
 def test_without_a_ball_it_counts_and_draws_plays_and_claims_no_shots(page, tmp_path):  # noqa: F811
     open_report(page, tmp_path, own_tags(), own_tags_model())
     attack = page.locator("section", has_text=" in attack")
-    expect(attack.locator("thead th")).to_have_text(["Play", "Times"])
+    expect(attack.locator("thead th")).to_have_text(["Play", "Times", "Situation", "Attacks"])
     expect(page.locator(".run")).not_to_have_count(0)
     expect(page.locator(".pass")).to_have_count(0)
     expect(page.get_by_text("Turnovers", exact=True)).to_have_count(0)
