@@ -1,5 +1,7 @@
 """The team's attack: what its plays and situations yield."""
 
+from itertools import compress
+
 from backcourt_models.statistics import (
     Counts,
     count,
@@ -51,11 +53,9 @@ def add_attack(report: Document, team: Team) -> None:
             for name, its in situations.items()
             if its.attacks
         ]
-        if total.shots is None and total.goals is None:
-            report.table(("Situation", "Attacks"), [row[:2] for row in yields], width="half")
-        else:
-            columns = "Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"
-            report.table(columns, yields)
+        columns = "Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"
+        shown = [any(cell is not None for cell in column) for column in zip(*yields, strict=True)]
+        report.table(tuple(compress(columns, shown)), [tuple(compress(r, shown)) for r in yields])
 
 
 def _endings(counts: Counts) -> tuple[int | None, ...]:

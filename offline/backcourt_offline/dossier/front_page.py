@@ -125,7 +125,8 @@ def _gaps(teams: Sequence[Team]) -> Iterator[str]:
             lacking[f"{name}’s " * (len(set(known.values())) > 1), known[name]].append(kind)
     for (whose, times), kinds in lacking.items():
         some = f"known for only {times} of the {len(matches)} matches"
-        yield f"{whose}{' and '.join(kinds)} are {some if times else 'not known'}"
+        listed = " and ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
+        yield f"{whose}{listed} are {some if times else 'not known'}"
     total = count([attack for team in teams for attack in team.own])
     if total.shots and total.goals_without_shot:
         yield f"the tracking shows no shot for {total.goals_without_shot} of {total.goals} goals"

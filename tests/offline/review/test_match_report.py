@@ -99,7 +99,7 @@ def test_without_a_ball_it_counts_and_draws_plays_and_claims_no_shots(page, tmp_
     expect(page.locator(".run")).not_to_have_count(0)
     expect(page.locator(".pass")).to_have_count(0)
     expect(page.get_by_text("Turnovers", exact=True)).to_have_count(0)
-    expect(page.get_by_text("turnovers are not known")).to_have_count(1)
+    expect(page.get_by_text("shots, turnovers and goals are not known")).to_have_count(1)
 
 
 def test_the_papers_tactics_are_drawn_from_a_move_and_have_no_runs():
