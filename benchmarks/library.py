@@ -167,7 +167,8 @@ def teaching(rig: Rig, kept: Library) -> Iterator[Figure]:
 def beside_live_matches(rig: Rig, kept: Library, folder: Path) -> Iterator[Figure]:
     """Play matches into `serve` in real time, alone and while its library is kept busy."""
     matches = rig.stretches(rig.sized(LIVE_MATCHES), HEAD + round(rig.live_s * RATE))
-    like = kept.attacks()[-1].id
+    staying = (each for each in reversed(kept.attacks()) if each.match != folder.name)
+    like = next(each.id for each in staying if each.play)
 
     async def play(url: str) -> tuple[np.ndarray, list[Inbox]]:
         async with sending(url) as sender:
