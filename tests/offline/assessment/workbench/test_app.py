@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
@@ -15,7 +16,7 @@ from backcourt_offline.simulator.drills import simulate_drills, write_drills
 from tests.browser import browser, page  # noqa: F401
 from tests.needs import TIMEOUT
 from tests.squads import TRUTH, squad_frame
-from tests.stream.processes import running
+from tests.stream.processes import eventually, running
 
 ODD_COLUMN = "steps **a** :red[a] :smile: <i>b</i>"
 
@@ -66,6 +67,26 @@ def upload(app, *paths):
     app.locator("input[type=file]").first.set_input_files(paths)
 
 
+def choose(app, label, option):
+    """Pick from a list. Streamlit closes an open list when it draws it anew, so try again."""
+
+    def was_picked():
+        try:
+            app.keyboard.press("Escape")
+            app.get_by_role("combobox", name=label).click()
+            app.keyboard.press("ControlOrMeta+A")
+            app.keyboard.type(option)
+            listed = app.get_by_role("option", name=option, exact=True)
+            listed.wait_for(timeout=5000)
+        except PlaywrightTimeout:
+            return False
+        listed.click()
+        return True
+
+    eventually(was_picked)
+    app.keyboard.press("Escape")
+
+
 def downloaded_rows(app, label):
     with app.expect_download() as download:
         app.get_by_role("button", name=label).click()
@@ -79,9 +100,7 @@ def test_from_upload_to_gauges(app, tmp_path):
     upload(app, tmp_path / "squad.xlsx")
     expect(app.get_by_text("A 0 lies far from all other values in sprint")).to_be_visible()
 
-    app.get_by_role("combobox", name="A zero means missing in").click()
-    app.get_by_role("option", name="sprint").click()
-    app.keyboard.press("Escape")
+    choose(app, "A zero means missing in", "sprint")
     expect(app.get_by_text("which each preparation fills: sprint (1)")).to_be_visible()
 
     app.get_by_role("tab", name="Comparison").click()
@@ -133,13 +152,6 @@ def go_to_teamwork(app):
     return app.get_by_test_id("stMain")
 
 
-def choose(app, label, option):
-    app.get_by_role("combobox", name=label).click()
-    app.keyboard.type(option)
-    app.get_by_role("option", name=option, exact=True).click()
-    app.keyboard.press("Escape")
-
-
 @pytest.fixture(scope="module")
 def season(tmp_path_factory):
     folder = tmp_path_factory.mktemp("matches") / "season"
@@ -163,9 +175,10 @@ def test_a_tracked_match_takes_the_name_of_its_result(app, season, tmp_path):
 def test_several_matches_as_folders(app, season):
     report = go_to_teamwork(app)
     app.locator("input[webkitdirectory]").first.set_input_files(season)
-    expect(report).to_contain_text("Betweenness")
-    app.get_by_role("combobox", name="Matches").click()
-    expect(app.get_by_role("option", name="second")).to_be_visible()
+    matches = report.get_by_role("definition").first
+    expect(matches).to_have_text("2")  # the files arrive one by one
+    choose(app, "Matches", "second")
+    expect(matches).to_have_text("1")
 
 
 def test_who_cannot_play_stays_out(app, real_data, tmp_path):
