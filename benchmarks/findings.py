@@ -10,7 +10,7 @@ from itertools import batched
 
 from backcourt_models.findings import Finding
 from backcourt_models.findings import findings as findings_of
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.tactics.model import TacticModel
 from backcourt_offline.analysis import analyze_to_log
 from backcourt_offline.simulator import Settings, simulate_match

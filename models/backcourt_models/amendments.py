@@ -22,14 +22,12 @@ from backcourt_models.messages import (
     ShotCorrection,
     Side,
 )
-from backcourt_models.records import Correction, ScoutEvent
+from backcourt_models.records import SCOUT_LAG_MS, Correction, ScoutEvent
 
 SAME_SHOT_MS = 300
 """Two analyses of one match put a release no further apart than this."""
 ADDED_SHOT_MS = 3000
 """How far off an analyst may be with the time of a shot that was missed."""
-SCOUT_LAG_MS = 45_000
-"""How far a scout's entry may be from its shot."""
 
 type Names = Mapping[str, Naming]
 """What each cluster counts as, by the cluster's key."""

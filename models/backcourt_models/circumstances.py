@@ -9,7 +9,7 @@ from backcourt_models.messages import KeeperChange, Message, Suspension, TimeOut
 from backcourt_models.sport import Sport
 
 if TYPE_CHECKING:
-    from backcourt_models.match_log import Attack
+    from backcourt_models.match_attacks import Attack
 
 Wave = Literal["first", "second", "set"]
 """A fast break, a quick attack on a defence that has not formed yet, or a set attack."""

@@ -23,6 +23,10 @@ MAX_TRACKS = 256
 UNIX_MS = range(10**12, 4 * 10**12)
 """Times that are taken for Unix time: 2001 to 2096."""
 
+SCOUT_LAG_MS = 45_000
+"""The most by which a scout's time differs from that of the positions, either way. Real DataCore
+events have been seen 41 s ahead of their shots."""
+
 Outcome = Literal["goal", "saved", "blocked", "wide"]
 EventKind = Literal[
     "shot",

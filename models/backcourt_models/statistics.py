@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 
 from backcourt_models.actions import Action, Result
 from backcourt_models.circumstances import CIRCUMSTANCES
-from backcourt_models.match_log import Attack, Coverage
+from backcourt_models.match_attacks import Attack, Coverage
 from backcourt_models.records import Outcome
 
 NORMAL_95 = 1.959964

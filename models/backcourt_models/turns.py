@@ -12,16 +12,12 @@ from typing import Literal
 from backcourt_models.actions import Action, actions_in, goals_without_shot
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.messages import AttackSpan, Message, Possession, Shot
-from backcourt_models.records import Outcome
+from backcourt_models.records import SCOUT_LAG_MS, Outcome
 
 AttackEnding = Literal[Outcome, "turnover", "interrupted"]
 
 OTHER_TURN_MS = 3000
 """Where the ball cannot tell, a team that has been out of attack this long has lost its turn."""
-
-
-LATE_ENTRY_MS = 45_000
-"""The longest that a scout takes to log how an attack ended."""
 
 type _Part = Action | AttackSpan | Possession
 
@@ -140,7 +136,7 @@ def _place(action: Action, turns: list[Turn], clock: MatchClock) -> None:
     """
     place = bisect_right(turns, action.t_ms, key=lambda turn: turn.extent_ms()[0])
     last = next((turn for turn in reversed(turns[:place]) if turn.team == action.team), None)
-    is_recent = last is not None and action.t_ms - last.extent_ms()[1] <= LATE_ENTRY_MS
+    is_recent = last is not None and action.t_ms - last.extent_ms()[1] <= SCOUT_LAG_MS
     if last and is_recent and last.ended not in ("goal", "turnover"):
         last.parts.append(action)
     else:

@@ -11,7 +11,7 @@ import polars as pl
 from msgspec import inspect as kinds
 
 from backcourt_models.actions import Action
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.messages import (
     Forecast,
     Group,

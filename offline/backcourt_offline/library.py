@@ -10,8 +10,8 @@ import polars as pl
 from msgspec.structs import asdict
 
 from backcourt_models.errors import InputError
+from backcourt_models.match_attacks import Attack
 from backcourt_models.match_clock import MatchClock
-from backcourt_models.match_log import Attack
 from backcourt_models.messages import Pass, Shot
 from backcourt_models.sport import sport_named
 from backcourt_models.tactics.model import TacticModel

@@ -9,7 +9,7 @@ from scipy.stats import fisher_exact
 from backcourt_models.actions import FREE_PLAY, Action
 from backcourt_models.findings import SOLID_LUCK, findings
 from backcourt_models.findings.evidence import Candidate, Table, luck_of
-from backcourt_models.match_log import Attack, Coverage
+from backcourt_models.match_attacks import Attack, Coverage
 from tests.messages import shot
 
 ALL = Coverage(True, True, True, True, True)

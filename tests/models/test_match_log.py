@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from backcourt_models.match_log import Attack, MatchLog, standing
+from backcourt_models.match_attacks import Attack
+from backcourt_models.match_log import MatchLog, standing
 from backcourt_offline.analysis import analyze
 from tests.messages import goal_event, play, possession, retraction, shot, span, state
 from tests.plays import club_match

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from backcourt_models.findings.evidence import MIN_HITS, Candidate, Table, luck_of
 from backcourt_models.findings.questions import NO_GOAL, Question, questions
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.sport import HANDBALL, Sport
 from backcourt_models.statistics import grouped
 

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from backcourt_models.actions import FREE_PLAY, OWN_KIND, Action
 from backcourt_models.circumstances import CIRCUMSTANCES
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.shot_features import place_of
 from backcourt_models.sport import Sport
 from backcourt_models.statistics import actions_by_attack, combined, count, gives_rates, grouped

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from threadpoolctl import threadpool_limits
 
 from backcourt_models.actions import Action
-from backcourt_models.match_log import has_only_goals
+from backcourt_models.match_attacks import has_only_goals
 from backcourt_models.messages import Shot
 from backcourt_models.shot_features import EMPTY_GOAL, UNKNOWN_ZONE, aim_of, features_of, place_of
 from backcourt_models.shot_quality import KEEPERS_OWN, KnownShot, Rating, differ, fit_shot_quality

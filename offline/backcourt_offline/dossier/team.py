@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from msgspec.structs import replace
 
 from backcourt_models.actions import Action
-from backcourt_models.match_log import Attack, Coverage
+from backcourt_models.match_attacks import Attack, Coverage
 from backcourt_models.sport import sport_named
 from backcourt_models.statistics import Counts, actions_of, combined, count
 from backcourt_offline.review.analyzed_match import AnalyzedMatch

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.statistics import GoalRate
 from backcourt_offline.reports.cells import Rate
 from backcourt_offline.review.analyzed_match import AnalyzedMatch

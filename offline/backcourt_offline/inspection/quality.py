@@ -9,11 +9,10 @@ from msgspec.structs import replace
 from backcourt_models.arrays import Floats, Ints
 from backcourt_models.messages import Message, Possession, Shot
 from backcourt_models.recording import Recording
-from backcourt_models.records import BALL, ScoutEvent, Track
+from backcourt_models.records import BALL, SCOUT_LAG_MS, ScoutEvent, Track
 from backcourt_offline.inspection.pairing import closest_pairs
 from backcourt_stream.analyzer import Quality
 from backcourt_stream.analyzer.events.possessions import SCOUT_ERROR_MS
-from backcourt_stream.analyzer.scout.matching import FARTHEST_MS
 from backcourt_stream.sources.positions.court import JITTER_M, PLAYER_SPEED
 from backcourt_stream.sources.positions.instants import MAX_SPEED
 
@@ -175,5 +174,5 @@ def _final_events(recording: Recording) -> list[ScoutEvent]:
     for entry in recording.timeline:
         if isinstance(entry, ScoutEvent):  # a correction says nothing of when the shot was
             final[entry.id] = replace(entry, t_ms=final.get(entry.id, entry).t_ms)
-    first_ms, last_ms = recording.frames.t_ms[[0, -1]] + (-FARTHEST_MS, FARTHEST_MS)
+    first_ms, last_ms = recording.frames.t_ms[[0, -1]] + (-SCOUT_LAG_MS, SCOUT_LAG_MS)
     return [e for e in final.values() if not e.deleted and first_ms <= e.t_ms <= last_ms]

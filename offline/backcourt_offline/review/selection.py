@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from backcourt_models.errors import InputError
-from backcourt_models.match_log import Attack, MatchLog
+from backcourt_models.match_attacks import Attack
+from backcourt_models.match_log import MatchLog
 from backcourt_models.messages import Message, Pass, Shot
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.naming import with_names

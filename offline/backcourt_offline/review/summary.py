@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from backcourt_models.match_log import Attack, MatchLog
+from backcourt_models.match_attacks import Attack
+from backcourt_models.match_log import MatchLog
 from backcourt_models.messages import Message, Network, Pass, Play, Recognition, Shot
 from backcourt_models.records import MatchStart, ScoutEvent
 from backcourt_models.statistics import count, count_by

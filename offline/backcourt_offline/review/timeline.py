@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from backcourt_models.actions import Action
 from backcourt_models.errors import InputError
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.messages import Suspension, TimeOut
 from backcourt_models.shot_features import aim_of, features_of
 from backcourt_models.sport import Sport, sport_named

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from backcourt_models.actions import Action
 from backcourt_models.amendments import Names, with_new_names
 from backcourt_models.errors import InputError
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.messages import MatchState, Naming
 from backcourt_models.records import UNIX_MS, Player, Team
 from backcourt_stream.library.amendments import corrections_of

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from backcourt_models.actions import Action, Result
 from backcourt_models.findings import findings
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.messages import MatchState
 from backcourt_models.sport import sport_named
 from backcourt_models.statistics import actions_of, count_by

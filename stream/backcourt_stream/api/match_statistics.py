@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from backcourt_models.actions import OWN_KIND, Action, pattern_name
+from backcourt_models.match_attacks import Attack, Coverage
 from backcourt_models.match_clock import MatchClock
-from backcourt_models.match_log import Attack, Coverage
 from backcourt_models.messages import Side, Situation
 from backcourt_models.statistics import (
     Counts,

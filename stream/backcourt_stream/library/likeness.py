@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from backcourt_models.arrays import Floats
-from backcourt_models.match_log import Attack
+from backcourt_models.match_attacks import Attack
 from backcourt_models.sport import Sport
 
 if TYPE_CHECKING:

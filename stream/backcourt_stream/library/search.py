@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from backcourt_models.circumstances import CIRCUMSTANCES, Wave
 from backcourt_models.errors import InputError
-from backcourt_models.match_log import Attack, MatchLog
+from backcourt_models.match_attacks import Attack
+from backcourt_models.match_log import MatchLog
 from backcourt_models.records import UNIX_MS, Player, Team
 from backcourt_models.turns import AttackEnding
 from backcourt_stream.library.names import find_club, loose_key

@@ -10,9 +10,8 @@ from msgspec import Struct
 from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles
+from backcourt_models.records import SCOUT_LAG_MS
 
-FARTHEST_MS = 45_000
-"""The longest lag either way. Real DataCore events have been seen 41 s ahead of their shots."""
 USUAL_LAG_MS = 4000
 """The middle of the 2 to 7 s that most Bundesliga matches show."""
 JITTER_MS = 2000
@@ -58,7 +57,7 @@ class Lag(NamedTuple):
 
 
 def _possible(event: ShotSummary, shot: ShotSummary) -> bool:
-    return abs(event.t_ms - shot.t_ms) <= FARTHEST_MS and event.team in (None, shot.team)
+    return abs(event.t_ms - shot.t_ms) <= SCOUT_LAG_MS and event.team in (None, shot.team)
 
 
 def lag_of(events: Sequence[ShotSummary], shots: Sequence[ShotSummary]) -> Lag:
@@ -88,7 +87,7 @@ def lag_of(events: Sequence[ShotSummary], shots: Sequence[ShotSummary]) -> Lag:
         for ballot in ballots:
             gap = ballot[0] - lag if len(ballot) == 1 else min([abs(own - lag) for own in ballot])
             votes = FADING * votes + math.exp(gap * gap / (-2 * JITTER_MS**2))
-        return votes - abs(lag - USUAL_LAG_MS) / FARTHEST_MS / 10
+        return votes - abs(lag - USUAL_LAG_MS) / SCOUT_LAG_MS / 10
 
     best = max([lag for ballot in ballots for lag in ballot], key=support)
     nearest = (min(ballot, key=lambda lag: abs(lag - best)) for ballot in ballots)

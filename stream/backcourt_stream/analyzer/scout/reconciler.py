@@ -12,9 +12,9 @@ from msgspec import structs
 from backcourt_models.errors import RecordError
 from backcourt_models.messages import Message, Shot
 from backcourt_models.move import Move
-from backcourt_models.records import ScoutEvent
+from backcourt_models.records import SCOUT_LAG_MS, ScoutEvent
 from backcourt_stream.analyzer.scout.attempt import Attempt, ScoutedShot
-from backcourt_stream.analyzer.scout.matching import FARTHEST_MS, RECENT, ShotSummary, lag_of, pair
+from backcourt_stream.analyzer.scout.matching import RECENT, ShotSummary, lag_of, pair
 from backcourt_stream.analyzer.scout.repeats import counted_goals
 
 OPEN_MS = 150_000
@@ -193,7 +193,7 @@ class ShotReconciler:
                 self.touched.update(t_ms for t_ms in (entry.shot_ms, shot_ms) if t_ms is not None)
 
     def _shots_for(self, entries: list[ScoutedShot]) -> list[ShotSummary]:
-        earliest_ms = entries[0].event.t_ms - FARTHEST_MS
+        earliest_ms = entries[0].event.t_ms - SCOUT_LAG_MS
         return [
             ShotSummary(
                 t_ms,
@@ -234,7 +234,7 @@ def _summaries(entries: list[ScoutedShot], now_ms: int) -> list[ShotSummary]:
     events = (entry.event for entry in entries)
     return [
         ShotSummary(
-            e.t_ms, e.team, e.player, clock_ms=e.clock_ms, overdue=e.t_ms + FARTHEST_MS <= now_ms
+            e.t_ms, e.team, e.player, clock_ms=e.clock_ms, overdue=e.t_ms + SCOUT_LAG_MS <= now_ms
         )
         for e in events
     ]

@@ -12,9 +12,9 @@ import numpy as np
 from backcourt_models.arrays import Doubles
 from backcourt_models.messages import Message
 from backcourt_models.move import FRAME_MS
-from backcourt_models.records import Outcome, ScoutEvent
+from backcourt_models.records import SCOUT_LAG_MS, Outcome, ScoutEvent
 from backcourt_models.tactics.model import TacticModel
-from backcourt_stream.analyzer.scout.matching import FARTHEST_MS, JITTER_MS, USUAL_LAG_MS
+from backcourt_stream.analyzer.scout.matching import JITTER_MS, USUAL_LAG_MS
 from backcourt_stream.analyzer.state import State
 from backcourt_stream.analyzer.tactics.recognition import recognise
 from backcourt_stream.analyzer.tracking.ring_buffers import NEVER, NOBODY, SHOT
@@ -74,12 +74,12 @@ def recover_overdue(state: State, model: TacticModel | None) -> tuple[list[Messa
     now_ms, lag_ms, next_ms = state.now_ms, state.shots.steady_lag_ms, -NEVER
     for entry in list(state.shots.unpaired()):
         event = entry.event
-        last_ms = event.t_ms + FARTHEST_MS
+        last_ms = event.t_ms + SCOUT_LAG_MS
         due_ms = last_ms if lag_ms is None else event.t_ms - lag_ms + ON_TIME_MS
         entry.searched = state.ended or now_ms >= last_ms
         found = None
         if entry.searched or (now_ms >= due_ms and entry.tried_ms != due_ms):
-            window = state.tracker.between(event.t_ms - FARTHEST_MS, last_ms)
+            window = state.tracker.between(event.t_ms - SCOUT_LAG_MS, last_ms)
             found = _search(state, window, event, final=entry.searched)
             entry.tried_ms, entry.ball_tracked = due_ms, entry.searched and _shows_ball(window)
             state.shots.recount()
@@ -104,7 +104,7 @@ def _search(state: State, window: Window, event: ScoutEvent, *, final: bool) -> 
     """The likeliest release for an event, or None if the tracking shows none."""
     lag_ms = state.shots.steady_lag_ms
     expected_ms = event.t_ms - (USUAL_LAG_MS if lag_ms is None else lag_ms)
-    reach_ms = 2 * FARTHEST_MS if lag_ms is None else MISTIMED_MS if final else ON_TIME_MS
+    reach_ms = 2 * SCOUT_LAG_MS if lag_ms is None else MISTIMED_MS if final else ON_TIME_MS
     candidates = [
         found
         for found, seen_thrown in _releases(state, window, event)

@@ -18,14 +18,12 @@ from backcourt_models.messages import (
     TeamEvent,
     TimeOut,
 )
+from backcourt_models.records import SCOUT_LAG_MS
 from backcourt_stream.analyzer.scout.repeats import REPEAT_MS
 from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.teams.scouted import ScoutedTeams
 from backcourt_stream.analyzer.teams.tracked import TrackedTeams
 from backcourt_stream.analyzer.tracking.ring_buffers import NEVER
-
-SAME_MS = 45_000
-"""The scout's time and the tracking's for one suspension or time-out differ by less than this."""
 
 type _Interval = Suspension | TimeOut
 
@@ -62,7 +60,7 @@ class TeamReconciler:
         for event in (event for event in merged if event not in kept):
             alike = [old for old in stale if (type(old), old.team) == (type(event), event.team)]
             old = min(alike, key=lambda old: abs(old.t_ms - event.t_ms), default=None)
-            if old and abs(old.t_ms - event.t_ms) < SAME_MS:
+            if old and abs(old.t_ms - event.t_ms) < SCOUT_LAG_MS:
                 had = stale.pop(old)
                 sent = replace(event, id=had.id, revision=had.revision + 1)
             else:
@@ -75,7 +73,7 @@ class TeamReconciler:
 
     def _may_be_refuted(self, sources: Sequence[TeamEvent]) -> bool:
         """Whether a new scouted event may refute a tracked suspension or time-out."""
-        since_ms = (self.scouted_ms or NEVER) - SAME_MS
+        since_ms = (self.scouted_ms or NEVER) - SCOUT_LAG_MS
         later = (each for each in sources if each.t_ms > since_ms)
         return any(
             isinstance(each, Suspension | TimeOut) and each.source == "tracking" for each in later
@@ -102,11 +100,13 @@ def _intervals(events: Sequence[_Interval], scouted_ms: int) -> Iterator[_Interv
     for event in logged:
         # The tracking may mistake whose time-out it is, but not whose player is missing.
         rivals = (each for each in tracked if isinstance(event, TimeOut) or each.team == event.team)
-        if same := next((each for each in rivals if abs(each.t_ms - event.t_ms) < SAME_MS), None):
+        if same := next(
+            (each for each in rivals if abs(each.t_ms - event.t_ms) < SCOUT_LAG_MS), None
+        ):
             tracked.remove(same)
         # The tracking sees a player come back, while the scout's end is only calculated.
         yield replace(event, end_ms=same.end_ms) if isinstance(same, Suspension) else event
-    yield from (event for event in tracked if not logged or event.t_ms + SAME_MS > scouted_ms)
+    yield from (event for event in tracked if not logged or event.t_ms + SCOUT_LAG_MS > scouted_ms)
 
 
 def _repeats(event: _Interval, earlier: _Interval) -> bool:
