@@ -1275,6 +1275,19 @@ components:
           type: boolean
         own_id:
           type: string
+        own_names:
+          anyOf:
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+            - type: string
+            - type: string
+          - type: 'null'
+          default: null
+        edits:
+          type: integer
+          default: 0
       required:
       - tactic
       - name

@@ -23,6 +23,7 @@ from backcourt_models.messages import (
     Side,
 )
 from backcourt_models.records import SCOUT_LAG_MS, Correction, ScoutEvent
+from backcourt_models.tactics.spelling import marked_old
 
 SAME_SHOT_MS = 300
 """Two analyses of one match put a release no further apart than this."""
@@ -82,8 +83,7 @@ def with_new_names(known: Names, current: Names) -> dict[str, Naming]:
     marks = {naming.tactic: key[:4] for key, naming in old.items() if "." not in naming.tactic}
     for key, naming in old.items():
         if mark := marks.get(naming.tactic):
-            is_automatic = naming.name.rstrip("0123456789") in ("Offence ", "Defence ")
-            name = f"{naming.name} (old, {mark})" if is_automatic else naming.name
+            name = marked_old(naming.name, mark)
             old[key] = replace(naming, tactic=f"{naming.tactic}.{mark}", name=name)
     return old | dict(current)
 

@@ -14,14 +14,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 from msgspec.structs import replace
 
 from backcourt_models.errors import BackcourtError, InputError
-from backcourt_models.messages import Naming
 from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.recording import Recording
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.model_file import encode_model
-from backcourt_models.tactics.naming import is_automatic
 from backcourt_offline.review.analyzed_match import analyze_match
-from backcourt_stream.library.amendments import tactic_names
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.folder import open_store
 from backcourt_stream.library.keeping import Finished, find
@@ -53,16 +49,6 @@ class Added(NamedTuple):
 
 Source = tuple[str, Callable[[], Iterable[Recording]]]
 """A name for messages, and a function that reads the matches."""
-
-
-def _with_typed_names(model: TacticModel, library: Library) -> dict[str, Naming]:
-    """A model's names. It may be a copy from before people named its tactics, and those stay."""
-    with library.reading() as db:
-        typed = {key: its for key, its in tactic_names(db).items() if not is_automatic(its.name)}
-    return {
-        key: typed.get(key, naming) if is_automatic(naming.name) else naming
-        for key, naming in model.names.items()
-    }
 
 
 def _file_sources(paths: Iterable[Path], **reading: Unpack[ReadOptions]) -> list[Source]:
@@ -102,8 +88,7 @@ def add(
     try:
         with closing(Store(library.path)) as store:
             if model is not None:
-                store.keep_model(model.hash, encode_model(model))
-                store.use_names(_with_typed_names(model, library))
+                store.use_model(model := store.with_later_names(model))
             job = _Job(library, model, cache(store.model), names, again=not paths)
             for done, (name, prepared) in enumerate(_in_parallel(job.prepare, sources), 1):
                 for each in prepared:

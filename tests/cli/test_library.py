@@ -31,6 +31,7 @@ from backcourt_stream.library.library import Library
 from backcourt_stream.library.schema import connect
 from backcourt_stream.library.search import Filters
 from tests.needs import TIMEOUT
+from tests.stream.api.club import serve
 from tests.stream.library.servers import sql
 from tests.stream.processes import BACKCOURT
 from tests.version_1 import content
@@ -159,17 +160,26 @@ def test_a_better_model_goes_over_the_kept_tracks(club, tmp_path):
     assert len(sql(data, "SELECT 1 FROM archive")) == len(sql(club.data, "SELECT 1 FROM archive"))
 
 
-def test_an_older_copy_of_the_model_does_not_take_a_name_away(club, data, tmp_path):
-    named, match = shutil.copy(club.model, tmp_path), club.season / IDS[0]
-    for tactic in backcourt.load_model(named).offence.tactics:
-        if tactic.name.startswith("Offence"):
-            run("name", named, tactic.id, f"Kiel {tactic.id}")
-    plays = []
-    for model in named, club.model:
-        run("add", match, "--model", model, "--data", data)
-        plays.append({attack["play"] for attack in listed("attacks", data)} - {None})
-    assert len(plays[0]) > 1 and all(play.startswith("Kiel") for play in plays[0])
-    assert plays[1] == plays[0]
+def test_the_later_edit_counts_whichever_copy_of_the_model_is_given(club, data, tmp_path, caplog):
+    def plays_after(model):
+        run("add", club.season / IDS[0], "--model", model, "--data", data)
+        return {play for attack in listed("attacks", data) for play in attack["plays"]}
+
+    newer = shutil.copy(club.model, tmp_path)
+    play, id = club.found.plays.select("name", "tactic").row(0)
+    others = plays_after(club.model) - {play}
+    run("name", newer, id, "Zulu")
+    older = shutil.copy(newer, tmp_path / "older.model")
+    run("name", newer, id, "Zebra")
+    for model in newer, older, club.model:
+        assert plays_after(model) == others | {"Zebra"}
+    assert f"later edits of {id}" in caplog.text
+    run("name", newer, id, "Zulu")
+    assert plays_after(newer) == others | {"Zulu"}
+    run("name", newer, id, "--dismiss")
+    assert plays_after(newer) == plays_after(older) == others
+    with serve(Path(older), data=data, compile_first=False) as server:
+        assert server.model().offence.counted_as(id) is None
 
 
 def test_a_bad_match_is_named_and_the_rest_are_added(club, tmp_path):

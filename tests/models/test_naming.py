@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 from scipy.stats import binomtest
 
 from backcourt_models.errors import InputError
@@ -21,13 +22,17 @@ def verdict(model, label):
     return model.recognise(move, "offence")
 
 
+def worded(model):
+    return [replace(tactic, edits=0) for tactic in model.offence.tactics]
+
+
 def test_the_clubs_name_never_becomes_the_public_one(model):
     before = verdict(model, 0)
     named = rename(model, "o1", " Kiel  2 ")
     assert (verdict(named, 0).name, verdict(named, 0).public_name) == ("Kiel 2", before.public_name)
     assert verdict(set_public_name(named, "O1", "Crossing"), 0).public_name == "Crossing"
     assert verdict(model, 0) == before
-    assert rename(named, "O1", "").hash == model.hash != named.hash
+    assert worded(rename(named, "O1", "")) == worded(model) != worded(named)
     assert decode_model(encode_model(named)).hash == named.hash
 
 
@@ -43,7 +48,7 @@ def test_tactics_with_one_name_count_as_one(model):
 def test_a_dismissed_tactic_is_noise_until_restored(model):
     without = dismiss(model, "O1")
     assert (verdict(without, 0).tactic, verdict(without, 0).reason) == (None, "dismissed")
-    assert dismiss(without, "O1", dismissed=False).hash == model.hash
+    assert worded(dismiss(without, "O1", dismissed=False)) == worded(model)
 
 
 @pytest.mark.parametrize(
@@ -66,9 +71,8 @@ def test_a_split_gives_each_merged_tactic_its_own_names_back(model):
         model = set_public_name(rename(model, id, f"Call {id}"), id, f"TV {id}")
     merged = merge(merge(model, "O1", "O3"), "O3", "O2")
     assert {verdict(merged, label).name for label in range(3)} == {"Call O2"}
-    assert (
-        split(merged, "O2").hash == split(rename(model, "O2", "call o1"), "O1").hash == model.hash
-    )
+    assert worded(split(merged, "O2")) == worded(model)
+    assert worded(split(rename(model, "O2", "call o1"), "O1")) == worded(model)
     taken = split(rename(merge(model, "O1", "O3"), "O2", "Call O1"), "O1")
     assert [verdict(taken, label).name for label in range(3)] == ["Offence 1", "Call O1", "Call O3"]
 

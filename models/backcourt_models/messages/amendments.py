@@ -14,6 +14,8 @@ class Naming(Struct, frozen=True):
     public_name: str
     dismissed: bool
     own_id: str
+    own_names: tuple[str, str] | None = None
+    edits: int = 0
 
 
 class ShotCorrection(BaseMessage, frozen=True, kw_only=True, tag="shot_correction"):

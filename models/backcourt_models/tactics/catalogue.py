@@ -1,6 +1,5 @@
 """What training learned about one side: its tactics, how to assign to them, and the evidence."""
 
-import unicodedata
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ from backcourt_models.messages import Side
 from backcourt_models.move import Move
 from backcourt_models.sport import Sport
 from backcourt_models.tactics.silhouette import NOISE
+from backcourt_models.tactics.spelling import name_key
 from backcourt_models.tactics.template import Template, TemplateTable, lay_out
 
 
@@ -46,6 +46,8 @@ class Tactic(Struct, frozen=True, kw_only=True):
     """The key of the earlier model's cluster that this one continues. See `TacticModel.keys`."""
     own_names: tuple[str, str] | None = None
     """The name and the public name that it had before it was merged into another tactic."""
+    edits: int = 0
+    """How often people have edited it, which tells the later of two copies of a model."""
 
 
 class Trial(Struct, frozen=True):
@@ -132,8 +134,3 @@ class Catalogue(Struct, frozen=True, dict=True):
 
 
 NO_TACTICS = Catalogue((), (), (), (), (), (), None, (), 0)
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one name share."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from backcourt_models.messages import Flank, Situation
 from backcourt_models.records import Outcome
-from backcourt_models.tactics.catalogue import name_key
+from backcourt_models.tactics.spelling import name_key
 
 CREDIT_PASSES = 4
 CREDIT_MS = 8000

@@ -140,7 +140,15 @@ class TacticModel(msgspec.Struct, frozen=True, dict=True):
             tactics, leads = self.catalogue(side).tactics, self.catalogue(side).leads
             for key, own, lead in zip(self.keys[side], tactics, leads, strict=True):
                 shown = own if lead == NOISE else tactics[lead]
-                names[key] = Naming(shown.id, shown.name, shown.public_name, own.dismissed, own.id)
+                names[key] = Naming(
+                    tactic=shown.id,
+                    name=shown.name,
+                    public_name=shown.public_name,
+                    dismissed=own.dismissed,
+                    own_id=own.id,
+                    own_names=own.own_names,
+                    edits=own.edits,
+                )
         return names
 
     def has_plays(self, side: Side) -> bool:

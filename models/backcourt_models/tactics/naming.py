@@ -1,6 +1,5 @@
 """A coach's say over the tactics. Each change returns a new model and leaves the old one alone."""
 
-import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -9,8 +8,9 @@ from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
 from backcourt_models.messages import Naming, Side
-from backcourt_models.tactics.catalogue import Tactic, name_key
+from backcourt_models.tactics.catalogue import Tactic
 from backcourt_models.tactics.model import SIDES, TacticModel
+from backcourt_models.tactics.spelling import is_automatic, name_key, unmarked
 
 MAX_NAME = 80
 """Characters: more than a bench screen or an overlay can show."""
@@ -24,11 +24,6 @@ def automatic_names(side: Side, number: int) -> tuple[str, str]:
 def is_named(tactic: Tactic) -> bool:
     """Whether someone has named the tactic."""
     return tactic.name not in {automatic_names(side, int(tactic.id[1:]))[1] for side in SIDES}
-
-
-def is_automatic(name: str) -> bool:
-    """Whether a name is of the kind that training gives, in this model or in an old one."""
-    return bool(re.fullmatch(r"(offence|defence) \d+( \(old, \w+\))?", name_key(name)))
 
 
 def rename(model: TacticModel, tactic_id: str, name: str) -> TacticModel:
@@ -93,7 +88,7 @@ def split(model: TacticModel, tactic_id: str) -> TacticModel:
         if name_key(name) in taken or name in automatic.values():
             name = automatic[place]
         taken.add(name_key(name))
-        tactics[place] = replace(tactic, name=name, public_name=public_name, own_names=None)
+        tactics[place] = _edited(tactic, name=name, public_name=public_name, own_names=None)
     return model.with_tactics(side, tactics)
 
 
@@ -115,13 +110,22 @@ def with_names(model: TacticModel, names: Mapping[str, Naming]) -> TacticModel:
     """Return a model with the names that its clusters have been given since, where they have."""
     for side in SIDES:
         tactics = [
-            replace(tactic, name=now.name, public_name=now.public_name, dismissed=now.dismissed)
+            replace(tactic, **{field: getattr(now, field) for field in Wording._fields})
             if (now := names.get(key))
             else tactic
             for key, tactic in zip(model.keys[side], model.catalogue(side).tactics, strict=True)
         ]
         model = model.with_tactics(side, tactics)
     return model
+
+
+def later_names(model: TacticModel, names: Mapping[str, Naming]) -> dict[str, Naming]:
+    """Return those of the names that people gave after this copy of the model was made."""
+    return {
+        key: replace(names[key], name=unmarked(names[key].name))
+        for key, own in model.names.items()
+        if key in names and names[key].edits > own.edits
+    }
 
 
 class Wording(NamedTuple):
@@ -131,6 +135,7 @@ class Wording(NamedTuple):
     public_name: str
     dismissed: bool
     own_names: tuple[str, str] | None
+    edits: int
 
 
 Edits = dict[str, tuple[Wording, Wording]]
@@ -159,7 +164,7 @@ def with_edits(model: TacticModel, edits: Edits) -> TacticModel:
 
 def _wordings(model: TacticModel) -> dict[str, Wording]:
     return {
-        key: Wording(tactic.name, tactic.public_name, tactic.dismissed, tactic.own_names)
+        key: Wording(*(getattr(tactic, field) for field in Wording._fields))
         for side in SIDES
         for key, tactic in zip(model.keys[side], model.catalogue(side).tactics, strict=True)
     }
@@ -187,8 +192,13 @@ def _changed(
 ) -> TacticModel:
     tactics = enumerate(model.catalogue(side).tactics)
     return model.with_tactics(
-        side, [replace(t, **fields) if i in labels else t for i, t in tactics]
+        side, [_edited(t, **fields) if i in labels else t for i, t in tactics]
     )
+
+
+def _edited(tactic: Tactic, **fields: object) -> Tactic:
+    changed = replace(tactic, **fields)
+    return tactic if changed == tactic else replace(changed, edits=tactic.edits + 1)
 
 
 def checked_name(name: str) -> str:

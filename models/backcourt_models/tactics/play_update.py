@@ -8,11 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from backcourt_models.attack import AttackTracks
-from backcourt_models.tactics.catalogue import Tactic, name_key
+from backcourt_models.tactics.catalogue import Tactic
 from backcourt_models.tactics.continuation import Example, PlayRun
 from backcourt_models.tactics.model import HASH_DIGITS, TacticModel
 from backcourt_models.tactics.naming import automatic_names, rename_merged
 from backcourt_models.tactics.silhouette import NOISE
+from backcourt_models.tactics.spelling import name_key
 from backcourt_models.tactics.template import Template
 
 TAUGHT = "t"

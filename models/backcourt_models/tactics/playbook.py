@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from backcourt_models.messages import Side
 from backcourt_models.statistics import GoalRate, shot_rate
-from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.diagram import Diagram, diagram_of
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.silhouette import NOISE
+from backcourt_models.tactics.spelling import name_key
 
 
 class PlaybookEntry(Struct, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from backcourt_models.statistics import (
     goal_rate,
     grouped,
 )
-from backcourt_models.tactics.naming import is_automatic
+from backcourt_models.tactics.spelling import is_automatic
 from backcourt_offline.dossier.drawings import ZONE_SPOTS, Court
 from backcourt_offline.dossier.shooting import (
     Expectations,

@@ -13,8 +13,8 @@ from backcourt_models.shot_quality import Rating, differ
 from backcourt_models.sketch import sketch_of
 from backcourt_models.statistics import Counts, count_by, count_by_formation, grouped
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.naming import is_automatic
 from backcourt_models.tactics.playbook import PlaybookEntry, playbook
+from backcourt_models.tactics.spelling import is_automatic
 from backcourt_models.zones import zone_of
 from backcourt_offline.dossier.drawings import play_drawing, replay
 from backcourt_offline.dossier.shooting import Expectations, verdict

@@ -14,9 +14,9 @@ from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import InputError, ModelError, TrainingError
 from backcourt_models.recording import Recording
 from backcourt_models.sport import sport_named
-from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.naming import is_named
+from backcourt_models.tactics.spelling import name_key
 from backcourt_offline.analysis import Cut, cuts_in
 from backcourt_offline.distinct import distinct_matches, shot_key
 from backcourt_offline.evaluation.detection import detection_scores

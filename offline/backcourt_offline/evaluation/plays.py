@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from backcourt_models.messages import Play
-from backcourt_models.tactics.catalogue import Tactic, name_key
+from backcourt_models.tactics.catalogue import Tactic
 from backcourt_models.tactics.naming import is_named
+from backcourt_models.tactics.spelling import name_key
 
 Scores = dict[str, float | None]
 """Shares are from 0 to 1. A score is None where there was nothing to count."""

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import InputError, ModelError
 from backcourt_models.sport import Sport, sport_named
-from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.model_file import check_writable, is_model, load_model, save_model
 from backcourt_models.tactics.naming import is_named, rename
 from backcourt_models.tactics.play_update import known_plays, with_update
+from backcourt_models.tactics.spelling import name_key
 from backcourt_offline.analysis import Cut
 from backcourt_offline.review.analyzed_match import analyze_matches
 from backcourt_offline.review.selection import FromLibrary

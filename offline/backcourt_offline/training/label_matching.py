@@ -15,11 +15,12 @@ from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import ModelError
 from backcourt_models.messages import Side
 from backcourt_models.sport import Sport
-from backcourt_models.tactics.catalogue import Tactic, name_key
+from backcourt_models.tactics.catalogue import Tactic
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.model import SIDES, TacticModel
 from backcourt_models.tactics.naming import automatic_names, is_named
 from backcourt_models.tactics.silhouette import NOISE
+from backcourt_models.tactics.spelling import name_key
 from backcourt_offline.training.description import headline
 from backcourt_offline.training.play_description import headline_of_play
 from backcourt_stream.sources.tables.table import spelling_key
@@ -60,9 +61,8 @@ def match_labels(model: TacticModel, previous: TacticModel) -> TacticModel:
                 renamed = _named_as(tactic, previous, side, paired[label])
                 key = previous.keys[side][paired[label]]
                 was = old.tactics[paired[label]]
-                tactics.append(
-                    replace(renamed, id=was.id, inherited_key=key, own_names=was.own_names)
-                )
+                renamed = replace(renamed, own_names=was.own_names, edits=was.edits)
+                tactics.append(replace(renamed, id=was.id, inherited_key=key))
                 continue
             issued += 1
             tactic_id, name = automatic_names(side, issued)

@@ -11,9 +11,9 @@ from backcourt_models.messages import ShotCorrection
 from backcourt_models.tactics.continuation import CREDIT_MS, Example
 from backcourt_models.tactics.corpus import Corpus, Hits, joined
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.naming import is_automatic
 from backcourt_models.tactics.play_update import known_plays
 from backcourt_models.tactics.recogniser import replay
+from backcourt_models.tactics.spelling import is_automatic
 from backcourt_offline.training.runs import AttackIndex
 from backcourt_stream.library.amendments import all_corrections, tactic_names
 from backcourt_stream.library.examples import (

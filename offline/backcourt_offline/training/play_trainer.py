@@ -17,9 +17,9 @@ from backcourt_models.sport import sport_named
 from backcourt_models.tactics.continuation import Example, PlayRun
 from backcourt_models.tactics.corpus import Corpus, Hits, hits_at, joined
 from backcourt_models.tactics.fitting import MOST_RUNS
-from backcourt_models.tactics.naming import is_automatic
 from backcourt_models.tactics.play_update import TAUGHT, KnownPlay, NewPlay, PlayUpdate
 from backcourt_models.tactics.recogniser import Replay, replay
+from backcourt_models.tactics.spelling import is_automatic
 from backcourt_models.tactics.template import lay_out
 from backcourt_offline.training.default import BATCH_TICKS, taught_tactics
 from backcourt_offline.training.growth import seeded, surveyed

@@ -10,12 +10,12 @@ import numpy as np
 from backcourt_models.attack import TICK_MS, AttackTracks
 from backcourt_models.move_codec import PackedMove, pack_move
 from backcourt_models.tactics.assignment import Assignment, flank_of
-from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.continuation import Example, PlayRun, comes_from
 from backcourt_models.tactics.corpus import Corpus, Hits, hits_at
 from backcourt_models.tactics.model import TacticModel
 from backcourt_models.tactics.recogniser import replay
 from backcourt_models.tactics.silhouette import NOISE
+from backcourt_models.tactics.spelling import name_key
 from backcourt_offline.analysis import Cut, moves_among
 from backcourt_offline.training.examples import ExampleError
 from backcourt_stream.library.examples import SHORTEST_MS

@@ -17,12 +17,13 @@ from backcourt_models.messages import Side
 from backcourt_models.move import Move
 from backcourt_models.move_codec import PackedMove, pack_move, unpack_move
 from backcourt_models.sport import Sport
-from backcourt_models.tactics.catalogue import NO_TACTICS, Catalogue, Tactic, exclusion, name_key
+from backcourt_models.tactics.catalogue import NO_TACTICS, Catalogue, Tactic, exclusion
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.corpus import Corpus
 from backcourt_models.tactics.model import SIDES, TacticModel
-from backcourt_models.tactics.naming import automatic_names, is_automatic, rename
+from backcourt_models.tactics.naming import automatic_names, rename
 from backcourt_models.tactics.silhouette import NOISE, Clustering
+from backcourt_models.tactics.spelling import is_automatic, name_key
 from backcourt_offline.analysis import Cut
 from backcourt_offline.training.default import Found, find_tactics
 from backcourt_offline.training.description import describe, headline

@@ -13,8 +13,9 @@ from backcourt_models.errors import InputError
 from backcourt_models.tactics.catalogue import NO_TACTICS
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.naming import checked_name, is_automatic
+from backcourt_models.tactics.naming import checked_name
 from backcourt_models.tactics.play_update import KnownPlay, known_plays, with_update
+from backcourt_models.tactics.spelling import is_automatic
 from backcourt_stream.api import Backend
 from backcourt_stream.api import teaching_view as view
 from backcourt_stream.api.access import BENCH, WRITE

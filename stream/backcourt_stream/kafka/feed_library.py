@@ -156,7 +156,7 @@ class FeedLibrary:
     async def _follow_names(self) -> None:
         async for hash in self._models.activations():
             if model := await self._model(hash):
-                await self._write(self._store.use_names, model.names)
+                await self._write(self._store.use_model, model)
 
     async def _model(self, hash: str) -> TacticModel | None:
         try:

@@ -13,8 +13,8 @@ from backcourt_models.amendments import Names
 from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import InputError
 from backcourt_models.move_archive import ArchiveEntry, decode_entry
-from backcourt_models.tactics.catalogue import name_key
 from backcourt_models.tactics.continuation import Example
+from backcourt_models.tactics.spelling import name_key
 from backcourt_stream.library import results
 from backcourt_stream.library.amendments import tactic_names
 from backcourt_stream.library.checksums import DamageError, verified

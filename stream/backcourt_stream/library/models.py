@@ -44,6 +44,11 @@ def add_model(db: sqlite3.Connection, hash: str, digests: list[bytes]) -> None:
     db.execute("INSERT OR REPLACE INTO models VALUES (?, NULL, ?)", (hash, listing))
 
 
+def latest(db: sqlite3.Connection) -> str | None:
+    """Return the hash of the library's own model, if it has one."""
+    return next((hash for (hash,) in db.execute("SELECT hash FROM latest_model")), None)
+
+
 def model_file(db: sqlite3.Connection, hash: str) -> bytes:
     """Return a model's file, which is empty if the library lacks it. Raises DamageError."""
     listings = db.execute("SELECT data FROM models WHERE hash = ?", (hash,)).fetchall()
@@ -60,7 +65,9 @@ def prune(db: sqlite3.Connection, in_use: Collection[str], now: int, needed_from
             db.execute("UPDATE models SET retired = ? WHERE hash = ?", (now, hash))
     unused_models = """
         DELETE FROM models
-        WHERE retired < ? AND hash NOT IN (SELECT model FROM kept_sessions WHERE model NOT NULL)
+        WHERE retired < ? AND hash NOT IN (
+            SELECT model FROM kept_sessions WHERE model NOT NULL UNION SELECT hash FROM latest_model
+        )
     """
     if db.execute(unused_models, (needed_from,)).rowcount:
         with suppress(DamageError):  # then it is unknown which pieces are still needed

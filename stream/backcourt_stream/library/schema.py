@@ -55,6 +55,8 @@ MIGRATIONS = [
     -- A model lists the digests of its file's pieces, so an edited one shares most of them.
     CREATE TABLE models (hash TEXT NOT NULL UNIQUE, retired INTEGER, data BLOB NOT NULL) STRICT;
     CREATE TABLE model_pieces (digest BLOB NOT NULL UNIQUE, data BLOB NOT NULL) STRICT;
+    -- The library's own model: the last that a server has used or that `add` was given.
+    CREATE TABLE latest_model (hash TEXT NOT NULL UNIQUE) STRICT;
 
     CREATE TABLE dead_letters (
         record INTEGER NOT NULL, reason TEXT NOT NULL, bytes INTEGER NOT NULL, excerpt BLOB NOT NULL

@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from backcourt_models.amendments import Names
 from backcourt_models.errors import InputError, ModelError
 from backcourt_models.messages import ShotCorrection
 from backcourt_models.move_archive import ArchiveEntry, encode_entry
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.model_file import decode_model
+from backcourt_models.tactics.model_file import decode_model, encode_model
+from backcourt_models.tactics.naming import later_names, with_names
 from backcourt_stream.library import amendments, examples, models, queries
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.chunks import Chunk, Entry
@@ -215,10 +215,14 @@ class Store:
             with suppress(InputError):
                 Library(self.folder).correct(match)
 
-    def use_names(self, names: Names) -> None:
+    def with_later_names(self, model: TacticModel) -> TacticModel:
+        """Return a model with the edits that were made since its file was copied or written."""
         with self.transaction() as db:
-            amendments.use_names(db, names)
-            examples.tie_to_clusters(db, names)
+            later = later_names(model, amendments.tactic_names(db))
+        if later:
+            ids = ", ".join(naming.own_id for naming in later.values())
+            log.warning("the library has later edits of %s than this model, and they stay", ids)
+        return with_names(model, later)
 
     # The checkpoint
 
@@ -251,6 +255,15 @@ class Store:
                 digests.append(models.add_piece(db, piece))
         with self.transaction() as db:
             models.add_model(db, hash, digests)
+
+    def use_model(self, model: TacticModel) -> None:
+        """Make a model the library's own, and have every match shown with its names."""
+        self.keep_model(model.hash, encode_model(model))
+        with self.transaction() as db:
+            db.execute("DELETE FROM latest_model")
+            db.execute("INSERT INTO latest_model VALUES (?)", (model.hash,))
+            amendments.use_names(db, model.names)
+            examples.tie_to_clusters(db, model.names)
 
     def model(self, hash: str, *, warm: bool = True) -> TacticModel | None:
         """Return a model, or None if it has been pruned or is damaged."""

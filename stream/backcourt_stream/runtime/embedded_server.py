@@ -14,7 +14,6 @@ from backcourt_models.errors import BackcourtError, ModelError, RecordError, Tra
 from backcourt_models.messages import ShotCorrection
 from backcourt_models.records import Correction, MatchEnd, MatchStart, Record
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.model_file import encode_model
 from backcourt_models.tactics.play_update import is_only_taught
 from backcourt_stream.feed.hub import MAX_ENDED_MATCHES, Hub
 from backcourt_stream.feed.takes import Taken
@@ -251,12 +250,12 @@ class EmbeddedServer:
 
     async def _use(self, model: TacticModel | None) -> None:
         async with self._disk:  # or a checkpoint could prune the model before it is in use
+            if model and (store := self._store):
+                with self._storing():
+                    model = await asyncio.to_thread(store.with_later_names, model)
+                    await asyncio.to_thread(store.use_model, model)
             hash, used = (each.hash if each else None for each in (model, self._router.model))
-            if model:
-                await self._on_disk(lambda store: store.use_names(model.names))
             if hash != used:
-                if model:
-                    await self._on_disk(lambda s: s.keep_model(model.hash, encode_model(model)))
                 await self._take_control(UseModel(hash), model)
 
     async def _take_control(
