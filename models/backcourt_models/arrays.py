@@ -5,7 +5,7 @@ import re
 import sys
 import zlib
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -79,7 +79,7 @@ def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function],
     """
     import numba  # takes 0.2 s, which users of the types alone should not pay
 
-    from backcourt_models.linking import KernelCompiler
+    from backcourt_models.linking import KernelCache, KernelCompiler
 
     options = {"nogil": True, "error_model": "numpy", "pipeline_class": KernelCompiler} | options
     _announce_compiling()
@@ -89,12 +89,12 @@ def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function],
         # this, an upgrade that changes a kernel there or here would leave callers running old code.
         folders = {_package_of(function.__code__.co_filename), _package_of(__file__)}
         function.__qualname__ += "_" + "".join(sorted(map(_fingerprint, folders)))
-        compiler = partial(numba.njit, function, no_cfunc_wrapper=True, **options)
+        dispatcher = numba.njit(function, no_cfunc_wrapper=True, **options)
         try:
-            return cast(Function, compiler(cache=True))
+            dispatcher._cache = KernelCache(function)
         except RuntimeError:  # neither the installation nor the user's cache folder is writable
             _warn_uncached()
-            return cast(Function, compiler())
+        return cast(Function, dispatcher)
 
     return compiled
 

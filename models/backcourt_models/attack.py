@@ -3,9 +3,9 @@
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Floats
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.messages import Situation
 from backcourt_models.move import FRAME_MS, MOVE_FRAMES, Move
 from backcourt_models.move_codec import PLACE_BYTES, decimetres, metres

@@ -1,4 +1,4 @@
-"""Has numba optimise each kernel once, together with the steps that it calls.
+"""Has numba optimise each kernel once, with the steps that it calls, and load it quickly.
 
 By itself, numba optimises every function and makes machine code of it, and does both again in each
 of its callers. The per-frame loop calls seventy functions, many levels deep, so nearly half of a
@@ -10,8 +10,10 @@ whether they still work as they did.
 
 from typing import Any
 
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
 
 
 class _StepLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -51,3 +53,15 @@ class KernelCompiler(StepCompiler):
     """The `pipeline_class` of a function that Python calls."""
 
     library = _KernelLibrary
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    """Loads a kernel's machine code without first importing all that numba could compile.
+
+    That would take a third of a second, since it includes SciPy's linear algebra.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Floats
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.messages import Side
 from backcourt_models.sport import POSITIONS, Position, Sport
 

@@ -123,3 +123,12 @@ def test_without_a_model_the_formation_is_only_under_defence(capsys):
     recording = Drill().attack_once().rest(3).recording()
     print_document(match_summary(recording.start, run(recording)))
     assert "LB 6v6 – 6:0 –" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_second_run_imports_neither_scipys_packages_nor_numbas_compiler(match):
+    assert analyze(match).returncode == 0  # the kernels are compiled by now
+    command = [COMMAND[0], "-X", "importtime", *COMMAND[1:], match]
+    imported = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT).stderr
+    assert "backcourt_stream.analyzer" in imported
+    for slow in "scipy.optimize", "scipy.ndimage", "scipy.linalg", "numba.np.arraymath":
+        assert slow not in imported

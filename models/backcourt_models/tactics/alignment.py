@@ -9,9 +9,9 @@ analyzer and training both use it.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Flags, Floats, Ints, inlined, kernel, step, vectorised
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.tactics.samples import ABSENT, PLAYERS
 from backcourt_models.tactics.template import (
     FIRST_CELL,

@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from backcourt_models.arrays import Flags, Floats, kernel
 from backcourt_models.tactics.alignment import Alignment, align
@@ -83,6 +82,8 @@ def from_stretch(corpus: Corpus, start: int, end: int) -> tuple[Template, Floats
 
 def fit(corpus: Corpus, template: Template, runs: Hits, extent: Extent) -> Fit | None:
     """Average the runs, each aligned with an earlier template. None if none can be aligned."""
+    from scipy.ndimage import gaussian_filter1d  # slow to import, and opening a model needs no fit
+
     runs, alignments = _aligned(corpus, template, runs.select(slice(MOST_RUNS)))
     if not runs.size:
         return None

@@ -7,10 +7,10 @@ labelled moves, and the threshold at which that template best tells them from th
 import msgspec
 import numpy as np
 from msgspec import Struct, structs
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Flags, Floats, Ints
 from backcourt_models.attack import MOVE_TICKS, TICK_MS, AttackTracks, attack_of
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.messages import Side
 from backcourt_models.move_codec import PLACE_BYTES, PackedMove, metres, unpack_move
 from backcourt_models.sport import SPORTS, Sport

@@ -1,9 +1,9 @@
 """Pair two accounts of the same moments, one to one."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles, Flags
+from backcourt_models.linear_assignment import linear_sum_assignment
 
 
 def closest_pairs(distance: Doubles, allowed: Flags) -> list[tuple[int, int]]:

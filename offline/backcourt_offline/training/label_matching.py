@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles
 from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import ModelError
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.messages import Side
 from backcourt_models.sport import Sport
 from backcourt_models.tactics.catalogue import Tactic

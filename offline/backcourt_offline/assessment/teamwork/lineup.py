@@ -6,10 +6,10 @@ from math import comb
 
 import numpy as np
 from msgspec import Struct
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles, Ints
 from backcourt_models.errors import InputError
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.passing.network import PassNetwork
 from backcourt_offline.assessment.teamwork.position_scores import KEEPER, PositionScores
 

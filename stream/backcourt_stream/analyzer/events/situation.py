@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles, Flags
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.messages import Situation
 from backcourt_models.sport import Sport, Spots
 from backcourt_stream.analyzer.tactics.scene import LAST_SECOND, Scene

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from scipy.optimize import linear_sum_assignment
 
 from backcourt_models.arrays import Doubles
+from backcourt_models.linear_assignment import linear_sum_assignment
 from backcourt_models.records import SCOUT_LAG_MS
 
 USUAL_LAG_MS = 4000
