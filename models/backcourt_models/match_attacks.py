@@ -1,14 +1,21 @@
 """The attacks of a match, as they follow from its messages, and what its data cannot show."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from backcourt_models.actions import Action
-from backcourt_models.circumstances import TeamHistory, Wave, is_behind_late, wave_of
+from backcourt_models.circumstances import (
+    SECOND_WAVE_MS,
+    TeamHistory,
+    Wave,
+    is_behind_late,
+    wave_of,
+)
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.messages import (
     AttackSpan,
@@ -21,12 +28,14 @@ from backcourt_models.messages import (
     Situation,
 )
 from backcourt_models.sport import HANDBALL, sport_named
-from backcourt_models.turns import AttackEnding, is_untracked, turns_in
+from backcourt_models.turns import AttackEnding, Turn, is_untracked, turns_in
 
 LONGEST_CHANGE_MS = 120_000
 """More time between two tracked attacks than this is a break, and belongs to neither."""
 GOALS_WITHOUT_MISS = 10
 """A scout who has logged this many goals from play, and no miss, does not log misses."""
+GAP_TURNS = 3
+"""So many turns in a row without the ball, or without any tracking, are a gap in the recording."""
 
 
 class Coverage(Struct, frozen=True):
@@ -72,6 +81,7 @@ class Attack(Struct, frozen=True, kw_only=True):
     actions: tuple[Action, ...]
     """In order of time."""
     coverage: Coverage
+    """That of its team in the match, or less if it falls into a gap in the tracking."""
     after_timeout: bool | None = None
     """Whether the team took its time-out in this attack, or since its last one."""
     wave: Wave | None = None
@@ -164,7 +174,9 @@ def _attacks(messages: Sequence[Message], clock: MatchClock) -> Iterator[Attack]
     by_ball = sum(each.shots for each in coverage.values()) > 1
     goals, free_ms = Counter[str | None](), None
     turns = turns_in(messages, clock, by_ball=by_ball)
-    for turn in turns:
+    by_turn = [coverage[turn.team] for turn in turns]
+    by_turn = by_turn if is_untracked(messages) else _with_gaps(turns, by_turn)
+    for turn, shown in zip(turns, by_turn, strict=True):
         match = messages[0].match
         start_ms, end_ms = turn.extent_ms(clock.throw_offs_ms.get(turn.period))
         start_ms = start_ms if free_ms is None else min(max(start_ms, free_ms), end_ms)
@@ -197,9 +209,26 @@ def _attacks(messages: Sequence[Message], clock: MatchClock) -> Iterator[Attack]
             play=next((action.name for action in reversed(actions) if action.tactic), None),
             ended=ended,
             actions=tuple(actions),
-            coverage=coverage[turn.team],
+            coverage=shown,
         )
         goals[turn.team] += sum(action.ended == "goal" for action in actions)
+
+
+def _with_gaps(turns: Sequence[Turn], by_turn: Sequence[Coverage]) -> list[Coverage]:
+    """In a gap, the scout's goals are known and his misses are not, so no rate may count them."""
+    shown = list(by_turn)
+
+    def in_gaps(among: list[int], is_seen: Callable[[Turn], bool]) -> Iterator[int]:
+        for seen, places in groupby(among, lambda place: is_seen(turns[place])):
+            if len(run := list(places)) >= GAP_TURNS and not seen:
+                yield from run
+
+    tracked = [place for place, its in enumerate(shown) if its.attacks]
+    for place in in_gaps(tracked, lambda turn: turn.shows_ball):
+        shown[place] = replace(shown[place], shots=False)
+    for place in in_gaps(tracked, lambda turn: turn.is_tracked):
+        shown[place] = replace(shown[place], attacks=False, plays=False)
+    return shown
 
 
 def _in_context(action: Action, span: AttackSpan | None, clock: MatchClock) -> Action:
@@ -237,7 +266,10 @@ def _with_circumstances(
             )
             for action in attack.actions
         )
-        after_ms = None if won_ms is None else (first.t_ms if first else end_ms) - won_ms
+        first_ms = first.t_ms if first else end_ms
+        after_ms = None if won_ms is None else first_ms - won_ms
+        if after_ms is None and first_ms - attack.start_ms > SECOND_WAVE_MS:
+            after_ms = first_ms - attack.start_ms  # the ball was won no later than that
         is_restart = before is None or before.ended == "goal"
         # The goal may still be empty from the last attack, so only the later half counts.
         middle_ms = end_ms if won_ms is None else (won_ms + end_ms) // 2

@@ -11,13 +11,15 @@ from typing import Literal
 
 from backcourt_models.actions import Action, actions_in, goals_without_shot
 from backcourt_models.match_clock import MatchClock
-from backcourt_models.messages import AttackSpan, Message, Possession, Shot
+from backcourt_models.messages import AttackSpan, Message, Possession, Shot, TimeOut
 from backcourt_models.records import SCOUT_LAG_MS, Outcome
 
 AttackEnding = Literal[Outcome, "turnover", "interrupted"]
 
 OTHER_TURN_MS = 3000
 """Where the ball cannot tell, a team that has been out of attack this long has lost its turn."""
+TO_THE_BENCH_MS = 10_000
+"""A team leaves its attack within this time of calling a time-out."""
 
 type _Part = Action | AttackSpan | Possession
 
@@ -32,6 +34,16 @@ class Turn:
 
     def parts_of[Kind](self, kind: type[Kind]) -> list[Kind]:
         return [part for part in self.parts if isinstance(part, kind)]
+
+    @property
+    def shows_ball(self) -> bool:
+        return bool(self.parts_of(Possession)) or any(a.shot for a in self.parts_of(Action))
+
+    @property
+    def is_tracked(self) -> bool:
+        """False if only a scout tells of it."""
+        plays = [action.play for action in self.parts_of(Action)]
+        return self.shows_ball or bool(self.parts_of(AttackSpan)) or any(plays)
 
     @property
     def ended(self) -> AttackEnding | None:
@@ -103,6 +115,18 @@ def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -
 
     With `by_ball`, both teams' possessions are known, so no turn of the other team goes unseen.
     """
+    time_outs = [] if by_ball else [m for m in messages if isinstance(m, TimeOut)]
+
+    def goes_to_bench(team: str, t_ms: int) -> bool:
+        return any(m.team == team and abs(m.t_ms - t_ms) <= TO_THE_BENCH_MS for m in time_outs)
+
+    # A team that is tracked alone seems to lose the ball whenever it leaves its attack.
+    messages = [
+        m
+        for m in messages
+        if not (isinstance(m, Possession) and m.ended == "turnover" and m.passes is not None)
+        or not goes_to_bench(m.team, m.t_ms)
+    ]
     tracked, scouted = list[Action](), list(goals_without_shot(messages))
     has_tracking = not is_untracked(messages)
     for action in actions_in(messages):
@@ -123,7 +147,7 @@ def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -
             turns.append(Turn(part.team, period, [part]))
             left_ms = None
         if isinstance(part, AttackSpan):
-            left_ms = part.end_ms
+            left_ms = None if goes_to_bench(part.team, part.end_ms) else part.end_ms
     for action in sorted(scouted, key=lambda action: action.t_ms):
         _place(action, turns, clock)
     return turns

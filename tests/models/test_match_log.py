@@ -6,8 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from backcourt_models.findings.questions import openings
 from backcourt_models.match_attacks import Attack
 from backcourt_models.match_log import MatchLog, standing
+from backcourt_models.messages import TimeOut
+from backcourt_models.statistics import count
 from backcourt_offline.analysis import analyze
 from tests.messages import goal_event, play, possession, retraction, shot, span, state
 from tests.plays import club_match
@@ -149,3 +152,36 @@ def test_every_turn_of_a_simulated_match_is_one_attack_and_survives_json():
     assert len({attack.id for attack in attacks}) == len(attacks)
     assert MatchLog([*log.scoreboards, *log.messages()]).attacks() == attacks
     assert msgspec.json.decode(msgspec.json.encode(attacks), type=list[Attack]) == attacks
+
+
+def test_goals_in_a_gap_of_the_tracking_are_in_no_rate():
+    seen = [possession("a", 0, 20, "shot"), *shot("a", 20, "goal")]
+    seen += [possession("b", 22, 40, "turnover"), possession("a", 42, 60, "turnover")]
+    board = state(400, a=4, unmatched=tuple(goal_event("a", t) for t in (150, 250, 350)))
+    players = [span("a", t - 30, t - 5) for t in (150, 250, 350)]
+    for tracked, attacks in ([], 2), (players, 5):
+        own = [a for a in MatchLog([*seen, *tracked, board]).attacks() if a.team == "a"]
+        total = count(own)
+        assert (total.goals, total.attacks, total.per_attack.rate) == (4, attacks, 0.5)
+
+
+def test_a_team_that_is_tracked_alone_keeps_its_attack_through_its_time_out():
+    called = TimeOut(id="t", match="m", t_ms=21_000, team="a", clock_ms=None, source="scout")
+    before = span("a", 0, 22, formation=None), possession("a", 0, 20, "turnover")
+    after = span("a", 85, 101, formation=None), possession("a", 85, 100, "shot")
+    (attack,) = MatchLog([*before, called, *after, *shot("a", 100, "goal")]).attacks()
+    assert (attack.ended, attack.after_timeout, attack.wave) == ("goal", True, "set")
+    assert len(attack.actions) == 1
+
+
+def test_a_long_attack_is_set_although_the_opponents_are_not_tracked():
+    messages = [possession("a", 0, 20, "shot"), *shot("a", 20, "goal")]
+    messages += [possession("a", 60, 90, "shot"), *shot("a", 90, "goal")]
+    messages += [possession("a", 120, 125, "shot"), *shot("a", 125, "goal")]
+    assert [attack.wave for attack in MatchLog(messages).attacks()] == ["set", "set", None]
+
+
+def test_without_a_ball_a_set_attack_without_a_play_opens_with_free_play():
+    messages = span("a", 0, 20), play("a", 5, 15, "Kreuz"), span("b", 25, 50), span("a", 55, 80)
+    own = [attack for attack in MatchLog(messages).attacks() if attack.team == "a"]
+    assert [action.name for _, action in openings(own)] == ["Kreuz", "Free play"]

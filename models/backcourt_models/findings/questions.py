@@ -10,6 +10,8 @@ from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from backcourt_models.actions import FREE_PLAY, OWN_KIND, Action
 from backcourt_models.circumstances import CIRCUMSTANCES
 from backcourt_models.match_attacks import Attack
@@ -246,18 +248,25 @@ def _chances(attacks: Sequence[Attack]) -> list[_Pair]:
     return [
         (attack, action)
         for match in matches
-        if gives_rates(match[0].coverage, coverage) and count(match).per_chance
-        for attack, action in _set_actions(match)
+        if count(match).per_chance
+        for attack, action in _set_actions([a for a in match if gives_rates(a.coverage, coverage)])
         if action.result in ("goal", "miss", "lost") and not action.event
     ]
 
 
 def openings(attacks: Sequence[Attack]) -> list[_Pair]:
     """Each attack's first action or, if the team took a time-out in it, the first after that."""
-    choices = (
-        [pair for pair in _set_actions([attack]) if _is_examined(pair[1])] for attack in attacks
-    )
+    choices = map(_choices, attacks)
     return [next((p for p in some if p[1].after_timeout), some[0]) for some in choices if some]
+
+
+def _choices(attack: Attack) -> list[_Pair]:
+    """Without a ball, free play leaves no action, so a set attack without a play is given one."""
+    pairs = [pair for pair in _set_actions([attack]) if _is_examined(pair[1])]
+    if pairs or attack.coverage.shots or not attack.coverage.plays or attack.wave != "set":
+        return pairs
+    free = Action(id=attack.id, team=attack.team, t_ms=attack.start_ms, name=FREE_PLAY, ended=None)
+    return [(attack, replace(free, after_timeout=attack.after_timeout))]
 
 
 def _is_examined(action: Action) -> bool:

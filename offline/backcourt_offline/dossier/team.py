@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from backcourt_models.actions import Action
 from backcourt_models.match_attacks import Attack, Coverage
 from backcourt_models.sport import sport_named
-from backcourt_models.statistics import Counts, actions_of, combined, count
+from backcourt_models.statistics import Counts, actions_of, combined, count, grouped
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
 from backcourt_stream.library.names import loose_key
 
@@ -43,8 +43,13 @@ class Team:
     @cached_property
     def coverages(self) -> list[Coverage]:
         """What each match can show of it."""
-        known = {attack.match: attack.coverage for attack in self.own}
-        return [known.get(m.state.match) or m.log.coverage(self.id) for m in self.matches]
+        own = grouped(self.own, lambda attack: attack.match)
+        return [
+            combined(attack.coverage for attack in own[match.state.match])
+            if match.state.match in own
+            else match.log.coverage(self.id)
+            for match in self.matches
+        ]
 
     def with_number(self, player: str) -> str:
         """One of its players, with his latest shirt number if that is known."""

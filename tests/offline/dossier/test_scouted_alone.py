@@ -97,6 +97,12 @@ def test_attacks_follow_from_the_order_of_the_entries(tmp_path):
     assert keepers["Moe"].note.startswith("Saved 2 and conceded 2 ")
 
 
+def test_three_lost_balls_in_a_row_are_three_attacks(tmp_path):
+    lost = "06:00,turnover,Valley,Ek,,\n06:30,turnover,Harbour,Berg,,\n07:00,turnover,Valley,Ek,,\n"
+    totals = facts(section(dossier(sheet(tmp_path, SHEET + lost), "Harbour"), "in attack"))
+    assert (totals["Attacks"], totals["Turnovers"]) == ("6", "3")
+
+
 def test_without_lost_balls_attacks_are_not_known(tmp_path):
     shots = "".join(line for line in SHEET.splitlines(keepends=True) if "turnover" not in line)
     report = dossier(sheet(tmp_path, shots), "Harbour")
