@@ -46,6 +46,7 @@ def serve(
         data=data,
         checkpoint_s=checkpoint_seconds,
         make_trainer=_make_trainer,
+        reanalyze=True,
     )
     run_until_signalled(service, partial(_announce_feed, data))
 

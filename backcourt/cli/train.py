@@ -96,6 +96,14 @@ def train(
     report = training_report(model) if written else Document()
     report.text(*notes)
     _show(report, summary(model) | outcome if json else None)
+    if written and not matches:
+        from backcourt_offline.adding import catch_up
+
+        with progress_on_stderr() as progress:
+            is_for_all = job.filters is None and method == "default"
+            if not (is_for_all and catch_up(library, model, progress)):
+                advice = f"`backcourt add --model {out}` gives this model to every match."
+                typer.echo(advice, err=True)
 
 
 @commands.command()

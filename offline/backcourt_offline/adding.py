@@ -5,7 +5,7 @@ import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -16,14 +16,18 @@ from msgspec.structs import replace
 from backcourt_models.errors import BackcourtError, InputError
 from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.recording import Recording
+from backcourt_models.records import MatchStart
 from backcourt_models.tactics.model import TacticModel
 from backcourt_offline.review.analyzed_match import analyze_match
+from backcourt_stream.library import models
+from backcourt_stream.library.backlog import Outline, backlog_of, outline
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.folder import open_store
-from backcourt_stream.library.keeping import Finished, find
+from backcourt_stream.library.keeping import Analysis, Finished, find
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Match
 from backcourt_stream.library.store import Store
+from backcourt_stream.runtime.reanalysis import analyze_again
 from backcourt_stream.sources.files import match_paths
 from backcourt_stream.sources.matches import ReadOptions
 from backcourt_stream.sources.options import checked
@@ -71,7 +75,8 @@ def add(
     """Yield what became of each match once it is stored, after its path's number and their count.
 
     Without paths, the library's own matches are analyzed again from their tracks. Without a
-    model, a match that the library knows keeps its own. Raises InputError if the library fails.
+    model, the library's own is used, except on a match that has an unrelated one.
+    Raises InputError if the library fails.
     """
     names: Aliases = {}
     if aliases:
@@ -85,15 +90,40 @@ def add(
                 pass
     else:
         sources = [(m.id, partial(_kept_recording, library, m.id)) for m in library.matches()]
+    with _store_of(library) as store:
+        if model is not None:
+            store.use_model(model := store.with_later_names(model))
+        job = _Job(library, model, cache(store.model), names, again=not paths)
+        for done, (name, prepared) in enumerate(_in_parallel(job.prepare, sources), 1):
+            for each in prepared:
+                added = each if isinstance(each, Added) else job.keep(name, each)
+                yield done, len(sources), added
+
+
+def catch_up(
+    library: Library, model: TacticModel, progress: Callable[[str, int, int], None]
+) -> bool:
+    """Find a newly trained model's plays in the library's matches. Raises InputError.
+
+    Return whether all have them. An unrelated model does not replace the library's own unasked.
+    """
+    with library.reading() as db:
+        if not Outline.of(model).succeeds(outline(db, models.latest(db))):
+            return False
+    with _store_of(library) as store:
+        store.use_model(store.with_later_names(model))
+    hash, behind, apart = backlog_of(library)
+    jobs = _in_parallel(lambda id: analyze_again(library, id, hash), behind)
+    for done, _ in enumerate(jobs, 1):
+        progress("finding the plays in the library's matches", done, len(behind))
+    return not apart
+
+
+@contextmanager
+def _store_of(library: Library) -> Iterator[Store]:
     try:
         with closing(Store(library.path)) as store:
-            if model is not None:
-                store.use_model(model := store.with_later_names(model))
-            job = _Job(library, model, cache(store.model), names, again=not paths)
-            for done, (name, prepared) in enumerate(_in_parallel(job.prepare, sources), 1):
-                for each in prepared:
-                    added = each if isinstance(each, Added) else job.keep(name, each)
-                    yield done, len(sources), added
+            yield store
     except sqlite3.Error as error:
         raise InputError(f"cannot use {library.path}: {error}") from None
 
@@ -128,18 +158,25 @@ class _Job:
         return settled or Added(name, "updated" if known else "added", finished.keep(self.library))
 
     def _analyzed(self, name: str, recording: Recording) -> Added | Finished:
-        fingerprint, model = Fingerprint.of(recording), self.model
+        fingerprint = Fingerprint.of(recording)
         settled, known = self._compare(name, recording, fingerprint)
         if settled:
             return settled
-        if model is None and known and known.model:
-            model = self.stored_model(known.model)
+        model = self.model or self._model_for(recording.start, known)
         archive: list[ArchiveEntry] = []
         sport = recording.start.sport
         match = analyze_match(
             recording, model, lambda cut: archive.append(ArchiveEntry.of(sport, cut))
         )
-        return Finished(recording, fingerprint, match.log, archive)
+        return Finished(recording, fingerprint, Analysis(match.log, archive))
+
+    def _model_for(self, start: MatchStart, known: Match | None) -> TacticModel | None:
+        hash = known and known.model
+        with self.library.reading() as db:
+            own, new = outline(db, hash), outline(db, latest := models.latest(db))
+        if new and new.suits(start.sport, simulated=start.simulated) and new.succeeds(own):
+            hash = latest
+        return self.stored_model(hash) if hash else None
 
     def _compare(
         self, name: str, recording: Recording, fingerprint: Fingerprint

@@ -8,21 +8,28 @@ from contextlib import asynccontextmanager
 from functools import partial
 from itertools import count
 from multiprocessing.pool import Pool
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from backcourt_models.messages import Play, Shot
+from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.recording import Recording
 from backcourt_models.records import Frames
 from backcourt_models.sport import HANDBALL
 from backcourt_models.tactics.model import TacticModel
-from backcourt_offline.analysis import Cut, analyze, cut_match
+from backcourt_offline.analysis import Cut, analyze, analyze_to_log
 from backcourt_offline.demo_names import named
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_offline.training import train
+from backcourt_offline.training.play_trainer import PlayTrainer
 from backcourt_stream.analyzer import warm_up
+from backcourt_stream.library.fingerprint import Fingerprint
+from backcourt_stream.library.keeping import Analysis, Finished
+from backcourt_stream.library.library import Library
 from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.embedded_server import EmbeddedServer
 from backcourt_stream.runtime.lifetime import Service, first_of, running
@@ -40,6 +47,8 @@ LEAD_IN_MS = 5000
 """It is joined this long before a play begins: time to find the ball."""
 FULL_TIME_S = 5.0
 """How long a final score stays on the screen, at real speed."""
+KEPT_MATCHES = 10
+"""The demo's library has no more, so that it cannot fill the disk. It is deleted at the end."""
 
 
 @asynccontextmanager
@@ -61,25 +70,35 @@ async def demonstrating(
     async def tell(_: Request) -> Response:
         return PlainTextResponse(activity)
 
-    async def show(embedded: EmbeddedServer) -> None:
-        recording, model = await asyncio.gather(_simulated(TRAINING_SEED + 1), _train(say))
+    async def show(embedded: EmbeddedServer, library: Library) -> None:
+        training = _train(library, say)
+        recording, model = await asyncio.gather(_simulated(TRAINING_SEED + 1), training)
         await embedded.publish(model)
         for seed in count(TRAINING_SEED + 2):
             await _play(recording, speed, embedded, say)
             recording = await _simulated(seed)
+            await asyncio.to_thread(_remove_oldest, library)
 
-    # The training process compiles the kernels, while the page already says so.
-    async with (
-        serving(None, port=port, routes=[Route("/activity", tell)], compile_first=False) as server,
-        running(first_of(show(server.embedded), asyncio.shield(server.work))) as work,
-    ):
-        yield Service(server.url, work)
+    with TemporaryDirectory(prefix="backcourt-demo-", ignore_cleanup_errors=True) as folder:
+        library = Library(Path(folder))
+        async with serving(
+            None,
+            port=port,
+            data=library.folder,
+            routes=[Route("/activity", tell)],
+            compile_first=False,  # the training process does, while the page already says so
+            make_trainer=PlayTrainer,
+            reanalyze=True,
+        ) as server:
+            shown = show(server.embedded, library)
+            async with running(first_of(shown, asyncio.shield(server.work))) as work:
+                yield Service(server.url, work)
 
 
-async def _train(say: Callable[[str], None]) -> TacticModel:
+async def _train(library: Library, say: Callable[[str], None]) -> TacticModel:
     with _second_process() as pool:
         say("Watching a simulated match to learn from.")
-        cuts = await _run(pool, partial(_cuts_of, TRAINING_SEED))
+        cuts = await _run(pool, partial(_watch, TRAINING_SEED, library))
         say("Finding the plays in its attacks.")
         model = await _run(pool, partial(_model_of, cuts))
     say(f"Found {len(model.offence.tactics)} plays and {len(model.defence.tactics)} defences.")
@@ -103,8 +122,18 @@ async def _run[Result](pool: Pool, job: Callable[[], Result]) -> Result:
     return result.get()
 
 
-def _cuts_of(seed: int) -> list[Cut]:
-    return cut_match(simulate_match(seed, SERIES).recording)
+def _watch(seed: int, library: Library) -> list[Cut]:
+    """Put a match into the library, to be searched and taught from, and return its cuts."""
+    recording, cuts = simulate_match(seed, SERIES).recording, list[Cut]()
+    log, _ = analyze_to_log(recording, None, archive=cuts.append)
+    archive = [ArchiveEntry.of(recording.start.sport, cut) for cut in cuts]
+    Finished(recording, Fingerprint.of(recording), Analysis(log, archive)).keep(library)
+    return cuts
+
+
+def _remove_oldest(library: Library) -> None:
+    for match in library.matches()[:-KEPT_MATCHES]:
+        library.remove(match.id)
 
 
 def _model_of(cuts: list[Cut]) -> TacticModel:

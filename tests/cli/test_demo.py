@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from backcourt_offline.demo_names import CALLS
 from tests.needs import TIMEOUT
+from tests.stream.api.club import ask
 from tests.stream.processes import BACKCOURT, Server, eventually, fetch, run, running, until_ended
 
 
@@ -35,6 +36,8 @@ def test_an_early_client_sees_plays_of_a_simulated_model_and_then_another_match(
         first = messages[-1]
         while json.loads(client.recv(TIMEOUT))["match"] == first["match"]:
             pass
+        assert ask(demo.url, "library/plays")[1]["examples"], "it can be taught"
+        assert ask(demo.url, "library/matches")[1]
         assert demo.metric("records_skipped_total", cause="unusable") == 0
 
     recognitions = [message for message in messages if message["type"] == "recognition"]

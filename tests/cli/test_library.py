@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 import backcourt
 from backcourt.cli import app
-from backcourt_models.amendments import shot_correction
+from backcourt_models.amendments import shot_correction, with_shot
 from backcourt_models.errors import InputError
 from backcourt_models.records import Correction
 from backcourt_models.tactics.model_file import decode_model, save_model
@@ -27,6 +27,8 @@ from backcourt_offline.simulator import Settings, simulate_match, write_match
 from backcourt_offline.training.archives import read_archive
 from backcourt_offline.training.matches import kept_cuts
 from backcourt_stream.library import library as library_module
+from backcourt_stream.library.backlog import Outline, backlog_of
+from backcourt_stream.library.folder import open_store
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.schema import connect
 from backcourt_stream.library.search import Filters
@@ -324,6 +326,37 @@ def test_training_reads_the_chosen_matches(club, tmp_path):
     assert model.team == team
     assert {(a.match, a.t_ms) for a in model.attacks} <= {(cut.match, cut.t_ms) for cut in cuts}
     assert {attack.match for attack in model.attacks} == set(IDS[1:])
+
+
+def test_matches_follow_their_model_but_get_no_unrelated_or_older_one_unasked(club, data, tmp_path):
+    library, old = Library(data), backcourt.load_model(club.model)
+    library.remove(IDS[2])
+    shot = next(shot for attack in library.log(IDS[0]).attacks() for shot in attack.shots)
+    removal = with_shot(Correction(match=IDS[0], shot=shot.id, action="remove"), shot)
+    library.correct(IDS[0], shot_correction(removal, {}, "1"))
+
+    def used():
+        return {match.model for match in library.matches()}
+
+    out, retrain = tmp_path / "new.model", ("--previous", club.model, "--force")
+    assert "add --model" in run("train", "--data", data, "--out", tmp_path / "other.model")
+    assert used() == {old.hash}
+    run("train", "--data", data, "--out", out, *retrain)
+    run("add", club.season / IDS[2], "--data", data)
+    new = backcourt.load_model(out)
+    assert used() == {new.hash}
+    frames = backcourt.Library(data)
+    assert set(frames.plays()["id"]) == set(backcourt.analyze(club.season, new).plays["id"])
+    assert shot.id not in frames.shots()["id"]
+
+    run("name", out, new.offence.tactics[0].id, "--public", "Only a name")
+    run("export", "--data", data, "--model", out, "--out", tmp_path / "a.csv")
+    with open_store(data) as store:
+        store.use_model(backcourt.load_model(tmp_path / "other.model"))
+    assert backlog_of(library)[1:] == ([], IDS[::-1])
+    before = Outline.of(new)
+    taught = before._replace(keys=before.keys | {"new"}, ids_issued=before.ids_issued + 1)
+    assert taught.succeeds(before) and not before.succeeds(taught)
 
 
 def test_an_attack_is_most_like_its_mirror_image(club, data):

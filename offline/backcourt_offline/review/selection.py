@@ -16,6 +16,7 @@ from backcourt_offline.analysis import Cut
 from backcourt_offline.review.analyzed_match import AnalyzedMatch, analyze_matches
 from backcourt_stream.library import results
 from backcourt_stream.library.amendments import tactic_names
+from backcourt_stream.library.backlog import was_analyzed_with
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.names import whole_log
 from backcourt_stream.library.search import Filters, Match
@@ -64,7 +65,7 @@ class FromLibrary:
         self.chosen = library.matches(filters)
         if not self.chosen:
             raise InputError("the library has no match" + f" with {filters}" * bool(str(filters)))
-        if model is not None and all(match.model != model.hash for match in self.chosen):
+        if model is not None and not was_analyzed_with(library, self.chosen, model):
             raise InputError(
                 f"these matches were not analyzed with model {model.hash}: leave out --model, or "
                 "first run `backcourt add --model` without a match"

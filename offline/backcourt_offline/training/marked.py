@@ -1,7 +1,6 @@
 """What people have said in the library, as examples and rejections for a training."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 
 from msgspec.structs import replace
 
@@ -16,6 +15,7 @@ from backcourt_models.tactics.recogniser import replay
 from backcourt_models.tactics.spelling import is_automatic
 from backcourt_offline.training.runs import AttackIndex
 from backcourt_stream.library.amendments import all_corrections, tactic_names
+from backcourt_stream.library.backlog import stored_model
 from backcourt_stream.library.examples import (
     Marked,
     length_fault,
@@ -25,7 +25,7 @@ from backcourt_stream.library.examples import (
     tie_to_clusters,
 )
 from backcourt_stream.library.library import Library
-from backcourt_stream.library.store import Store
+from backcourt_stream.library.models import latest
 
 FOLLOW_THROUGH_MS = 1500
 """A play's template may end this long after its shot."""
@@ -90,9 +90,7 @@ def without_examples(model: TacticModel, said: Marked) -> TacticModel:
 
 def _last_model(library: Library) -> TacticModel | None:
     with library.reading() as db:
-        found = db.execute("SELECT hash FROM models ORDER BY rowid DESC").fetchone()
-    with closing(Store(library.path)) as store:
-        return store.model(*found) if found else None
+        return stored_model(db, latest(db))
 
 
 def _meant_by(

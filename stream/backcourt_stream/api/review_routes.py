@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from anyio import CapacityLimiter, to_process, to_thread
@@ -18,6 +18,9 @@ from backcourt_stream.api.responses import body, endpoint, query, route
 from backcourt_stream.library import video
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Filters
+
+if TYPE_CHECKING:  # the processes that read the library start much sooner without numba
+    from backcourt_stream.runtime.reanalysis import Reanalysis
 
 WORKERS = 2
 """Processes that read the library, so that a search does not hold up a match that is playing."""
@@ -40,7 +43,7 @@ class _Playlist(Struct, forbid_unknown_fields=True):
     like: str | None = None
 
 
-def review_routes(data: Path | None) -> list[BaseRoute]:
+def review_routes(data: Path | None, reanalysis: Reanalysis | None) -> list[BaseRoute]:
     """Return the routes under `/api/library`, for a server with this data folder or with none."""
     workers = CapacityLimiter(WORKERS)
 
@@ -56,6 +59,10 @@ def review_routes(data: Path | None) -> list[BaseRoute]:
 
     async def matches(_: Request) -> object:
         return await call(view.match_rows)
+
+    async def backlog(_: Request) -> object:
+        _, behind, apart = await reanalysis.backlog() if reanalysis else (None, [], [])
+        return {"behind": len(behind), "apart": len(apart)}
 
     async def choices(request: Request) -> object:
         return await call(view.choices, query(request, Filters, ignoring=["token"]))
@@ -88,6 +95,7 @@ def review_routes(data: Path | None) -> list[BaseRoute]:
 
     return [
         endpoint("GET", "library/matches", BENCH, matches),
+        endpoint("GET", "library/backlog", BENCH, backlog),
         endpoint("GET", "library/choices", BENCH, choices),
         endpoint("GET", "library/attacks", BENCH, attacks),
         endpoint("GET", "library/review", BENCH, review),

@@ -23,7 +23,7 @@ from backcourt_stream.api.joining import Guest, invite
 from backcourt_stream.api.match_findings import findings_about
 from backcourt_stream.api.match_list import MatchList
 from backcourt_stream.api.match_statistics import Selection, attacks_in_span, figures_of
-from backcourt_stream.api.move_search import Archive, MoveSearch
+from backcourt_stream.api.move_search import MoveSearch
 from backcourt_stream.api.playbook_view import PlaybookViews, clip_of, member_clip
 from backcourt_stream.api.responses import body, endpoint, query
 from backcourt_stream.api.teaching import teaching_routes
@@ -51,7 +51,6 @@ def api_routes(
     hub: Hub,
     backend: Backend,
     access: Access,
-    archive: Archive,
     library: Library | None = None,
     make_trainer: MakeTrainer | None = None,
 ) -> list[BaseRoute]:
@@ -100,7 +99,7 @@ def api_routes(
             if library and make_trainer
             else ()
         ),
-        *_playbook_routes(backend, views, MoveSearch(hub, archive), editing),
+        *_playbook_routes(backend, views, MoveSearch(hub, library), editing),
         *_broadcast_routes(backend, Broadcast(hub)),
     ]
 

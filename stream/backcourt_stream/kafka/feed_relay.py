@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ from backcourt_models.records import Correction
 from backcourt_models.tactics.model import TacticModel
 from backcourt_stream.api.access import LOOPBACK, Access
 from backcourt_stream.api.http_server import hosting, listen
-from backcourt_stream.api.move_search import archive_at
 from backcourt_stream.api.review_routes import review_routes
 from backcourt_stream.api.routes import api_routes
 from backcourt_stream.api.teaching_view import MakeTrainer
@@ -37,6 +35,7 @@ from backcourt_stream.runtime.envelope import RUN_HEADER, SENT_HEADER, Envelope
 from backcourt_stream.runtime.health import Health
 from backcourt_stream.runtime.lifetime import Service, first_of, running
 from backcourt_stream.runtime.metrics import FeedMetrics, new_registry
+from backcourt_stream.runtime.reanalysis import Reanalysis
 
 BATCH = 500
 """Messages published before clients get a turn."""
@@ -76,10 +75,11 @@ async def relaying(
             if library:
                 health.checks.append(library.health)
                 jobs.append(library.maintain(relay.caught_up))
-            archive = partial(archive_at, partial(cluster.read_all, topics.moves))
             kept = Library(data) if data else None
-            api = api_routes(hub, KafkaBackend(cluster), access, archive, kept, make_trainer)
-            routes = [*api, *review_routes(data), *feed_routes(hub)]
+            api = api_routes(hub, KafkaBackend(cluster), access, kept, make_trainer)
+            reanalysis = Reanalysis(kept, hub) if kept else None
+            jobs += [reanalysis.follow()] if reanalysis else []
+            routes = [*api, *review_routes(data, reanalysis), *feed_routes(hub)]
             async with (
                 running(first_of(*jobs), relay.caught_up) as work,
                 hosting(listener, access, registry, health, routes) as web,

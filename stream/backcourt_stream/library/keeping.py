@@ -18,7 +18,7 @@ from backcourt_stream.library.amendments import corrections_of
 from backcourt_stream.library.checksums import DamageError, is_intact
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.library import Library
-from backcourt_stream.library.likeness import shapes_of
+from backcourt_stream.library.likeness import move_shapes, shapes_of
 from backcourt_stream.library.names import loose_key, whole_log, with_match_name
 from backcourt_stream.library.search import Match, date_of
 from backcourt_stream.library.store import INSERT_ARCHIVED, archive_row
@@ -65,18 +65,54 @@ def _same(teams: Sequence[Team], others: Sequence[Team]) -> bool:
     return all(loose_key(team.id) in keys or loose_key(team.name) in keys for team in fewer)
 
 
+class Analysis(NamedTuple):
+    """What the analyzer has made of a match."""
+
+    log: MatchLog
+    archive: Sequence[ArchiveEntry]
+
+    def described(self, match: Match) -> Match:
+        """Return a match with the model that it was analyzed with."""
+        used = [state.model and state.model.hash for state in self.log.scoreboards] or [None]
+        return replace(match, model=used[-1], model_changed=len(set(used)) > 1)
+
+    def rows(
+        self, db: sqlite3.Connection, match: Match, session: int | None = None
+    ) -> dict[results.Kind, object]:
+        messages = list(with_match_name(whole_log(self.log), match.id))
+        log = results.amended_log(db, [*messages, *corrections_of(db, match.id, session)])
+        pieces = [each.attack for each in self.archive if each.attack]
+        return {
+            **results.listing(match, log),
+            "log": messages,
+            "shapes": shapes_of(log.attacks(), pieces),
+        }
+
+
+def renew(library: Library, id: str, fingerprint: Fingerprint, analysis: Analysis) -> None:
+    """Store another analysis of a match's kept tracks, unless those have gone meanwhile."""
+    while True:
+        with library.reading() as db:
+            revision = results.revision(db)
+            if id not in results.ids(db):
+                return None
+            if results.read(db, id, "fingerprint", Fingerprint) != fingerprint:
+                return None
+            match = analysis.described(results.read(db, id, "match", Match))
+            packed = results.pack(analysis.rows(db, match))
+        with library.writing() as db:
+            if results.revision(db) == revision:
+                query = "SELECT session FROM kept_sessions WHERE match = ?"
+                for (session,) in db.execute(query, (id,)).fetchall():
+                    results.link(db, session, id, match.model)
+                return results.write(db, id, packed)
+
+
 class Finished:
     """An analyzed match, ready to be kept. Making one takes the time, and needs no database."""
 
-    def __init__(
-        self,
-        recording: Recording,
-        fingerprint: Fingerprint,
-        log: MatchLog,
-        archive: Sequence[ArchiveEntry],
-    ) -> None:
-        self.recording, self.fingerprint = recording, fingerprint
-        self._log, self._archive = log, archive
+    def __init__(self, recording: Recording, fingerprint: Fingerprint, analysis: Analysis) -> None:
+        self.recording, self.fingerprint, self._analysis = recording, fingerprint, analysis
         self._chunks = list(chunks_of(recording.frames))
 
     def keep(self, library: Library, session: int | None = None) -> Match:
@@ -89,7 +125,7 @@ class Finished:
             with library.reading() as db:
                 revision = results.revision(db)
                 known = find(db, self.recording, self.fingerprint)
-                match = self._described(results.matches(db), known)
+                match = self._analysis.described(self._described(results.matches(db), known))
                 is_poorer = known is not None and self.fingerprint.lacks(known.fingerprint)
                 packed, archive = ({}, []) if is_poorer else self._rows(db, match, session)
             with library.writing() as db:
@@ -105,7 +141,8 @@ class Finished:
             return library.match(match.id)
 
     def _described(self, matches: list[Match], known: Known | None) -> Match:
-        start, t_ms, state = self.recording.start, self.recording.frames.t_ms, self._log.state
+        start, t_ms = self.recording.start, self.recording.frames.t_ms
+        state = self._analysis.log.state
         clubs = {loose_key(team.name): team.name for match in matches for team in match.teams}
         teams = state.teams if state else start.teams
         teams += tuple(team for team in start.teams if team.id not in {t.id for t in teams})[
@@ -125,7 +162,7 @@ class Finished:
             start_ms=start_ms,
             end_ms=int(t_ms[-1]),
             added_ms=known.match.added_ms if known else time.time_ns() // 10**6,
-            model=state.model.hash if state and state.model else None,
+            model=None,
             simulated=start.simulated,
             attacks=0,
             tracked=bool(self.recording.frames.tracks),
@@ -134,16 +171,9 @@ class Finished:
     def _rows(
         self, db: sqlite3.Connection, match: Match, session: int | None
     ) -> tuple[dict[results.Kind, bytes], list[tuple[object, ...]]]:
-        messages = whole_log(self._log)
-        if match.id != self.recording.start.match:
-            messages = list(with_match_name(messages, match.id))
-        log = results.amended_log(db, [*messages, *corrections_of(db, match.id, session)])
         own: dict[results.Kind, object] = {
-            **results.listing(match, log),
-            "log": messages,
-            "shapes": shapes_of(
-                log.attacks(), [each.attack for each in self._archive if each.attack]
-            ),
+            **self._analysis.rows(db, match, session),
+            "moves": move_shapes([each.move for each in self._analysis.archive if each.move]),
             "timeline": (self.recording.start, self.recording.timeline),
             "fingerprint": self.fingerprint,
         }
@@ -153,7 +183,7 @@ class Finished:
                 entry.move and replace(entry.move, match=match.id),
                 entry.attack and replace(entry.attack, match=match.id),
             )
-            for entry in self._archive
+            for entry in self._analysis.archive
         ]
         return results.pack(own), [archive_row(entry, 0)[1:] for entry in archive]
 

@@ -1,4 +1,4 @@
-"""The shape of an attack, by which those like it are found without loading the analyzer.
+"""The shape of an attack or a move, by which those like it are found without loading the analyzer.
 
 A shape is where the ball and the attackers were in the seconds that matter most: those up to the
 end of the attack's last play, or else up to its first shot, or else up to its end.
@@ -11,6 +11,9 @@ import numpy as np
 
 from backcourt_models.arrays import Floats
 from backcourt_models.match_attacks import Attack
+from backcourt_models.messages import Side
+from backcourt_models.move import FRAME_MS, MOVE_FRAMES
+from backcourt_models.move_codec import PackedMove, metres
 from backcourt_models.sport import Sport
 
 if TYPE_CHECKING:
@@ -53,9 +56,26 @@ def shapes_of(attacks: Iterable[Attack], pieces: Sequence[AttackTracks]) -> dict
             piece = min(own, key=lambda p: max(p.t_ms - end_ms, end_ms - p.end_ms))
             times = min(end_ms, piece.end_ms) - STEP_MS * np.arange(STEPS)[::-1]
             places = piece.places[list(map(piece.tick_at, times)), : 1 + len(piece.attackers)]
-            grid = np.rint(PER_METRE * places.transpose(1, 0, 2)).clip(0, UNSEEN - 1)
-            shapes[attack.id] = np.nan_to_num(grid, nan=UNSEEN).astype(np.uint8).tobytes()
+            shapes[attack.id] = _shape(places.transpose(1, 0, 2))
     return shapes
+
+
+def move_shape(move: PackedMove, side: Side) -> bytes:
+    """Return the shape of one side of a move. Its last step but one is the release."""
+    tracks = metres(move.ball + (move.attack if side == "offence" else move.defence))
+    frames = MOVE_FRAMES - 1 + STEP_MS // FRAME_MS * np.arange(2 - STEPS, 2)
+    return _shape(tracks.take(frames, axis=1, mode="clip"))
+
+
+def move_shapes(moves: Sequence[PackedMove]) -> dict[Side, dict[int, bytes]]:
+    """Return the shapes of a match's moves, by side and time."""
+    sides: list[Side] = ["offence", "defence"]
+    return {side: {move.t_ms: move_shape(move, side) for move in moves} for side in sides}
+
+
+def _shape(tracks: Floats) -> bytes:
+    grid = np.rint(PER_METRE * tracks).clip(0, UNSEEN - 1)
+    return np.nan_to_num(grid, nan=UNSEEN).astype(np.uint8).tobytes()
 
 
 def likeness(shape: bytes, others: Sequence[bytes], sport: Sport) -> Floats:

@@ -13,14 +13,15 @@ from msgspec.structs import force_setattr, replace
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import MatchLog
 from backcourt_models.messages import Message, Retraction, Shot
+from backcourt_stream.library import models
 from backcourt_stream.library.amendments import corrections_of, tactic_names
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.search import ListedAttack, Match, listed_attacks
 
-Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes"]
-"""`match` and `attacks` hold what the commands list, and `shapes` what `--like` compares. `log` has
-the messages that hold at the end, with every revision of the scoreboard. `timeline` has all records
-but the frames, and `fingerprint` is what the match is known by."""
+Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes", "moves"]
+"""`match` and `attacks` hold what the commands list, and `shapes` and `moves` the shapes of its
+attacks and shots. `log` has the messages that hold at the end, with every revision of the
+scoreboard. `timeline` has all records but the frames, and `fingerprint` is what it is known by."""
 
 logger = logging.getLogger(__name__)
 
@@ -127,6 +128,7 @@ def listing(match: Match, log: MatchLog) -> dict[Kind, object]:
 
 
 def revision(db: sqlite3.Connection) -> object:
-    """Return a value that changes whenever a match is stored, corrected or removed."""
+    """Return what changes when a match is stored, corrected or removed, and with the model."""
     query = "SELECT count(*), max(rowid) FROM"
-    return [db.execute(f"{query} {table}").fetchone() for table in ("kept_sessions", "corrections")]
+    counts = [db.execute(f"{query} {each}").fetchone() for each in ("kept_sessions", "corrections")]
+    return counts, models.latest(db)

@@ -50,6 +50,8 @@ class Match(Struct, frozen=True, kw_only=True):
     attacks: int
     tracked: bool = True
     """False if there is only a scout's log of it."""
+    model_changed: bool = False
+    """Whether it was followed live with more than one model, of which `model` is the last."""
 
     @property
     def clubs(self) -> dict[str, str]:

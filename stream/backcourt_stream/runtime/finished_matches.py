@@ -25,7 +25,7 @@ from backcourt_stream.feed.hub import Hub
 from backcourt_stream.library import queries, results
 from backcourt_stream.library.checksums import DamageError, verified
 from backcourt_stream.library.fingerprint import Fingerprint
-from backcourt_stream.library.keeping import Finished
+from backcourt_stream.library.keeping import Analysis, Finished
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.store import Store
 from backcourt_stream.runtime import wire
@@ -107,15 +107,15 @@ def keep_session(
         with library.writing() as db:
             results.link(db, session, None, None)
         return
-    analyzed, cut = list[Message](), list[ArchiveEntry]()
+    messages, cut = list[Message](), list[ArchiveEntry]()
     if history is None or archive is None:
-        analyzed, cut = _analyzed(recording, None if history else model)
-    match_log = MatchLog(_sent(history) if history else analyzed)
+        messages, cut = analyzed(recording, None if history else model)
+    match_log = MatchLog(_sent(history) if history else messages)
     if match_log.state and not recording.start.teams:
         start = msgspec.structs.replace(recording.start, teams=match_log.state.teams)
         recording = Recording(start, recording.frames, recording.timeline)
-    archive = cut if archive is None else archive
-    Finished(recording, Fingerprint.of(recording), match_log, archive).keep(library, session)
+    analysis = Analysis(match_log, cut if archive is None else archive)
+    Finished(recording, Fingerprint.of(recording), analysis).keep(library, session)
 
 
 def _sent(history: History) -> list[Message]:
@@ -125,7 +125,7 @@ def _sent(history: History) -> list[Message]:
     return history.amender.as_analyzed(messages) if history.amender else messages
 
 
-def _analyzed(
+def analyzed(
     recording: Recording, model: TacticModel | None
 ) -> tuple[list[Message], list[ArchiveEntry]]:
     """Return a recording's messages, and its archive, which does not depend on the model."""

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -18,7 +17,6 @@ from backcourt_models.tactics.model import TacticModel
 from backcourt_stream.analyzer import warm_up
 from backcourt_stream.api.access import LOOPBACK, WRITE, Access
 from backcourt_stream.api.http_server import hosting, listen
-from backcourt_stream.api.move_search import archive_in
 from backcourt_stream.api.review_routes import review_routes
 from backcourt_stream.api.routes import api_routes
 from backcourt_stream.api.teaching_view import MakeTrainer
@@ -33,6 +31,7 @@ from backcourt_stream.runtime.health import Health
 from backcourt_stream.runtime.lifetime import Service, first_of, running
 from backcourt_stream.runtime.metrics import FeedMetrics, RecordMetrics, new_registry
 from backcourt_stream.runtime.model_watch import ModelWatch
+from backcourt_stream.runtime.reanalysis import Reanalysis
 from backcourt_stream.runtime.receipt import INGEST_PATH, SYNC, MatchReceipt, Receipt
 from backcourt_stream.runtime.verification import VERIFY_EVERY_S, verify_library
 
@@ -60,9 +59,11 @@ async def serving(
     routes: Sequence[BaseRoute] = (),
     compile_first: bool = True,
     make_trainer: MakeTrainer | None = None,
+    reanalyze: bool = False,
 ) -> AsyncIterator[Served]:
     """Serve while the context lasts, following a model's file and keeping matches in `data`.
 
+    With `reanalyze`, the kept matches follow the model as it is taught and trained.
     Raises TransportError if the port is taken, and InputError if the folder is.
     """
     registry, health = new_registry(), Health()
@@ -74,15 +75,17 @@ async def serving(
         embedded = EmbeddedServer(hub, metrics, store, file)
         await embedded.resume(given)
         library = Library(data) if data else None
-        api = api_routes(hub, embedded, access, partial(archive_in, data), library, make_trainer)
+        api = api_routes(hub, embedded, access, library, make_trainer)
+        reanalysis = Reanalysis(library, hub) if library and reanalyze else None
         routes = [
             *routes,
             _ingest_route(embedded, hub),
             *api,
-            *review_routes(data),
+            *review_routes(data, reanalysis),
             *feed_routes(hub),
         ]
         jobs = [embedded.maintain(health, checkpoint_s), embedded.follow_file()]
+        jobs += [reanalysis.follow()] if reanalysis else []
         if store:
             health.checks.append(store.health)
             verification = asyncio.create_task(_verify(store, embedded))

@@ -14,7 +14,7 @@ from backcourt_offline.analysis import analyze_to_end, analyze_to_log
 from backcourt_offline.training.archives import read_archive
 from backcourt_stream.library.amendments import all_corrections
 from backcourt_stream.library.fingerprint import Fingerprint
-from backcourt_stream.library.keeping import Finished
+from backcourt_stream.library.keeping import Analysis, Finished
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Filters
 from tests.needs import TIMEOUT
@@ -102,7 +102,7 @@ def added(tmp_path_factory):
     library = Library(tmp_path_factory.mktemp("library"))
     with serve(club_model(), data=library.folder) as club:
         recording, log = match(), analyze_to_log(match(), club_model())[0]
-        Finished(recording, Fingerprint.of(recording), log, []).keep(library)
+        Finished(recording, Fingerprint.of(recording), Analysis(log, [])).keep(library)
         list(add(library, None, club_model()))
         yield club, library
 

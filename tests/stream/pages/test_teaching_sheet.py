@@ -17,6 +17,7 @@ from backcourt_models.tactics import naming
 from backcourt_models.tactics.continuation import Example
 from backcourt_models.tactics.model_file import load_model, save_model
 from backcourt_offline import adding
+from backcourt_offline.analysis import analyze_to_log
 from backcourt_offline.simulator.export import write_match
 from backcourt_offline.training import train
 from backcourt_offline.training.archives import read_archive
@@ -52,10 +53,9 @@ def library(original, tmp_path):
     return Library(shutil.copytree(original, tmp_path / "data"))
 
 
-def serving(library, model=None):
-    return serve(
-        model, data=library.folder, access=TOKENS, compile_first=False, make_trainer=PlayTrainer
-    )
+def serving(library, model=None, **options):
+    options |= {"access": TOKENS, "compile_first": False, "make_trainer": PlayTrainer}
+    return serve(model, data=library.folder, **options)
 
 
 @pytest.fixture
@@ -171,6 +171,19 @@ def test_a_result_is_saved_as_the_play_that_its_attacks_share(page, club, librar
     examples = said(library).examples
     assert len(examples) > 2 and all(any(map(each.is_same_run, true)) for each in examples)
     assert set(names(club.model())) == {"Flensburg"}
+
+
+def test_a_taught_play_is_found_in_an_earlier_match(page, library):
+    before = library.attacks()
+    with serving(library, reanalyze=True) as club:
+        mark(club, RUNS[0])
+        page.goto(f"{club.url}/matches/?play=Kiel&token={TOKENS.write}#attacks")
+        expect(page.locator("#rows tr").first).to_contain_text("Kiel")
+        expect(page.locator("#backlog")).to_be_hidden()
+        model = club.model()
+    expected = analyze_to_log(library.recording(ID), model)[0].attacks()
+    assert library.log(ID).attacks() == expected and len(expected) == len(before)
+    assert len(library.attacks(Filters(play="Kiel"))) > len(RUNS) / 2
 
 
 def test_what_cannot_be_taught_is_refused_and_not_kept(club, library):

@@ -32,7 +32,9 @@ const FILTERS = {
   ended: "Ending",
 };
 const INPUTS = { since: { type: "date" }, until: { type: "date" }, last: { type: "number", min: 1 } };
+const BACKLOG_MS = 1000;
 
+let backlogTimer;
 let matches = [];
 let choices = {};
 let choicesFor = null;
@@ -179,7 +181,8 @@ function fail(error) {
   redraw(part("foot"), `${words.sentence(error.message)}.`);
 }
 
-function draw() {
+/** With `sameSearch`, a name that is being typed stays. */
+function draw(sameSearch = false) {
   const searching = location.hash === "#attacks";
   const mine = ++turn;
   const tabs = choice("View", TABS, searching ? "#attacks" : "", (hash) => go({}, hash));
@@ -187,7 +190,7 @@ function draw() {
   part("filters").hidden = part("actions").hidden = !searching;
   if (!searching) return drawMatches();
   fillFilters();
-  drawActions();
+  if (!sameSearch) drawActions();
   Promise.all([drawAttacks(mine), followChoices()]).catch((error) => mine === turn && fail(error));
 }
 
@@ -195,6 +198,24 @@ function draw() {
 function drawAnew() {
   choicesFor = null;
   draw();
+  followBacklog();
+}
+
+/** Says which matches a search by play would miss, and searches again once there are none. */
+async function followBacklog(wasBehind = false) {
+  clearTimeout(backlogTimer);
+  const { behind, apart } = await get("api/library/backlog").catch(() => ({}));
+  const matchCount = (count) => words.count(count, "match", "matches");
+  const note = behind
+    ? `Looking for the newest plays in earlier matches: ${matchCount(behind)} to go.`
+    : `The model in use has not been run over ${matchCount(apart)}. To do so: backcourt add --model FILE`;
+  write(part("backlog"), note);
+  part("backlog").hidden = !(behind || apart);
+  if (behind) backlogTimer = setTimeout(followBacklog, BACKLOG_MS, true);
+  else if (wasBehind) {
+    choicesFor = null;
+    draw(true);
+  }
 }
 
 const mayWrite = (await openShell()).includes("write");
@@ -203,8 +224,9 @@ part("teach").addEventListener("click", () => teachAny().then(drawAnew));
 try {
   matches = await get("api/library/matches");
   buildFilters();
-  addEventListener("popstate", draw);
+  addEventListener("popstate", () => draw());
   draw();
+  followBacklog();
 } catch (error) {
   fail(error);
 }

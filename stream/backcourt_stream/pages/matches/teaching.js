@@ -138,7 +138,7 @@ async function showPlay(view, name) {
 
   try {
     const { in_model, candidates, examples, rejections } = await ask("play", { name });
-    const known = "The model in use knows this play. Each answer teaches it at once.";
+    const known = "The model in use knows this play. Each answer teaches it at once, and earlier matches follow.";
     write(status, in_model ? known : "The model in use lacks this play.");
     const next = in_model ? more : examples.length > 0 && button("Teach it", again);
     redraw(
