@@ -1,10 +1,11 @@
 from itertools import product
+from math import comb
 from random import Random
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from scipy.stats import fisher_exact
+from scipy.stats import betabinom, fisher_exact
 
 from backcourt_models.actions import FREE_PLAY, Action
 from backcourt_models.findings import SOLID_LUCK, findings
@@ -94,13 +95,29 @@ def test_a_small_difference_is_no_finding_however_sure_it_is():
     assert luck_of([Candidate([Table(5500, 10_000, 5000, 10_000)], 1)])[0] == np.inf
 
 
+@pytest.mark.parametrize("table", [(9, 12, 20, 100), (40, 40, 30, 300), (30, 100, 20, 100)])
+def test_the_rate_to_expect_is_the_posterior_mean(table):
+    hits, cases, other_hits, other_cases = table
+    usual = (other_hits + 0.5) / (other_cases + 1)
+
+    def chance(hits, cases):
+        priors = [(0.95, 10 * usual, 10 * (1 - usual)), (0.05, usual, 1 - usual)]
+        return sum(w * betabinom.pmf(hits, cases, a, b) for w, a, b in priors) / comb(cases, hits)
+
+    one_more = chance(hits + 1, cases + 1) / chance(hits, cases)
+    assert Table(*table).expected == pytest.approx(one_more)
+
+
+def test_a_habit_without_an_exception_is_expected_to_go_on():
+    assert Table(40, 40, 30, 300).expected > 0.95
+
+
 def test_a_play_after_time_outs_is_told_with_its_counts_and_attacks():
     called = [attack(n, "Kreuz" if n < 9 else None, goal=n % 2, timeout=True) for n in range(12)]
     (found,) = findings(among_ordinary(called), "a", names={"a": "Kiel"})
     assert found.claim == "After a time-out, Kiel look for Kreuz"
     assert found.evidence == (
-        "9 of 12 attacks (75%), and 20 of 100 (20%) otherwise. "
-        "Allowing for luck, expect about 50%."  # (9 + 10 * 0.2) / (12 + 10)
+        "9 of 12 attacks (75%), and 20 of 100 (20%) otherwise. Allowing for luck, expect about 55%."
     )
     assert sorted(found.actions) == [f"m{n}.0" for n in range(9)]
 
@@ -111,7 +128,7 @@ def test_a_defence_that_stops_a_play_is_told_in_goals():
     assert found.claim == "The 5:1 defence stops a’s Kreuz"
     assert found.evidence == (
         "1 goal from 20 chances (5%), and 10 of 20 (50%) against other defences. "
-        "Allowing for luck, expect about 20%."
+        "Allowing for luck, expect about 14%."
     )
 
 

@@ -106,7 +106,7 @@ def _finding(
     names: Mapping[str, str],
 ) -> Finding:
     hits, cases, other_hits, other_cases = table = candidate.table
-    expected, in_goals = table.shrunk, question.unit == "chances"
+    expected, in_goals = table.expected, question.unit == "chances"
     if in_goals and then == NO_GOAL:
         hits, other_hits, expected = cases - hits, other_cases - other_hits, 1 - expected
     named = names.get(then, then) if question.unit == "shots" else then

@@ -11,6 +11,7 @@ Unlike Bonferroni's correction, this spends nothing on candidates that are too r
 
 from collections.abc import Sequence
 from functools import cache, reduce
+from math import lgamma, log
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ ODDS_RATIOS = np.array([2.0, 4.0, 8.0])
 """The strengths of a tendency that are thought equally likely. At 4, 15% becomes 41%."""
 PRIOR_CASES = 10
 """A rate is shrunk as if this many more cases had gone as the others do."""
+HABIT_SHARE, HABIT_CASES = 0.05, 1
+"""This share of tendencies are fixed habits, of which the other cases say next to nothing."""
 MIN_GAP = 0.1
 """No coach changes anything for a smaller difference between the shrunk rate and the others'."""
 MIN_HITS = 4
@@ -36,9 +39,18 @@ class Table(NamedTuple):
     other_cases: int
 
     @property
-    def shrunk(self) -> float:
-        """The rate to expect under the condition."""
-        return float(_shrunk(self, np.array(self.hits))[0])
+    def expected(self) -> float:
+        """The rate to expect under the condition: the mean after a mixture of two beta priors.
+
+        It is the shrunk rate, unless the counts are far better explained by a fixed habit.
+        """
+        usual, misses = (self.other_hits + 0.5) / (self.other_cases + 1), self.cases - self.hits
+        log_weights, rates = [], []
+        for share, cases in (1 - HABIT_SHARE, PRIOR_CASES), (HABIT_SHARE, HABIT_CASES):
+            a, b = cases * usual, cases * (1 - usual)
+            log_weights.append(log(share) + _log_beta(a + self.hits, b + misses) - _log_beta(a, b))
+            rates.append((a + self.hits) / (cases + self.cases))
+        return float(np.average(rates, weights=np.exp(np.array(log_weights) - max(log_weights))))
 
 
 class Candidate(NamedTuple):
@@ -87,6 +99,10 @@ def _shrunk(table: Table, hits: np.ndarray) -> tuple[Doubles, Doubles]:
     """The shrunk rate and the others' rate, had the table's hits been divided differently."""
     other_rate = (table.hits + table.other_hits - hits) / table.other_cases
     return (hits + PRIOR_CASES * other_rate) / (table.cases + PRIOR_CASES), other_rate
+
+
+def _log_beta(a: float, b: float) -> float:
+    return lgamma(a) + lgamma(b) - lgamma(a + b)
 
 
 def _distribution(table: Table) -> Doubles:

@@ -75,35 +75,38 @@ def questions(
     """Yield the questions about a team, the kinds that a coach wants first at the front."""
     own = [attack for attack in attacks if attack.team == team]
     opposing = [attack for attack in attacks if attack.opponent == team]
-    yield from _after_time_outs(own)
-    yield from _stopped_by(own)
-    yield from _unlike_usual(own, [attack for attack in usual if attack.team == team])
-    yield from _by_circumstance(own)
-    yield from _returns(own, opposing)
-    yield from _sequences(own)
-    yield from _finishes(own, sport)
+    opened, chances = openings(own), _chances(own)
+    shots = [(attack, action) for attack, action in _set_actions(own) if action.shot]
+    yield from _after_time_outs(opened)
+    yield from _stopped_by(chances)
+    yield from _unlike_usual(own, opened, [attack for attack in usual if attack.team == team])
+    yield from _by_circumstance(opened, shots)
+    yield from _returns(chances, _chances(opposing))
+    yield from _sequences(own, opened)
+    yield from _finishes(shots, sport)
 
 
-def _after_time_outs(own: Sequence[Attack]) -> Iterator[Question]:
+def _after_time_outs(opened: Sequence[_Pair]) -> Iterator[Question]:
     def given(_: Attack, action: Action) -> str | None:
         return "time-out" if action.after_timeout else None
 
-    known = [attack for attack in own if attack.after_timeout is not None]
-    plays = _cases(openings(known), given, _play)
+    plays = _cases([pair for pair in opened if pair[0].after_timeout is not None], given, _play)
     claim = "After a time-out, {team} look for {then}"
     yield Question("time-out", claim, "attacks", plays, EXPECTED)
 
 
-def _stopped_by(own: Sequence[Attack]) -> Iterator[Question]:
-    chances = [(a, action) for a, action in _chances(own) if action.tactic and _defence(a, action)]
-    for play, pairs in grouped(chances, lambda pair: pair[1].name).items():
+def _stopped_by(chances: Sequence[_Pair]) -> Iterator[Question]:
+    met = [(a, action) for a, action in chances if action.tactic and _defence(a, action)]
+    for play, pairs in grouped(met, lambda pair: pair[1].name).items():
         cases = _cases(pairs, _defence, _failed)
         claim = "The {given} defence stops {team}’s {about}"
         others = "against other defences"
         yield Question("stopped by", claim, "chances", cases, LIKELY, others, play, by_match=False)
 
 
-def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Question]:
+def _unlike_usual(
+    own: Sequence[Attack], opened: Sequence[_Pair], usual: Sequence[Attack]
+) -> Iterator[Question]:
     today = {attack.match for attack in own}
     # A match without the ball, or without the turnovers, has other shares of everything.
     kinds = {(attack.coverage.shots, attack.coverage.turnovers) for attack in own}
@@ -119,7 +122,7 @@ def _unlike_usual(own: Sequence[Attack], usual: Sequence[Attack]) -> Iterator[Qu
 
     if len(both) == len(own):
         return
-    opened = openings(both)
+    opened = [*opened, *openings(both[len(own) :])]
     for play, since_ms in _first_seen(both[len(own) :]).items():
         # Matches that were analyzed before the play was taught do not show it, run or not.
         cases = [
@@ -158,35 +161,33 @@ def _first_seen(attacks: Sequence[Attack]) -> dict[str, int]:
     }
 
 
-def _by_circumstance(own: Sequence[Attack]) -> Iterator[Question]:
-    first = openings(own)
-    shots = [(attack, action) for attack, action in _set_actions(own) if action.shot]
+def _by_circumstance(opened: Sequence[_Pair], shots: Sequence[_Pair]) -> Iterator[Question]:
     for kind, words in ("late", LATE), ("numbers", NUMBERS):
         given = partial(_circumstance, words)
-        plays, shooters = _cases(first, given, _play), _cases(shots, given, _shooter)
+        plays, shooters = _cases(opened, given, _play), _cases(shots, given, _shooter)
         yield Question(kind, "{given}, {team} look for {then}", "attacks", plays, POSSIBLE)
         yield Question(kind, "{given}, {then} shoots more for {team}", "shots", shooters, UNLIKELY)
-    plays = _cases([pair for pair in first if _defence(*pair)], _defence, _play)
+    plays = _cases([pair for pair in opened if _defence(*pair)], _defence, _play)
     claim = "Against {given}, {team} look for {then}"
     yield Question("answer", claim, "attacks", plays, UNLIKELY, "against other defences")
 
 
-def _returns(own: Sequence[Attack], opposing: Sequence[Attack]) -> Iterator[Question]:
+def _returns(chances: Sequence[_Pair], conceded: Sequence[_Pair]) -> Iterator[Question]:
     def asked(kind: str, claim: str, cases: list[Case], others: str) -> Question:
         return Question(kind, claim, "chances", cases, POSSIBLE, others, by_match=False)
 
     # Free play bears every ball that is lost in circulation, so any play would look good beside it.
-    chances, rest = _chances(own), "with their other plays"
+    rest = "with their other plays"
     named = [pair for pair in chances if pair[1].tactic]
     yield asked("return", "{given} works for {team}", _cases(named, _play, _scored), rest)
     yield asked("return", "{given} yields little for {team}", _cases(named, _play, _failed), rest)
     met, others = [pair for pair in chances if _defence(*pair)], "against other defences"
     yield asked("return", "{team} struggle against {given}", _cases(met, _defence, _failed), others)
-    faced = _cases([pair for pair in _chances(opposing) if _defence(*pair)], _defence, _scored)
+    faced = _cases([pair for pair in conceded if _defence(*pair)], _defence, _scored)
     yield asked("defence", "{team} concede more in {given}", faced, "in their other defences")
 
 
-def _sequences(own: Sequence[Attack]) -> Iterator[Question]:
+def _sequences(own: Sequence[Attack], opened: Sequence[_Pair]) -> Iterator[Question]:
     runs = [[(a, action) for action in a.actions if action.tactic] for a in own]
     steps = [(before.name, after) for some in runs for (_, before), after in pairwise(some)]
     for play in dict.fromkeys(action.name for _, (_, action) in steps):
@@ -200,26 +201,26 @@ def _sequences(own: Sequence[Attack]) -> Iterator[Question]:
         yield Question("sequence", claim, "times", cases, UNLIKELY, "after other plays")
 
     following, again = [], []
-    for earlier, attack in pairwise(own):
-        if earlier.play and earlier.match == attack.match:
-            for _, opening in openings([attack]):
-                following.append(Case(earlier.play, _play(attack, opening), attack, opening))
-                scored = GOAL if earlier.ended == "goal" else None
-                same = "again" if opening.name == earlier.play else None
-                again.append(Case(scored, same, attack, opening))
+    previous = {id(attack): earlier for earlier, attack in pairwise(own)}
+    for attack, opening in opened:
+        if (earlier := previous.get(id(attack))) and earlier.play and earlier.match == attack.match:
+            following.append(Case(earlier.play, _play(attack, opening), attack, opening))
+            scored = GOAL if earlier.ended == "goal" else None
+            same = "again" if opening.name == earlier.play else None
+            again.append(Case(scored, same, attack, opening))
     claim = "In the attack after {given}, {team} look for {then}"
     yield Question("sequence", claim, "attacks", following, UNLIKELY, "after other plays")
     claim, others = "{team} open again with a play that has just scored", "after one that has not"
     yield Question("sequence", claim, "attacks", again, POSSIBLE, others)
 
 
-def _finishes(own: Sequence[Attack], sport: Sport) -> Iterator[Question]:
+def _finishes(taken: Sequence[_Pair], sport: Sport) -> Iterator[Question]:
     def zone(_: Attack, action: Action) -> str | None:
         assert action.shot
         place = place_of(action.shot, sport)
         return zone_of(*place, sport) if place else None
 
-    shots = [pair for pair in _set_actions(own) if pair[1].shot and _is_examined(pair[1])]
+    shots = [pair for pair in taken if _is_examined(pair[1])]
     others = "in their other set attacks"
     claim = "{then} shoots more from {team}’s {given} than from other plays"
     yield Question("finisher", claim, "shots", _cases(shots, _play, _shooter), UNLIKELY, others)

@@ -9,13 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec import Raw
 from msgspec.structs import replace
 
 from backcourt_models.errors import InputError
 from backcourt_models.match_log import MatchLog
 from backcourt_models.messages import ShotCorrection
-from backcourt_models.records import Frames, Lineup, MatchStart, Period, Player, ScoutEvent
+from backcourt_models.records import Frames, Lineup, MatchStart, Period, ScoutEvent
 from backcourt_models.sport import sport_named
 from backcourt_stream.library import playlists, results
 from backcourt_stream.library.amendments import add_correction
@@ -36,6 +35,7 @@ from backcourt_stream.library.search import (
     choose_attacks,
     choose_matches,
     unmet,
+    with_play,
 )
 
 if TYPE_CHECKING:  # NumPy is imported only where it is needed, so that a search starts sooner
@@ -83,12 +83,12 @@ class Library:
             filters = filters.resolved(matches := results.matches(db))
             on_attacks = replace(filters, team=None, opponent=None) if both_sides else filters
 
-            def roster(match: str) -> tuple[Player, ...]:
-                return results.read(db, match, "timeline", tuple[MatchStart, Raw])[0].roster
+            def names(match: str) -> dict[str, list[str]]:
+                return results.read(db, match, "players", dict[str, list[str]])
 
-            attacks, chosen = [], choose_matches(matches, filters)
-            for its in results.attacks(db, chosen):
-                attacks += choose_attacks(its, on_attacks, roster)
+            chosen = choose_matches(matches, filters)
+            named = results.attacks(db, chosen, lambda its: choose_attacks(its, on_attacks, names))
+            attacks = [attack for its in named for attack in with_play(its, filters.play)]
             searched = (attack for its in results.attacks(db, chosen) for attack in its)
             for name, value, others in () if attacks else unmet(filters, searched):
                 logger.warning(

@@ -2,7 +2,8 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from compression import zstd
 from functools import cache
 from typing import Literal
@@ -18,17 +19,23 @@ from backcourt_stream.library.amendments import corrections_of, tactic_names
 from backcourt_stream.library.checksums import DamageError, verified, with_checksums
 from backcourt_stream.library.search import ListedAttack, Match, listed_attacks
 
-Kind = Literal["match", "log", "attacks", "timeline", "fingerprint", "shapes", "moves"]
-"""`match` and `attacks` hold what the commands list, and `shapes` and `moves` the shapes of its
-attacks and shots. `log` has the messages that hold at the end, with every revision of the
+Kind = Literal["match", "log", "attacks", "players", "timeline", "fingerprint", "shapes", "moves"]
+"""`match`, `attacks` and `players` hold what a search reads, and `shapes` and `moves` the shapes of
+its attacks and shots. `log` has the messages that hold at the end, with every revision of the
 scoreboard. `timeline` has all records but the frames, and `fingerprint` is what it is known by."""
+
+SEARCH_LEVEL = 9
+"""Every search reads the attacks, and they unpack faster if they are compressed harder."""
 
 logger = logging.getLogger(__name__)
 
 
 def pack(values: Mapping[Kind, object]) -> dict[Kind, bytes]:
     encoded = {kind: msgspec.msgpack.encode(value) for kind, value in values.items()}
-    return {kind: with_checksums(zstd.compress(data, 1)) for kind, data in encoded.items()}
+    return {
+        kind: with_checksums(zstd.compress(data, SEARCH_LEVEL if kind == "attacks" else 1))
+        for kind, data in encoded.items()
+    }
 
 
 def write(db: sqlite3.Connection, match: str, packed: Mapping[Kind, bytes]) -> None:
@@ -96,8 +103,15 @@ def amended_log(db: sqlite3.Connection, messages: Iterable[Message]) -> MatchLog
     return log
 
 
-def attacks(db: sqlite3.Connection, matches: Iterable[Match]) -> Iterator[list[ListedAttack]]:
-    """Yield each match's attacks, with their plays under the playbook's present names."""
+def attacks(
+    db: sqlite3.Connection,
+    matches: Iterable[Match],
+    choose: Callable[[list[ListedAttack]], list[ListedAttack]] = list,
+) -> Iterator[list[ListedAttack]]:
+    """Yield each match's attacks, with their plays under the playbook's present names.
+
+    `choose` sees them before they have those, which spares naming the rest.
+    """
     names = tactic_names(db)
 
     @cache
@@ -106,7 +120,7 @@ def attacks(db: sqlite3.Connection, matches: Iterable[Match]) -> Iterator[list[L
         return tuple(names[key].name if key in names else key for key in kept)
 
     for match in matches:
-        found = read(db, match.id, "attacks", list[ListedAttack])
+        found = choose(read(db, match.id, "attacks", list[ListedAttack]))
         for attack in found:
             if attack.plays:  # copying a season's attacks would take longer than reading them
                 force_setattr(attack, "plays", plays := named(attack.plays))
@@ -124,7 +138,11 @@ def listing(match: Match, log: MatchLog) -> dict[Kind, object]:
     }
     attacks, score = listed_attacks(match, log), log.score
     goals = None if score is None else tuple(score.get(team.id, 0) for team in match.teams)
-    return {"attacks": attacks, "match": replace(match, goals=goals, attacks=len(attacks))}
+    players = defaultdict(list)  # both teams may have one id
+    for player in log.state.players if log.state else ():
+        players[player.id].append(player.name or player.id)
+    match = replace(match, goals=goals, attacks=len(attacks))
+    return {"attacks": attacks, "players": players, "match": match}
 
 
 def revision(db: sqlite3.Connection) -> object:

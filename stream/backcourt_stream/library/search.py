@@ -2,7 +2,8 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import compress
 from operator import attrgetter
 from typing import Any, get_args
@@ -188,11 +189,12 @@ def choose_matches(matches: Iterable[Match], filters: Filters) -> list[Match]:
 
 
 def choose_attacks(
-    attacks: list[ListedAttack], filters: Filters, roster: Callable[[str], Sequence[Player]]
+    attacks: list[ListedAttack], filters: Filters, names: Callable[[str], Mapping[str, list[str]]]
 ) -> list[ListedAttack]:
-    """Return those of one match's attacks that pass resolved filters. Raises InputError.
+    """Return those of one match's attacks that pass resolved filters, but for the play.
 
-    `roster` gives a match's players, for when one is asked for by his id there.
+    `names` gives the names of a match's players by their ids there. Raises
+    InputError for an unknown ending or score.
     """
     if filters.ended is not None and loose_key(filters.ended) not in map(loose_key, ENDINGS):
         raise InputError(f"unknown ending {filters.ended!r}: choose from {', '.join(ENDINGS)}")
@@ -206,23 +208,23 @@ def choose_attacks(
             attacks = list(compress(attacks, map(same.__contains__, values)))
     if filters.score is not None:
         holds = _score_test(filters.score)
-        attacks = [
-            attack
-            for attack in attacks
-            if attack.goals_for is not None
-            and attack.goals_against is not None
-            and holds(attack.goals_for, attack.goals_against)
-        ]
+        scores = map(attrgetter("goals_for", "goals_against"), attacks)
+        attacks = list(compress(attacks, map(holds, scores)))
     if filters.player is not None:
         same = _spellings(filters.player, {name for each in attacks for name in each.players})
         if attacks and not same:
-            same = {p.name or p.id for p in roster(attacks[0].match) if p.id == filters.player}
+            same = set(names(attacks[0].match).get(filters.player, ()))
         attacks = [attack for attack in attacks if not same.isdisjoint(attack.players)]
-    if filters.play is not None:
-        same = _spellings(filters.play, {name for each in attacks for name in each.plays})
-        found = (attack for attack in attacks if not same.isdisjoint(attack.plays))
-        attacks = [replace(each, play=min(same.intersection(each.plays))) for each in found]
     return attacks
+
+
+def with_play(attacks: list[ListedAttack], play: str | None) -> list[ListedAttack]:
+    """Return the attacks that have a play, under its name, or all of them for None."""
+    if play is None:
+        return attacks
+    same = _spellings(play, {name for each in attacks for name in each.plays})
+    found = (attack for attack in attacks if not same.isdisjoint(attack.plays))
+    return [replace(each, play=min(same.intersection(each.plays))) for each in found]
 
 
 def unmet(filters: Filters, attacks: Iterable[ListedAttack]) -> Iterator[tuple[str, str, str]]:
@@ -242,10 +244,11 @@ def _spellings(wanted: str, names: set[str | None]) -> set[str]:
     return {name for name in names if name and loose_key(name) == loose_key(wanted)}
 
 
-def _score_test(score: str) -> Callable[[int, int], bool]:
+@lru_cache(maxsize=16)
+def _score_test(score: str) -> Callable[[tuple[int | None, int | None]], bool]:
+    """Return a test of the attackers' and the defenders' goals."""
     if leads := LEADS.get(score.strip().lower()):
-        return lambda own, other: own - other in leads
-    if goals := re.fullmatch(r"\s*(\d{1,3})\s*[:-]\s*(\d{1,3})\s*", score):
-        wanted = int(goals[1]), int(goals[2])
-        return lambda own, other: (own, other) == wanted
+        return cache(lambda goals: None not in goals and goals[0] - goals[1] in leads)
+    if wanted := re.fullmatch(r"\s*(\d{1,3})\s*[:-]\s*(\d{1,3})\s*", score):
+        return (int(wanted[1]), int(wanted[2])).__eq__
     raise InputError(f"unknown score {score!r}: give {', '.join(LEADS)}, or one such as 12:10")
