@@ -7,6 +7,7 @@ import typer
 
 from backcourt.cli import options
 from backcourt.cli.options import option
+from backcourt_models.errors import InputError
 
 if TYPE_CHECKING:
     from backcourt_offline.review.selection import Selection
@@ -30,6 +31,8 @@ def report(
     from backcourt_offline.reports.html import write_html
     from backcourt_offline.review.report import match_report
 
+    if out.suffix.lower() == ".pdf":
+        raise InputError(f"{out}: the report is a web page. End it in .html, and print it as PDF")
     if matches:
         options.refuse_filters(filters, "team")
     selection = _selection(matches, reading, data, filters, model, out)

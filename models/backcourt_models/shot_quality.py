@@ -68,8 +68,6 @@ class ShotQuality:
     table: _Table
     regression: _Regression | None
     """None unless it beat the table."""
-    losses: tuple[float, float] | None
-    """The table's mean log loss on held-out shots, and the regression's. None if not tested."""
 
     def expected(self, shots: Sequence[ShotFeatures]) -> Doubles:
         """Return each shot's probability of a goal. One without measures gets its zone's."""
@@ -90,7 +88,7 @@ def fit_shot_quality(known: Sequence[KnownShot], *, without: Iterable[str] = ())
     columns = [i for i, name in enumerate(Measures._fields) if name not in tuple(without)]
     tracked = [each for each in known if each.features.measures]
     matches = dict.fromkeys(each.match for each in tracked)
-    regression = losses = None
+    regression = None
     if len(matches) >= FOLDS:
         folds = {match: number % FOLDS for number, match in enumerate(matches)}
         held_out = []
@@ -101,10 +99,10 @@ def fit_shot_quality(known: Sequence[KnownShot], *, without: Iterable[str] = ())
             rates = np.array([way.rates([each.features for each in new]) for way in ways])
             held_out.append(-np.log(np.where([each.scored for each in new], rates, 1 - rates)))
         of_table, of_regression = np.hstack(held_out)
-        lead, losses = of_table - of_regression, (of_table.mean(), of_regression.mean())
+        lead = of_table - of_regression
         if lead.mean() > LEAD_IN_ERRORS * lead.std() / math.sqrt(len(lead)):
             regression = _Regression(tracked, columns)
-    return ShotQuality(len({t.match for t in known}), len(known), _Table(known), regression, losses)
+    return ShotQuality(len({t.match for t in known}), len(known), _Table(known), regression)
 
 
 def differ(ratings: Sequence[Rating]) -> bool:

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 import backcourt
 from backcourt.cli import app
 from backcourt_models.errors import BackcourtError
+from backcourt_models.records import Period
 from backcourt_models.sport import HANDBALL
 from backcourt_models.tactics.model_file import encode_model
 from backcourt_offline.training import train
@@ -150,3 +151,25 @@ def test_scoring_on_a_clip_shaped_like_eigd(tmp_path):
     assert scores["shot", 15] == [1, 1, 1, 1, 1, 1]
     assert scores["pass", 5] == [2, 2, 1, 0.5, 0.5, 0.5]
     assert "0.500" in run("score-eigd", tmp_path, tmp_path / "labels.jsonl")
+
+
+def test_without_a_ball_no_shots_are_said_to_be_found(match):
+    rows = backcourt.positions(match)
+    rows.filter(rows["team"] != "ball").write_csv(match / "a.csv")
+    assert "shots: 0" not in run("inspect", match)
+
+
+@pytest.mark.parametrize(
+    ("end_ms", "second_half", "warning"),
+    [
+        (60_000, [Period(match="m", t_ms=600_000, number=2, phase="start")], "lack period 2"),
+        (2_000_000, [], "the last 32 minutes of the positions are not analyzed"),
+    ],
+)
+def test_a_half_that_only_one_source_has_is_warned_of(end_ms, second_half, warning):
+    first = [
+        Period(match="m", t_ms=t, number=1, phase=p) for t, p in ((0, "start"), (50_000, "end"))
+    ]
+    recording = Drill().attack_once().recording(*first, *second_half)
+    recording.frames.t_ms[-1] = end_ms
+    assert warning in " ".join(backcourt.inspect(recording).warnings)

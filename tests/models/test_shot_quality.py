@@ -60,7 +60,7 @@ def test_the_zones_are_used_where_only_they_matter():
 
 def test_too_few_matches_are_not_put_to_the_test():
     fit = fit_shot_quality(season(by_measures, 0, matches=4))
-    assert (fit.regression, fit.losses, fit.matches, fit.shots) == (None, None, 4, 360)
+    assert (fit.regression, fit.matches, fit.shots) == (None, 4, 360)
 
 
 def test_a_shot_that_only_a_scout_saw_gets_the_rate_of_its_zone():

@@ -1,7 +1,5 @@
 """The team's attack: what its plays and situations yield."""
 
-from itertools import compress
-
 from backcourt_models.statistics import (
     Counts,
     count,
@@ -10,7 +8,7 @@ from backcourt_models.statistics import (
     count_by_formation,
 )
 from backcourt_offline.dossier.team import Team
-from backcourt_offline.dossier.words import rate_cell
+from backcourt_offline.dossier.words import known_columns, rate_cell
 from backcourt_offline.reports.document import Document
 
 
@@ -18,10 +16,14 @@ def add_attack(report: Document, team: Team) -> None:
     """Add the totals, and the tables by play and by situation."""
     total = team.total
     has_plays = any(attack.play for attack in team.own)
-    note = "A chance is a shot whose outcome is known, or a lost ball. " * has_plays
-    note += "The bar beside a rate is its 95% interval: the longer it is, the less the rate says."
     if total.shots is None:
         note = "The data does not show this team’s shots."
+    elif total.per_shot:
+        note = "A chance is a shot whose outcome is known, or a lost ball. " * has_plays
+        note += "The bar beside a rate shows where the true rate probably lies. "
+        note += "The longer it is, the less the rate says."
+    else:
+        note = "The data does not show how often their shots go in." * bool(total.shots)
     report.section(f"{team.name} in attack", note, new_page=True)
     facts = {
         "Attacks": total.attacks,
@@ -43,7 +45,8 @@ def add_attack(report: Document, team: Team) -> None:
             (name, its.actions, *_endings(its), rate_cell(its.per_chance))
             for name, its in plays.items()
         ]
-        report.table(("Play", "Times", "Shots", "Lost", "Goals", "Goals per chance"), rows)
+        columns = "Play", "Times", "Shots", "Lost", "Goals", "Goals per chance"
+        report.table(*known_columns(columns, rows))
     if total.attacks:
         situations = {"set attack": count([attack for attack in team.own if attack.wave == "set"])}
         situations |= count_by_circumstance(team.own)
@@ -54,8 +57,8 @@ def add_attack(report: Document, team: Team) -> None:
             if its.attacks
         ]
         columns = "Situation", "Attacks", "Shots", "Lost", "Goals", "Goals per attack"
-        shown = [any(cell is not None for cell in column) for column in zip(*yields, strict=True)]
-        report.table(tuple(compress(columns, shown)), [tuple(compress(r, shown)) for r in yields])
+        if yields:
+            report.table(*known_columns(columns, yields))
 
 
 def _endings(counts: Counts) -> tuple[int | None, ...]:

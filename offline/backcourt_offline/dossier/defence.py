@@ -16,13 +16,12 @@ from backcourt_offline.dossier.shooting import (
     add_zones,
     by_side,
     by_zone,
+    conclusion,
     for_keepers,
     tallies,
-    verdict,
-    with_margin,
 )
 from backcourt_offline.dossier.team import Team, shots_of
-from backcourt_offline.dossier.words import rate_cell
+from backcourt_offline.dossier.words import known_columns, rate_cell
 from backcourt_offline.reports.document import Document
 
 
@@ -46,7 +45,7 @@ def add_defence(report: Document, team: Team, expectations: Expectations) -> Non
         forced, conceded = rate_cell(its.turnovers_per_attack), rate_cell(its.per_attack)
         rows.append((name, its.attacks, its.turnovers, forced, its.goals, conceded))
     columns = "Defence", "Attacks", "Turnovers forced", "Per attack", "Conceded", "Per attack"
-    report.table(columns, rows)
+    report.table(*known_columns(columns, rows))
     add_zones(report, team.sport, shots_of(team.faced), expectations)
 
     # A pattern that still has the number that training gave it tells a coach nothing.
@@ -74,9 +73,9 @@ def add_keepers(report: Document, team: Team, expectations: Expectations) -> Non
         saves = rating.shots - rating.goals
         card = report.card(
             team.with_number(name),
-            f"Saved {saves} and conceded {rating.goals} ({saves / rating.shots:.0%}). Beside an "
-            f"average keeper that is {with_margin(-rating.excess, rating)} saves, which is "
-            f"{verdict(-rating.excess, rating) or 'within luck'}.",
+            f"Saved {saves} of {rating.shots} ({saves / rating.shots:.0%}). An average keeper "
+            f"would have saved {rating.shots - rating.expected:.0f} ± {rating.margin:.0f}, so "
+            f"{conclusion('keeping', -rating.excess, rating)}.",
         )
         court = Court(team.sport, "The saves", depth=13.5)
         court.zones(saved := tallies(zones, "saved"))

@@ -1,17 +1,22 @@
 """Page one: the findings with their attacks, the team in short, and the matches behind it all."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
 
 from backcourt_models.findings import Finding, findings
-from backcourt_models.sport import sport_named
 from backcourt_models.statistics import count, count_by, grouped, pace
 from backcourt_offline.dossier.drawings import replay
 from backcourt_offline.dossier.team import Team, shots_of
-from backcourt_offline.dossier.words import clock, day, fixture, opponent, rate_cell, score
+from backcourt_offline.dossier.words import (
+    clock,
+    day,
+    fixture,
+    known_columns,
+    opponent,
+    rate_cell,
+    score,
+)
 from backcourt_offline.names import counted
 from backcourt_offline.reports.document import Document
-from backcourt_offline.review.analyzed_match import AnalyzedMatch
 
 REPLAYS = 8
 """Of a finding's attacks, the latest so many with a shot can be watched: two rows of the page."""
@@ -24,15 +29,14 @@ def add_findings(report: Document, team: Team) -> None:
 
     Filters do not apply: among attacks that were chosen by how they ended, anything can stand out.
     """
-    if any(match.whole for match in team.matches):
-        team = Team(team.id, [match.whole or match for match in team.matches])
+    team = team.whole
     found = findings(team.attacks, team.id, names={team.id: team.name}, sport=team.sport)
     report.section(f"What to expect from {team.name}")
     if not found:
-        within = f" in {counted(team.total.attacks, 'attack')}" if team.total.attacks else ""
+        within = counted(team.total.attacks, "attack") if team.total.attacks else "this data"
         report.text(
-            f"Nothing stands out from luck{within}. Read the figures that follow as what "
-            "happened, and not as habits.",
+            f"No habit can be told from {within}. The figures that follow are what happened, but "
+            "any pattern in them may be luck.",
             notice=True,
         )
     for number, finding in enumerate(found):
@@ -60,13 +64,14 @@ def _add_evidence(card: Document, team: Team, finding: Finding, id: str) -> None
 
 def add_summary(report: Document, team: Team) -> None:
     """Add the headline rates, and who and what a coach will see most of."""
-    own, faced, each_hour = team.total, count(team.faced), pace(team.attacks)
+    own, faced = team.total, count(team.faced)
+    each_hour = pace(team.attacks) if team.whole is team else None
     facts = {
         "Attacks in 60 min": each_hour and round(each_hour),
         "Goals per attack": rate_cell(own.per_attack),
-        "Balls lost": rate_cell(own.turnovers_per_attack),
+        "Balls lost per attack": rate_cell(own.turnovers_per_attack),
         "Conceded per attack": rate_cell(faced.per_attack),
-        "Balls won": rate_cell(faced.turnovers_per_attack),
+        "Balls won per attack": rate_cell(faced.turnovers_per_attack),
     }
     plays = count_by(team.own, lambda action: action.name, lambda action: action.tactic)
     shots = [action.shot for action in shots_of(team.own) if action.shot]
@@ -99,41 +104,5 @@ def add_matches(report: Document, team: Team) -> None:
         counts = its.attacks, its.shots, its.turnovers, rate_cell(its.per_attack)
         rows.append((day(match), fixture(match), *counts))
     report.section("Matches")
-    report.table(("Date", "Result", "Attacks", "Shots", "Lost", "Goals per attack"), rows[::-1])
-
-
-def data_quality(teams: Sequence[Team]) -> str:
-    """Say in one line where the figures rest on less than all matches, or less than all shots."""
-    return (
-        f"Data: {'; '.join(_gaps(teams)) or 'every goal has its shot, and every shot its outcome'}."
-    )
-
-
-def _gaps(teams: Sequence[Team]) -> Iterator[str]:
-    matches = teams[0].matches
-    if scouted := sum(not match.is_tracked for match in matches):
-        yield f"{counted(scouted, 'match')} with only a scout’s log, and so no plays or formations"
-    if only_goals := sum(coverage.only_goals for coverage in teams[0].coverages):
-        yield f"{counted(only_goals, 'match')} with no misses logged, and so in no rate"
-    if in_part := sum(map(_lacks_a_period, matches)):
-        yield f"{counted(in_part, 'match')} with a period missing"
-    lacking = defaultdict[tuple[str, int], list[str]](list)
-    for kind in "attacks", "plays", "shots", "turnovers", "goals":
-        known = {t.name: sum(getattr(coverage, kind) for coverage in t.coverages) for t in teams}
-        name = min(known, key=known.__getitem__)
-        if known[name] < len(matches) - scouted * (kind == "plays"):
-            lacking[f"{name}’s " * (len(set(known.values())) > 1), known[name]].append(kind)
-    for (whose, times), kinds in lacking.items():
-        some = f"known for only {times} of the {len(matches)} matches"
-        listed = " and ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
-        yield f"{whose}{listed} are {some if times else 'not known'}"
-    total = count([attack for team in teams for attack in team.own])
-    if total.shots and total.goals_without_shot:
-        yield f"the tracking shows no shot for {total.goals_without_shot} of {total.goals} goals"
-    if total.per_shot and total.unknown_outcomes:
-        yield f"the outcome is not known for {total.unknown_outcomes} of {total.shots} shots"
-
-
-def _lacks_a_period(match: AnalyzedMatch) -> bool:
-    periods = {state.period for state in match.log.scoreboards if state.period}
-    return 0 < len(periods) < sport_named(match.state.sport).periods
+    columns = "Date", "Result", "Attacks", "Shots", "Lost", "Goals per attack"
+    report.table(*known_columns(columns, rows[::-1]))

@@ -19,7 +19,7 @@ from backcourt_models.zones import zone_of
 from backcourt_offline.dossier.drawings import play_drawing, replay
 from backcourt_offline.dossier.shooting import Expectations, verdict
 from backcourt_offline.dossier.team import Team, shots_of
-from backcourt_offline.dossier.words import fraction
+from backcourt_offline.dossier.words import fraction, known_columns
 from backcourt_offline.names import counted
 from backcourt_offline.reports.cells import Rows
 from backcourt_offline.reports.document import Document
@@ -39,8 +39,9 @@ def add_plays(
         return
     report.section(
         f"{team.name}: plays",
-        "Each is its average run, on its commoner side. Solid arrows are runs, and dashed ones "
-        "passes. Near is the side on which the play ends."
+        "Each is drawn as they usually run it. Solid arrows are runs, and dashed ones passes. "
+        "They may run it on either side, so a shot is “near” if it comes from the side that the "
+        "play goes to, and “far” if from the other."
         if model is None or model.has_plays("offence")
         else "Each is drawn as its most central move, which a tap plays.",
     )
@@ -62,7 +63,7 @@ def add_plays(
         if model and entry:
             _draw(card, model, entry, len(report.sections), mirror=flanks["right"] > flanks["left"])
         when = [(label, f"{names[name]} of {names.total()}") for label, names in opened.items()]
-        tables = [Rows(("When", "It opens"), when), _against(team, name, its)]
+        tables = [Rows(("When", "Played first"), when), _against(team, name)]
         if its.shots is not None:
             tables += [
                 _continuations(team, [run[1:] for run in runs if run[0].coverage.shots]),
@@ -71,7 +72,7 @@ def add_plays(
         for pair in batched(tables, 2, strict=True):
             column = card.card("", width="quarter")
             for table in (table for table in pair if table.rows):
-                column.table(*table)
+                column.table(*known_columns(*table))
 
 
 def _openings(team: Team) -> dict[str, Counter[str]]:
@@ -110,11 +111,10 @@ def _draw(
     card.drawing(svg, note=steps, width="half")
 
 
-def _against(team: Team, play: str, its: Counts) -> Rows:
+def _against(team: Team, play: str) -> Rows:
     met = count_by_formation(team.own, lambda action: action.tactic and action.name == play)
     rows = [(name, each.actions, fraction(each.per_chance)) for name, each in met.items()]
-    width = 3 if its.per_chance else 2
-    return Rows(("Against", "Runs", "Goals")[:width], [row[:width] for row in rows[:CARD_ROWS]])
+    return Rows(("Against", "Runs", "Goals"), rows[:CARD_ROWS])
 
 
 def _continuations(team: Team, runs: Sequence[tuple[Action, Action | None]]) -> Rows:

@@ -12,10 +12,10 @@ from backcourt_models.messages import Shot
 from backcourt_models.shot_features import EMPTY_GOAL, UNKNOWN_ZONE, aim_of, features_of, place_of
 from backcourt_models.shot_quality import KEEPERS_OWN, KnownShot, Rating, differ, fit_shot_quality
 from backcourt_models.sport import Sport
-from backcourt_models.statistics import goal_rate, grouped
+from backcourt_models.statistics import combined, goal_rate, grouped
 from backcourt_offline.dossier.drawings import SIDES, ZONE_SPOTS, Court, Tally
 from backcourt_offline.dossier.team import Team, shots_of
-from backcourt_offline.dossier.words import rate_cell
+from backcourt_offline.dossier.words import known_columns, rate_cell
 from backcourt_offline.names import counted
 from backcourt_offline.reports.cells import Rows
 from backcourt_offline.reports.document import Document
@@ -41,6 +41,9 @@ class Expectations:
         on_target = [
             t for t in map(self._known, for_keepers(usable)) if t.features.zone != EMPTY_GOAL
         ]
+        sides = {(shot.match, shot.team) for shot in usable}
+        self.is_one_sided = len(sides) == len({match for match, _ in sides})
+        """Whether no match has both teams' shots, so that the average is the tracked team's own."""
         with threadpool_limits(1, "blas"):  # on matrices this small, more threads only spin
             self._shooting = fit_shot_quality(known)
             self._keeping = fit_shot_quality(on_target, without=KEEPERS_OWN)
@@ -54,18 +57,16 @@ class Expectations:
         return self._keeping.rating([self._known(a.shot) for a in on_target if a.shot])
 
     def method(self, *, keepers: bool = False) -> str:
-        """Say what the expectations rest on, and why."""
+        """Say what the expectations rest on."""
         quality = self._keeping if keepers else self._shooting
         shots = counted(quality.shots, "shot") + " on target" * keepers
-        basis = f"from {shots} in {counted(quality.matches, 'match')}"
+        alike = "from the same zones"
         if quality.regression:
-            seen = "place, angle, defenders" + ", keeper" * (not keepers) + " and situation"
-            why = "That beat a table of zones on held-out matches."
-            return f"Expected goals go by {seen}, {basis}. {why}"
-        why = (
-            "did no better on held-out matches" if quality.losses else "needs more tracked matches"
-        )
-        return f"Expected goals go by a table of zones, {basis}. A model of the tracking {why}."
+            alike = f"with the same place, angle, defenders{', keeper' * (not keepers)} and numbers"
+        return (
+            f"“Expected” is what an average {'keeper saves' if keepers else 'shooter scores'} of "
+            f"shots {alike}, going by {shots} in {counted(quality.matches, 'match')}."
+        ) + " Only one team is tracked, so that average is its own." * self.is_one_sided
 
     def _known(self, shot: Shot) -> KnownShot:
         return KnownShot(shot.match, _features(shot, self.sport), shot.outcome == "goal")
@@ -100,8 +101,13 @@ def verdict(gain: float, rating: Rating) -> str | None:
     return None if abs(gain) <= rating.margin else "good" if gain > 0 else "poor"
 
 
-def with_margin(gain: float, rating: Rating) -> str:
-    return f"{gain:+z.1f} ± {rating.margin:.1f}".replace("-", "−")
+def conclusion(skill: str, gain: float, rating: Rating) -> str:
+    told = verdict(gain, rating)
+    return f"the {skill} was {told}" if told else "the difference may be luck"
+
+
+def _finishing(rating: Rating) -> str:
+    return f"{rating.excess:+z.1f} ± {rating.margin:.1f}".replace("-", "−")
 
 
 def add_shots(report: Document, team: Team, expectations: Expectations) -> None:
@@ -115,14 +121,13 @@ def add_shots(report: Document, team: Team, expectations: Expectations) -> None:
     )
     if _have_zones(shots):
         report.section(f"{team.name}: shots", expectations.method() if own else "")
-    if own:
+    if own and not expectations.is_one_sided:
         worth = f"An average shooter would score {own.expected / own.shots:.0%} of their shots"
         if faced:
             worth += f", and {faced.expected / faced.shots:.0%} of their opponents’"
-        told = verdict(own.excess, own)
         report.text(
             f"{worth}. They scored {own.goals} where {own.expected:.0f} ± {own.margin:.0f} were to "
-            f"be expected, {f'so the finishing was {told}' if told else 'which is within luck'}."
+            f"be expected, so {conclusion('finishing', own.excess, own)}."
         )
     add_zones(report, team.sport, shots, expectations)
     _add_shooters(report, team, [a for a in shots if not is_seven_metre(a)], expectations)
@@ -137,11 +142,15 @@ def add_zones(
         rows = [(zone.capitalize(), *_figures(some, expectations)) for zone, some in zones]
         columns = "From", "Shots", "Goals", "Expected", "Goals per shot"
         report.drawing(_shot_map(sport, shots), note=_map_key(shots), width="third")
-        report.table(columns, rows, digits=1, width="two-thirds")
+        report.table(*known_columns(columns, rows), digits=1, width="two-thirds")
 
 
 def _have_zones(shots: Sequence[Action]) -> bool:
     return any(a.shot and (a.shot.is_tracked or a.shot.zone in ZONE_SPOTS) for a in shots)
+
+
+def _has_scouted_zones(shots: Sequence[Action]) -> bool:
+    return any(a.shot and not a.shot.is_tracked and a.shot.zone in ZONE_SPOTS for a in shots)
 
 
 def _figures(shots: Sequence[Action], expectations: Expectations) -> tuple[object, ...]:
@@ -160,22 +169,23 @@ def _add_shooters(
     rows = []
     for name, its in shooters.items():
         zones = by_zone(team.sport, its).items()
-        most = (f"{zone.capitalize()}, {len(some)}" for zone, some in zones if zone != UNKNOWN_ZONE)
+        most = (
+            f"{zone.capitalize()} ({len(some)})" for zone, some in zones if zone != UNKNOWN_ZONE
+        )
         row = team.with_number(name), next(most, None)
-        index = (rating := ratings[name]) and with_margin(rating.excess, rating)
-        rows.append((*row, *_figures(its, expectations), *[index] * are_apart))
+        index = (rating := ratings[name]) and _finishing(rating)
+        rows.append((*row, *_figures(its, expectations), index if are_apart else None))
     report.section(
         f"{team.name}: shooters",
         "Seven-metres are left out. "
         + (
-            "Finishing is goals less expected goals, with its 95% interval."
+            "Finishing is goals less expected goals. Luck alone can give what follows the ±."
             if are_apart
-            else "Their finishing differs by no more than luck does, so it is not rated."
-            * any(ratings.values())
+            else "The differences between these shooters may all be luck." * any(ratings.values())
         ),
     )
     columns = "Player", "Most from", "Shots", "Goals", "Expected", "Goals per shot"
-    report.table((*columns, *["Finishing"] * are_apart), rows, digits=1)
+    report.table(*known_columns((*columns, "Finishing"), rows), digits=1)
     named = {name: its for name, its in shooters.items() if name != UNNAMED}
     mapped = {n: its for n, its in named.items() if len(its) >= MAPPED_SHOTS and _have_zones(its)}
     if mapped:
@@ -190,9 +200,10 @@ def _add_shooters(
 
 def _map_key(shots: Sequence[Action]) -> str:
     """Say what the marks mean, of those that maps of these shots may have."""
-    tracked = {a.shot.is_tracked for a in shots if a.shot and _have_zones([a])}
-    key = "A dot is a goal, and a cross a miss. " * (True in tracked)
-    key += "A zone has its goals and shots, without fast breaks. " * (False in tracked)
+    are_known = {bool(a.outcome) for a in shots if a.shot and a.shot.is_tracked}
+    key = "A dot is a goal, and a cross a miss. " * (True in are_known)
+    key += "A ring is a shot whose outcome is not known. " * (False in are_known)
+    key += "A zone has its goals and shots, without fast breaks. " * _has_scouted_zones(shots)
     if any(action.shot and action.shot.aim for action in shots):
         key += "Each third of the goal has its goals and shots, as the shooter sees it."
     return key.strip()
@@ -201,7 +212,7 @@ def _map_key(shots: Sequence[Action]) -> str:
 def _shot_map(sport: Sport, shots: Sequence[Action]) -> Element:
     """Draw each shot in its place or, if a scout gave some only a zone, a tally for each zone."""
     court = Court(sport, "The shots", depth=13.5)
-    if not any(a.shot and not a.shot.is_tracked and a.shot.zone in ZONE_SPOTS for a in shots):
+    if not _has_scouted_zones(shots):
         placed = ((a.shot and place_of(a.shot, sport), a.result) for a in shots)
         size = 0.36 if len(shots) < 100 else 0.22
         court.shots(((place, result) for place, result in placed if place), size)
@@ -218,7 +229,9 @@ def add_seven_metres(report: Document, team: Team) -> None:
     )
     if not (taken or faced):
         return
-    note = f"They took {len(taken)} and faced {len(faced)}."
+    told = [f"took {len(taken)}"] * combined(team.coverages).shots
+    told += [f"faced {len(faced)}"] * combined(team.opposing_coverages).shots
+    note = f"They {' and '.join(told)}."
     if by_side(team.sport, taken + faced):
         note += " Each side has its goals and throws, as the shooter sees the goal."
     report.section(f"{team.name}: seven-metres", note)
@@ -239,8 +252,16 @@ def _throws(team: Team, who: str, goals: str, players: dict[str, list[Action]]) 
         latest = [_throw(team.sport, action) for action in reversed(its[-LATEST_THROWS:])]
         known = [action.outcome for action in its if action.outcome]
         scored = known.count("goal") if known else None
-        rows.append((team.with_number(name), len(its), scored, *thirds, ", ".join(latest)))
-    return Rows((who, "Throws", goals, *map(str.capitalize, sides), "Latest first"), rows)
+        rows.append(
+            (
+                team.with_number(name),
+                len(its),
+                scored,
+                *thirds,
+                ", ".join(latest) if known else None,
+            )
+        )
+    return known_columns((who, "Throws", goals, *map(str.capitalize, sides), "Latest first"), rows)
 
 
 def _throw(sport: Sport, action: Action) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from backcourt_models.actions import Action
 from backcourt_models.match_attacks import Attack, Coverage
 from backcourt_models.sport import sport_named
-from backcourt_models.statistics import Counts, actions_of, combined, count, grouped
+from backcourt_models.statistics import Counts, actions_of, combined, count
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
 from backcourt_stream.library.names import loose_key
 
@@ -43,13 +43,21 @@ class Team:
     @cached_property
     def coverages(self) -> list[Coverage]:
         """What each match can show of it."""
-        own = grouped(self.own, lambda attack: attack.match)
-        return [
-            combined(attack.coverage for attack in own[match.state.match])
-            if match.state.match in own
-            else match.log.coverage(self.id)
-            for match in self.matches
-        ]
+        return [_coverage(match, self.id) for match in self.matches]
+
+    @cached_property
+    def opposing_coverages(self) -> list[Coverage]:
+        """What each match can show of its opponents."""
+        ids = (next((t.id for t in m.state.teams if t.id != self.id), None) for m in self.matches)
+        pairs = zip(self.matches, ids, strict=True)
+        return [_coverage(match, id) if id else Coverage() for match, id in pairs]
+
+    @cached_property
+    def whole(self) -> Team:
+        """The team with all of its attacks, where filters have chosen only some."""
+        if any(match.whole for match in self.matches):
+            return Team(self.id, [match.whole or match for match in self.matches])
+        return self
 
     def with_number(self, player: str) -> str:
         """One of its players, with his latest shirt number if that is known."""
@@ -78,6 +86,14 @@ class Team:
         for attack in match.log.attacks():
             actions = tuple(named(action, attack.opponent or "") for action in attack.actions)
             yield replace(attack, actions=actions)
+
+
+def _coverage(match: AnalyzedMatch, team: str) -> Coverage:
+    """The attacks have it at hand, and the log would go through all messages again."""
+    known = [
+        attack.coverage for attack in (match.whole or match).log.attacks() if attack.team == team
+    ]
+    return combined(known) if known else match.log.coverage(team)
 
 
 def shots_of(attacks: Iterable[Attack]) -> list[Action]:

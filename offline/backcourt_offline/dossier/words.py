@@ -1,10 +1,11 @@
 """How the dossier writes dates, scores and rates. What is not known stays None."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from backcourt_models.match_attacks import Attack
 from backcourt_models.statistics import GoalRate
-from backcourt_offline.reports.cells import Rate
+from backcourt_offline.reports.cells import Rate, Rows
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
 
 
@@ -42,6 +43,12 @@ def score(attack: Attack) -> str | None:
     """Before the attack, as the attackers see it."""
     goals = attack.goals_for, attack.goals_against
     return None if None in goals else "{}:{}".format(*goals)
+
+
+def known_columns(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Rows:
+    """Leave out each column that would hold nothing but dashes."""
+    shown = [any(row[place] is not None for row in rows) for place in range(len(columns))]
+    return Rows(tuple(compress(columns, shown)), [tuple(compress(row, shown)) for row in rows])
 
 
 def rate_cell(rate: GoalRate | None) -> Rate | None:

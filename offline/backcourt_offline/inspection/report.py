@@ -23,7 +23,7 @@ def inspection_report(found: Inspection, recording: Recording) -> Document:
     report.section(found.match + " (simulated)" * found.simulated)
     report.text(*found.warnings, notice=True)
     report.table(("Understood", ""), _understood(found).items(), width="half")
-    quality = quality_in_words(found.quality, found.start_ms)
+    quality = _quality(found.quality, found.start_ms)
     report.table(("Quality", ""), quality.items(), width="half")
     for team in (*found.teams, BALL):
         caption = "Where the balls were" if team == BALL else f"Where {team} was"
@@ -57,12 +57,15 @@ def _understood(found: Inspection) -> dict[str, str]:
         "Ignored": ", ".join(f"{group} ({size})" for group, size in found.ignored.items()),
         "Line-up": f"{len(found.lineup)} positions" if found.lineup else "none: roles are inferred",
         "Periods": ", ".join(periods) or "none: play is told from breaks by the tracking",
-        "Found": f"shots: {found.shots}, passes: {found.passes}, turnovers: {found.turnovers}",
     }
+    if found.balls:
+        facts["Found"] = (
+            f"shots: {found.shots}, passes: {found.passes}, turnovers: {found.turnovers}"
+        )
     return {label: fact for label, fact in facts.items() if fact}
 
 
-def quality_in_words(quality: DataQuality, start_ms: int) -> dict[str, str]:
+def _quality(quality: DataQuality, start_ms: int) -> dict[str, str]:
     """The figures by label, with times counted from `start_ms`."""
     gaps = sorted(quality.gaps, key=lambda gap: -gap.length_ms)
     facts = {

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from backcourt_models.messages import Pass, Possession, Shot
 from backcourt_models.recording import Recording
 from backcourt_models.records import BALL, Lineup, Period, Player
-from backcourt_models.sport import Position
+from backcourt_models.sport import Position, sport_named
 from backcourt_offline.analysis import analyze_to_end
 from backcourt_offline.inspection.quality import DataQuality, measure_quality
 from backcourt_stream.sources.files import MatchFiles
@@ -108,6 +108,22 @@ def _names(files: MatchFiles) -> dict[str, list[str]]:
     return {kind: [path.name for path in paths] for kind, paths in used.items()}
 
 
+def _period_warnings(found: Inspection) -> Iterator[str]:
+    """Warn where either the positions or the scout's log stop at a break."""
+    for period in found.periods:
+        is_after = period.start_ms is not None and period.start_ms > found.end_ms
+        if is_after or (period.end_ms is not None and period.end_ms < found.start_ms):
+            yield f"The positions lack period {period.number}, so only its goals are counted."
+    sport, last = sport_named(found.sport), found.periods[-1] if found.periods else None
+    if last and last.end_ms is not None and last.number < sport.periods:
+        minutes = (found.end_ms - last.end_ms) // 60_000
+        if minutes * 60_000 >= sport.period_ms:
+            yield (
+                f"The events end with period {last.number}, so the last {minutes} minutes of the "
+                "positions are not analyzed."
+            )
+
+
 def _warnings(found: Inspection) -> Iterator[str]:
     quality, scout = found.quality, found.quality.scout
     if not found.balls:
@@ -116,6 +132,7 @@ def _warnings(found: Inspection) -> Iterator[str]:
         yield f"The ball is missing in {1 - quality.ball_seen:.0%} of frames."
     if len({player.team for player in found.players}) < 2:
         yield "Only one team is tracked, so there is no defence to recognise."
+    yield from _period_warnings(found)
     if scout and scout.untracked_team_events:
         yield (
             f"{scout.untracked_team_events} of the scout's shots are by a team that is missing "

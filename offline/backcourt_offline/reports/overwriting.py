@@ -36,13 +36,15 @@ def check_outputs(sources: Iterable[Path | None], *outputs: Path | None) -> None
 def write_output(path: Path, content: bytes) -> None:
     """Write a file whole. Raises InputError if that fails, or if it holds data that we read.
 
-    A file with the same first line is an earlier output, whatever else it resembles.
+    A file with the same first line, or with its first columns, is an earlier output, whatever
+    else it resembles.
     """
-    first_line, kind = content.partition(b"\n")[0], None
+    columns, kind = content.partition(b"\n")[0].rstrip() + b",", None
     with suppress(OSError):  # writing says what is wrong with the place
         if path.is_file():
             with path.open("rb") as file:
-                kind = None if file.read(len(first_line)) == first_line else _kind(path)
+                old_columns = file.readline(len(columns)).rstrip() + b","
+            kind = None if columns.startswith(old_columns) else _kind(path)
     if kind:
         raise InputError(f"cannot write {path}: it holds {kind}; choose another name")
     write_whole(path, content)

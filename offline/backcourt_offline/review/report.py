@@ -8,6 +8,7 @@ from backcourt_models.messages import Pass, Shot
 from backcourt_models.passing.network import PassNetwork
 from backcourt_models.tactics.model import TacticModel
 from backcourt_offline.dossier import attack, defence, front_page, plays, shooting, stoppages
+from backcourt_offline.dossier.data_quality import data_quality
 from backcourt_offline.dossier.team import Team
 from backcourt_offline.dossier.words import fixture, period_of
 from backcourt_offline.names import counted, name_of
@@ -28,9 +29,12 @@ def match_report(
 ) -> Document:
     """Report on both teams of one match, or on one team of any number.
 
-    Without `team`, that is the one that plays in them all. Raises InputError if there is none.
-    Expected goals are fitted on the shots of `league`, or else on those of the matches.
+    Without `team`, that is the one that plays in them all. Raises InputError if there is none,
+    or if filters have left no attack. Expected goals are fitted on the shots of `league`, or else
+    on those of the matches.
     """
+    if all(match.whole and not match.log.attacks() for match in matches):
+        raise InputError("no attack passes these filters, so there is nothing to report")
     if all(match.date for match in matches):
         matches = sorted(matches, key=lambda match: match.start_ms)
     teams = _teams(matches, team)
@@ -52,9 +56,10 @@ def match_report(
         front_page.add_summary(report, each)
     if len(teams) == 1:
         front_page.add_matches(report, teams[0])
-    report.text(front_page.data_quality(teams))
+    report.text(data_quality(teams))
     if model is None and any(match.is_tracked for match in matches):
-        report.text("No model was given, so no attack has a tactic. Add --model.", notice=True)
+        remedy = "Give --model to `backcourt add`, or beside a match’s files."
+        report.text(f"No play is named, because no model was used. {remedy}", notice=True)
     for each in teams:
         attack.add_attack(report, each)
         plays.add_plays(report, each, model, expectations)

@@ -6,8 +6,9 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from backcourt_models.errors import InputError
 from backcourt_models.match_log import MatchLog
-from backcourt_models.messages import Shot
+from backcourt_models.messages import Shot, Suspension, TimeOut
 from backcourt_models.records import Player
 from backcourt_models.sport import HANDBALL
 from backcourt_models.tactics.diagram import Diagram, DrawnPass, Part
@@ -17,8 +18,9 @@ from backcourt_offline.review.analyzed_match import AnalyzedMatch
 from backcourt_offline.review.report import match_report
 from backcourt_offline.review.selection import ChosenAttacks
 from tests.browser import browser, page  # noqa: F401
-from tests.messages import play, possession, shot, span, state
-from tests.offline.dossier.pages import cards, section, tables
+from tests.cli.test_library import run as run_command
+from tests.messages import goal_event, play, possession, shot, span, state
+from tests.offline.dossier.pages import cards, facts, section, tables
 from tests.stream.analyzer.drill import Drill, run, standing
 
 NOON_MS = 1_790_769_600_000
@@ -72,7 +74,7 @@ def test_a_finding_opens_to_its_attacks_and_they_play(page, tmp_path):  # noqa: 
 def test_with_nothing_solid_page_one_says_so():
     report = match_report([played(STOPPED[16:20])], None, "a")
     (notice,) = section(report, "What to expect").blocks
-    assert notice.words.startswith("Nothing stands out from luck in 4 attacks.")
+    assert notice.words.startswith("No habit can be told from 4 attacks.")
 
 
 def test_a_card_crosses_its_play_with_defences_finishers_and_endings():
@@ -80,7 +82,7 @@ def test_a_card_crosses_its_play_with_defences_finishers_and_endings():
     card = cards(section(report, ": plays"))["Kreuz"]
     assert card.note.startswith("Run 31 times: 31 on the left. 19 goals from 31 chances (61%).")
     goals = {
-        heading: {name: row.get("Goals") or row["It opens"] for name, row in rows.items()}
+        heading: {name: row.get("Goals") or row["Played first"] for name, row in rows.items()}
         for heading, rows in tables(card).items()
     }
     assert goals == {
@@ -128,6 +130,18 @@ def test_a_play_is_drawn_on_either_side(mirror, told, right):
     assert svg.find("g[@class='attacker']").get("transform") == f"translate({right}.00,12.00)"
 
 
+def test_a_filter_that_leaves_no_attack_is_refused():
+    whole = played(STOPPED[:1])
+    chosen = dataclasses.replace(whole, log=ChosenAttacks(whole.log, ()), whole=whole)
+    with pytest.raises(InputError, match="no attack passes"):
+        match_report([chosen], None, "a")
+
+
+def test_a_web_page_is_not_written_under_the_name_of_a_pdf(tmp_path):
+    with pytest.raises(InputError, match="print it as PDF"):
+        run_command("report", "--data", tmp_path, "--out", tmp_path / "dossier.PDF")
+
+
 def test_a_filter_neither_makes_nor_hides_a_finding():
     whole = played(STOPPED)
     goals = {attack.id for attack in whole.log.attacks() if attack.ended == "goal"}
@@ -141,3 +155,63 @@ def test_a_play_needs_three_runs_for_a_card(runs, has_card):
     report = match_report([played(STOPPED[:runs])], None, "a")
     assert ("A: plays" in [each.heading for each in report.sections]) == has_card
     assert tables(section(report, "in attack"))["Play"]["Kreuz"]["Times"] == str(runs)
+
+
+def report_on(*messages):
+    match = AnalyzedMatch(MatchLog([state(0, clock=0), *messages]), (), NOON_MS, simulated=False)
+    return match_report([match], None, "a")
+
+
+def data_line(report):
+    return next(b.words for b in section(report, "Matches").blocks if hasattr(b, "words"))
+
+
+def test_what_the_untracked_opponents_did_is_not_zero():
+    out = Suspension(id="s", match="m", t_ms=9000, team="a", clock_ms=None, source="tracking")
+    report = report_on(
+        *(possession("a", 0, 20, "shot"), *shot("a", 20, "goal"), out),
+        *(possession("a", 60, 80, "shot"), *shot("a", 80, "goal", situation="seven-metre")),
+    )
+    assert section(report, "seven-metres").note == "They took 1."
+    assert section(report, "time-outs").note == "They served 1 suspension."
+    assert "the opponents’ attacks and shots are not known" in data_line(report)
+    shots = section(report, ": shots")
+    assert shots.note.endswith("that average is its own.")
+    assert not [block for block in shots.blocks if hasattr(block, "words")]
+
+
+def test_the_data_line_tells_of_a_gap_and_of_the_opponents_unknown_outcomes():
+    report = report_on(
+        *(possession("a", 0, 20, "shot"), *shot("a", 20, "goal")),
+        *(possession("b", 25, 40, "shot"), *shot("b", 40, None)),
+        state(400, 1, a=4, unmatched=tuple(goal_event("a", t) for t in (150, 250, 350))),
+    )
+    assert "1 match with a gap in the tracking" in data_line(report)
+    assert "the outcome is not known for 1 of all 2 shots" in data_line(report)
+
+
+def test_without_outcomes_no_column_is_all_dashes_and_the_key_explains_the_rings():
+    report = match_report([played([("6:0", "7", None)] * 3)], None, "a")
+    for each in report.sections:
+        for rows in tables(each).values():
+            assert not {"Goals", "Expected"} & next(iter(rows.values())).keys()
+    assert section(report, "each shoots").note == "A ring is a shot whose outcome is not known."
+
+
+def test_a_time_out_is_followed_to_its_attacks_end_whatever_the_filter():
+    called = TimeOut(id="t", match="m", t_ms=5000, team="a", clock_ms=5000, source="scout")
+    log = MatchLog(
+        [
+            *(state(0, clock=0), called, play("a", 70, 80, "Kreuz")),
+            *(possession("a", 0, 95, "shot"), *shot("a", 95, "saved")),
+            *(possession("b", 97, 120, "shot"), *shot("b", 120, "goal")),
+            *(possession("a", 125, 150, "shot"), *shot("a", 150, "goal")),
+        ]
+    )
+    whole = AnalyzedMatch(log, (), NOON_MS, simulated=False)
+    chosen = dataclasses.replace(whole, log=ChosenAttacks(log, {log.attacks()[-1].id}), whole=whole)
+    for match in whole, chosen:
+        report = match_report([match], None, "a")
+        (row,) = tables(section(report, "time-outs"))["Match"].values()
+        assert list(row.values())[2:] == ["00:05", "0:0", "Kreuz", "7", "saved"]
+        assert ("Attacks in 60 min" in facts(section(report, "in short"))) == (match is whole)

@@ -53,7 +53,7 @@ def test_the_known_values_of_a_real_match(real, team, known):
     assert totals["Attacks"] == "51"  # the teams take turns, so they have as many
     assert section(report, "seven-metres").note.startswith(f"They took {known[2]} ")
     assert section(report, "time-outs").note.startswith(
-        "They took 3 time-outs. They served 5 suspensions, and their opponents 5."
+        "They took 3 time-outs. They served 5 suspensions. Their opponents served 5."
     )
     assert "24 Aug 2023" in " ".join(report.subtitle.split())
     assert not [each for each in report.sections if each.heading.endswith("plays")]
@@ -66,7 +66,7 @@ def test_the_real_keeper_and_zones(real):
     )
     report = dossier(real, LOSERS)
     card = cards(section(report, "keepers"))[f"{keeper['name']} ({keeper['bib']})"]
-    assert card.note.startswith("Saved 14 and conceded 23 ")
+    assert card.note.startswith("Saved 14 of 37 ")
     wing = [r for r in rows if r.get("subType") == "wing" and r["entityId"].startswith(LOSERS)]
     right = [r["success"] for r in wing if r["options"]["location"] == "RIGHT"]
     row = tables(section(report, ": shots"))["From"]["Right wing"]
@@ -94,7 +94,7 @@ def test_attacks_follow_from_the_order_of_the_entries(tmp_path):
         *[("V", "goal"), ("H", "saved"), ("V", "goal"), ("H", "goal")],
     ]
     keepers = cards(section(match_report([match], None, "harbour"), "keepers"))
-    assert keepers["Moe"].note.startswith("Saved 2 and conceded 2 ")
+    assert keepers["Moe"].note.startswith("Saved 2 of 4 ")
 
 
 def test_three_lost_balls_in_a_row_are_three_attacks(tmp_path):
@@ -107,7 +107,7 @@ def test_without_lost_balls_attacks_are_not_known(tmp_path):
     shots = "".join(line for line in SHEET.splitlines(keepends=True) if "turnover" not in line)
     report = dossier(sheet(tmp_path, shots), "Harbour")
     assert facts(section(report, "in attack")) == {"Shots": "3", "Goals": "2"}
-    assert tables(section(report, "Matches"))["Date"]["derby"]["Goals per attack"] == "–"
+    assert "Goals per attack" not in tables(section(report, "Matches"))["Date"]["derby"]
 
 
 def test_corrections_and_repeats_count_once(tmp_path):
@@ -190,4 +190,4 @@ def test_a_miss_of_unknown_kind_is_not_held_against_the_keeper(tmp_path, seven_m
 def test_shots_without_a_zone_have_no_map_and_no_worth(tmp_path):
     report = dossier(sheet(tmp_path), "Harbour")
     assert not [each for each in report.sections if each.heading.endswith(("shots", "shoots"))]
-    assert tables(section(report, "shooters"))["Player"]["Berg"]["Most from"] == "–"
+    assert "Most from" not in tables(section(report, "shooters"))["Player"]["Berg"]

@@ -52,6 +52,12 @@ def test_an_earlier_output_is_replaced_though_it_looks_like_events(tmp_path):
     assert "2000" in (tmp_path / "out.csv").read_text("utf-8")
 
 
+def test_an_earlier_output_with_fewer_columns_is_replaced(tmp_path):
+    write_csv(tmp_path / "out.csv", ["t_ms", "action"], [[1000, "shot"]])
+    write_csv(tmp_path / "out.csv", ["t_ms", "action", "zone"], [[1000, "shot", "line"]])
+    assert "line" in (tmp_path / "out.csv").read_text("utf-8")
+
+
 def test_a_source_is_known_under_any_name_and_a_missing_folder_before_the_work(tmp_path):
     (tmp_path / "squad.csv").touch()
     (tmp_path / "other.csv").hardlink_to(tmp_path / "squad.csv")

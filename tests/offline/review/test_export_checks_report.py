@@ -73,9 +73,9 @@ def test_the_headlines(both):
     assert facts(section(report, "in short")) == {
         "Attacks in 60 min": str(round(1_800_000 / attacks_of(rows)["attack_duration_ms"].mean())),
         "Goals per attack": per_attack(own),
-        "Balls lost": lost_per_attack(own),
+        "Balls lost per attack": lost_per_attack(own),
         "Conceded per attack": per_attack(faced),
-        "Balls won": lost_per_attack(faced),
+        "Balls won per attack": lost_per_attack(faced),
     }
     counts = {
         "Attacks": len(attacks_of(own)),
@@ -92,7 +92,7 @@ def test_the_headlines(both):
     out = total(own, action == "suspension"), total(rows, action == "suspension")
     note = section(report, "time-outs").note
     assert f"took {total(own, action == 'timeout')} time-out" in note
-    assert f"served {out[0]} suspension" in note and f"opponents {out[1] - out[0]}." in note
+    assert f"served {out[0]} suspension" in note and f"opponents served {out[1] - out[0]}." in note
 
 
 def test_the_tables_by_play_situation_and_defence(both):

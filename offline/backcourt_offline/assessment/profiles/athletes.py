@@ -73,8 +73,11 @@ class Athletes:
         varying = [column for column in columns if _varies(values[rows, column])]
         if not varying:
             raise InputError(f"{self.source}: no column of numbers differs between the athletes")
-        if constant := [self.features[column] for column in columns if column not in varying]:
-            notes.append(f"Left out as the same for everyone: {listed(constant)}.")
+        is_unknown = np.isnan(values[rows]).all(axis=0)
+        for why, unknown in ("the same for everyone", False), ("not known", True):
+            left = [c for c in columns if c not in varying and is_unknown[c] == unknown]
+            if left:
+                notes.append(f"Left out as {why}: {listed(self.features[c] for c in left)}.")
         chosen = Athletes(
             self.source,
             tuple(self.names[row] for row in np.flatnonzero(rows)),

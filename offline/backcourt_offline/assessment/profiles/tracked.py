@@ -37,12 +37,15 @@ def player_figures(recordings: Iterable[Recording], source: str = "tracked match
     """Sum up each player's running, passes and shots over the matches, while in play."""
     running: dict[Track, Running] = defaultdict(Running)
     counts: Counter[tuple[str, Track]] = Counter()
+    with_ball_s: dict[Track, float] = defaultdict(float)
     names: dict[Track, str] = {}
     notes = []
     for recording in recordings:
         start, messages = recording.start, list(analyze(recording))
+        has_ball = any(isinstance(message, Pass) for message in messages)
         for track, work in _running(recording, _in_play(recording.frames.t_ms, messages)):
             running[track] = running[track].plus(work)
+            with_ball_s[track] += work.seconds * has_ball
             names.setdefault(track, f"{track.player} ({track.team})")
         for message in standing(messages):
             if isinstance(message, Pass):
@@ -60,16 +63,21 @@ def player_figures(recordings: Iterable[Recording], source: str = "tracked match
     tracks = sorted(track for track, work in running.items() if work.seconds > least)
     if brief := [names[track] for track, work in running.items() if 0 < work.seconds <= least]:
         notes.append(f"Left out for too little time on court: {listed(brief)}.")
-    rows = [_row(running[t], counts["passes", t], counts["shots", t]) for t in tracks]
+    rows = [
+        _row(running[t], with_ball_s[t], counts["passes", t], counts["shots", t]) for t in tracks
+    ]
     values = np.array(rows).reshape(len(tracks), len(TOTALS + RATES))
     players = tuple(names[track] for track in tracks)
     return Athletes(source, players, TOTALS + RATES, values, TOTALS, tuple(notes))
 
 
-def _row(work: Running, passes: int, shots: int) -> Doubles:
-    minutes, counts = work.seconds / 60, (work.sprints, passes, shots)
-    rates = (work.metres / minutes, work.top_speed, *(10 * count / minutes for count in counts))
-    return np.round([minutes, work.metres, *counts, *rates], 2)
+def _row(work: Running, with_ball_s: float, passes: int, shots: int) -> Doubles:
+    """Passes and shots are known only for the time in matches whose ball is tracked."""
+    minutes = work.seconds / 60
+    throws = np.array([passes, shots] if with_ball_s else [np.nan, np.nan])
+    rates = work.metres / minutes, work.top_speed, 10 * work.sprints / minutes
+    totals = minutes, work.metres, work.sprints, *throws
+    return np.round([*totals, *rates, *(600 * throws / with_ball_s)], 2)
 
 
 def _in_play(t_ms: Ints, messages: Sequence[Message]) -> Flags:

@@ -151,7 +151,7 @@ def _formulas(season: Season) -> dict[str, pl.Expr]:
 
 def _needing_opponents(season: Season) -> list[str]:
     names = [name for name in OF_BOTH_TEAMS if name in _formulas(season)]
-    return [*names, *["pass success"] * season.sport.is_tracked, "opponent strength"]
+    return [*names, *["pass success", "fast breaks"] * season.sport.is_tracked, "opponent strength"]
 
 
 def _one_sided(season: Season, team: str) -> list[str]:

@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 from backcourt_offline.assessment.profiles.running import measure_running
 from backcourt_offline.assessment.profiles.tracked import player_figures
 from backcourt_offline.simulator import Settings, simulate_match
+from tests.plays import only
 
 
 def path(speeds, hz=20, memory=0):
@@ -64,3 +65,10 @@ def test_figures_of_a_simulated_match():
     twice = player_figures([match.recording] * 2)
     assert twice.select().values == pytest.approx(athletes.select().values, abs=0.011)
     assert "simulated" in athletes.notes[0]
+
+    no_ball = only(match.recording, lambda track: track.team != "ball")
+    assert "as not known: passes per 10 min" in player_figures([no_ball]).select().notes[-1]
+    rate = athletes.column("passes per 10 min")
+    assert (
+        player_figures([match.recording, no_ball]).values[row, rate] == athletes.values[row, rate]
+    )
