@@ -42,5 +42,5 @@ async function request(url, options, patienceMs = PATIENCE_MS, shown = token) {
 /** Both throw an Error that is fit to show, with the answer's `status` if there was one. */
 export const get = (path, parameters, patienceMs, otherToken) =>
   request(address(path, parameters), {}, patienceMs, otherToken);
-export const post = (path, body) =>
-  request(address(path), { method: "POST", body: JSON.stringify(body) });
+export const post = (path, body, patienceMs) =>
+  request(address(path), { method: "POST", body: JSON.stringify(body) }, patienceMs);

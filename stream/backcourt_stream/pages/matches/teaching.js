@@ -18,7 +18,7 @@ const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
 const lengthOf = ({ start_ms, end_ms }) => end_ms - start_ms;
 const note = (text) => html("p", { class: "muted" }, text);
 const ask = (path, parameters) => get(`api/library/${path}`, parameters, PATIENCE_MS);
-const send = (path, body) => post(`api/library/${path}`, body);
+const send = (path, body) => post(`api/library/${path}`, body, PATIENCE_MS);
 
 /** A stretch, played over and over at its own speed. */
 function picture({ sport, move, stretch }) {
