@@ -1,4 +1,7 @@
-"""Real Chromium for the pages' tests. Import both fixtures where a test needs `page`."""
+"""Real Chromium for the pages' tests. Import both fixtures where a test needs `page`.
+
+It is the headless shell, in which a new tab costs a tenth of what it does in the whole browser.
+"""
 
 import os
 import shutil
@@ -17,14 +20,16 @@ OFFLINE = [
     "--disable-sync",
     "--no-first-run",
 ]
+ON_AIR = ".graphic:not(.leaving)"
+"""After a slow answer, an overlay's graphic enters again while its twin is still leaving."""
 
 
 # Not for the session: while Playwright runs, it holds this thread's event loop.
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which(os.environ.get("BACKCOURT_TEST_CHROMIUM", "chromium"))
-    if program is None:
-        unavailable("no chromium on PATH; BACKCOURT_TEST_CHROMIUM can name another program")
+    name = os.environ.get("BACKCOURT_TEST_CHROMIUM", "chromium-headless-shell")
+    if (program := shutil.which(name)) is None:
+        unavailable(f"no {name} on PATH; BACKCOURT_TEST_CHROMIUM can name another program")
     expect.set_options(timeout=TIMEOUT * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
