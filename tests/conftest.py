@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from backcourt.cli import YOUNG_OBJECTS
 from tests import sharing
 from tests.broker import Broker, BrokerError
 from tests.needs import unavailable
@@ -14,12 +16,17 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    gc.set_threshold(YOUNG_OBJECTS)
     # Importing kafka-python makes one deprecated call for each of its protocol schemas.
     config.addinivalue_line("filterwarnings", "ignore:(read|open)_text is deprecated")
     if not hasattr(config, "workerinput"):  # xdist's workers inherit the variable
         folder = tempfile.TemporaryDirectory(prefix="backcourt-tests-")
         config.add_cleanup(folder.cleanup)
         os.environ[sharing.FOLDER] = folder.name
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would stall the servers in this process
 
 
 @pytest.fixture(scope="session")
