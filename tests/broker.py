@@ -17,6 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from tests.ports import spare_port
+
 POM = Path(__file__).with_name("pom.xml")
 CACHE = Path(__file__).parents[1] / ".kafka"
 HOST = "127.0.0.1"
@@ -85,7 +87,8 @@ class Broker:
         if not shutil.which("java"):
             raise BrokerError("Apache Kafka needs Java 25 or later, and there is no `java`")
         self._java = ["java", *SMALL_JVM, "-cp", f"{_jars()}/*"]
-        self._port, controller, secure_port = _free_ports(port, controller, 0)
+        self._port, controller = port or spare_port(), controller or spare_port()
+        secure_port = spare_port()
         self.address = f"{HOST}:{self._port}"
         self._settings = folder / "server.properties"
         self._log = folder / "kafka.log"
@@ -135,7 +138,7 @@ class ReplicatedCluster:
     """Three nodes that each hold every partition, so that any one of them may die."""
 
     def __init__(self, folder):
-        ports, cluster = _free_ports(*[0] * 6), _cluster_id()
+        ports, cluster = [spare_port() for _ in range(6)], _cluster_id()
         voters = ",".join(f"{node}@{HOST}:{ports[node]}" for node in range(3))
         self.nodes = []
         for node in range(3):
@@ -177,15 +180,6 @@ def _jars():
     return folder
 
 
-def _free_ports(*wanted):
-    with ExitStack() as held:
-        try:
-            sockets = [held.enter_context(socket.create_server((HOST, port))) for port in wanted]
-        except OSError as error:
-            raise BrokerError(f"Kafka's port is not free: {error}") from None
-        return [each.getsockname()[1] for each in sockets]
-
-
 def _run(command):
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
@@ -195,10 +189,11 @@ def _run(command):
 def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        socket.create_server((HOST, 9092)).close()
         with tempfile.TemporaryDirectory() as folder, Broker(Path(folder), 9092) as broker:
             print(f"Apache Kafka is ready at {broker.address}. Ctrl-C stops it.", flush=True)
             sys.exit(broker.process.wait())
-    except BrokerError as error:
+    except (BrokerError, OSError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         pass

@@ -3,9 +3,7 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
-from contextlib import ExitStack
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -19,12 +17,6 @@ PROMETHEUS = ROOT / "deploy" / "prometheus"
 
 def need(program):
     return shutil.which(program) or unavailable(f"there is no `{program}`")
-
-
-def free_ports(*names):
-    with ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in names]
-        return {name: str(each.getsockname()[1]) for name, each in zip(names, sockets, strict=True)}
 
 
 def tool(program, *arguments, **options):

@@ -10,6 +10,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from types import SimpleNamespace
 from urllib.error import URLError
 from urllib.parse import urlencode
@@ -26,12 +27,12 @@ from tests.deploy.compose import (
     PROMETHEUS,
     alerts,
     dashboard_queries,
-    free_ports,
     need,
     new_secrets,
     services,
 )
 from tests.needs import TIMEOUT, unavailable
+from tests.ports import spare_port
 from tests.stream.api.club import ask
 from tests.stream.processes import BACKCOURT, Server, eventually, fetch, until_ended
 
@@ -45,7 +46,8 @@ class Host:
         self.folder, self._stack = folder, stack
         self.secrets = new_secrets(folder)
         self.services = services(self.secrets | SMALL)
-        self.ports = free_ports("9092", "9093", "19092", "worker", "feed", "prometheus")
+        listeners = "9092", "9093", "19092", "worker", "feed", "prometheus"
+        self.ports = {name: spare_port() for name in listeners}
         self.paths = {
             "/var/lib/kafka/data": folder / "kafka",
             "/etc/prometheus": folder / "etc",
@@ -196,7 +198,8 @@ def test_alerts_and_dashboard_name_only_series_that_prometheus_gets(up):
         grouped = re.findall(r"by \((\w+)\) \([\w(]*?(backcourt_\w+)", expression)
         selected = re.findall(r"\b(?:backcourt_\w+|process_\w+|up)\b(?:{.*?})?", expression)
         for series in selected + [f'{name}{{{label}!=""}}' for label, name in grouped]:
-            assert host.query(series.replace('hash="none"', 'hash!=""')), series
+            # The worker and the feed are scraped at different times.
+            eventually(partial(host.query, series.replace('hash="none"', 'hash!=""')), series)
 
 
 def test_retraining_finds_the_archive_and_leaves_a_whole_model(up):

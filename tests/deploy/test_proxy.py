@@ -13,8 +13,9 @@ from websockets.sync.client import connect
 
 from backcourt_models.records import MatchStart, Team
 from tests.browser import browser
-from tests.deploy.compose import ROOT, free_ports, need, tool
+from tests.deploy.compose import ROOT, need, tool
 from tests.needs import TIMEOUT
+from tests.ports import spare_port
 from tests.stream.api.club import TOKENS, serve
 from tests.stream.processes import eventually
 
@@ -25,7 +26,7 @@ TOKEN = quote(TOKENS.broadcast)
 
 class Proxy:
     def __init__(self, folder):
-        self.folder, self.port = folder, int(free_ports("nginx")["nginx"])
+        self.folder, self.port = folder, spare_port()
         self.url = f"https://127.0.0.1:{self.port}"
         new = (
             "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=club"

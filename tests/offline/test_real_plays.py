@@ -41,7 +41,7 @@ def test_every_play_is_discovered_without_labels(matches, runs):
 
 @pytest.mark.parametrize(("each", "recall"), [(3, 0.85), (1, 0.7)])
 def test_plays_are_taught_from_their_first_runs(matches, runs, each, recall):
-    examples = runs.group_by("name").head(each)
+    examples = runs.group_by("name", maintain_order=True).head(each)
     model = backcourt.train(matches, examples=examples)
     plays = found(matches, runs, model).join(examples, on=["match", "start_ms"], how="anti")
     right = plays.filter(pl.col("name") == pl.col("name_run"))

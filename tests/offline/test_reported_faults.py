@@ -39,7 +39,7 @@ def table(drill, times=None):
 
 
 def standing_at(rows, team, places):
-    instants = rows.select(T.unique())
+    instants = rows.select(T.unique(maintain_order=True))
     return [
         instants.with_columns(team=pl.lit(team), player=pl.lit(name), x=float(x), y=float(y))
         for name, (x, y) in places.items()

@@ -31,7 +31,8 @@ class Server(NamedTuple):
 
     def socket(self, path, **options):
         url = self.url.replace("http", "ws") + path
-        return connect(url, proxy=None, max_size=None, max_queue=None, **options)
+        patient = {"open_timeout": TIMEOUT, "ping_interval": None}
+        return connect(url, proxy=None, max_size=None, max_queue=None, **patient, **options)
 
     def kill(self):
         self.process.kill()
@@ -46,9 +47,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def running(*arguments, cwd=None):
-    """Start a server on a free port, wait until it is ready, and check that it stops cleanly."""
-    command = [BACKCOURT, *arguments, "--port", "0"]
+def running(*arguments, cwd=None, port=0):
+    """Start a server, wait until it is ready, and check that it stops cleanly."""
+    command = [BACKCOURT, *arguments, "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
         try:
             assert select.select([process.stdout], [], [], TIMEOUT)[0], "never became ready"
@@ -78,8 +79,8 @@ def news(messages):
     return [message for message in messages if message["type"] not in ("frame", "snapshot")]
 
 
-def eventually(condition):
+def eventually(condition, what=""):
     deadline = time.monotonic() + TIMEOUT
     while not condition():
-        assert time.monotonic() < deadline
+        assert time.monotonic() < deadline, what
         time.sleep(0.05)

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import zlib
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from backcourt_offline.reports.html import write_html
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.reports.terminal import print_document
 from tests.browser import browser, page  # noqa: F401
+from tests.stream.processes import eventually
 
 NAME = "</script><b>A</b> &amp; <a href='x'>B</a>"
 
@@ -90,6 +92,10 @@ def test_a_row_takes_blocks_until_it_is_full():
     assert rows == [["half"], ["two-thirds", "third"], ["quarter", "half"], ["full"]]
 
 
+def fills(drawn, place):
+    return drawn.bounding_box() == pytest.approx(place.bounding_box(), abs=1)
+
+
 def test_a_report_prints_the_same_from_any_window_width(page, tmp_path):  # noqa: F811
     report = Document("Title")
     report.chart(bars, ["A", "B"], width="half")
@@ -106,7 +112,7 @@ def test_a_report_prints_the_same_from_any_window_width(page, tmp_path):  # noqa
         streams = re.findall(rb"/FlateDecode[^>]*>> stream\n(.*?)\nendstream", pdf, re.DOTALL)
         printed.append([zlib.decompress(stream) for stream in streams])
         drawn, place = (page.locator(part).first for part in (".main-svg", ".plot"))
-        assert drawn.bounding_box() == pytest.approx(place.bounding_box(), abs=1)
+        eventually(partial(fills, drawn, place))
     size = re.search(rb"/MediaBox \[0 0 (\S+) (\S+)\]", pdf).groups()
     assert list(map(float, size)) == pytest.approx([595, 842], abs=1)  # A4, in points
     assert printed[0] == printed[1] == printed[2] != []

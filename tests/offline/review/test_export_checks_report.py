@@ -41,7 +41,7 @@ def percent(part, whole):
 
 
 def attacks_of(rows):
-    return rows.drop_nulls("attack").unique("attack")
+    return rows.drop_nulls("attack").unique("attack", keep="first", maintain_order=True)
 
 
 def total(rows, condition):

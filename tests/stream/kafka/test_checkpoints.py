@@ -88,8 +88,13 @@ def test_a_match_goes_on_whatever_became_of_its_checkpoint(kafka, tmp_path, monk
         changed = json.dumps(change(club, note, monkeypatch))
         with club.admin() as admin:
             commit = {source: OffsetAndMetadata(len(sent), changed, -1)}
-            admin.alter_group_offsets(club.topics.group, commit)
-        assert group.committed(source, metadata=True).metadata == changed
+
+            def was_changed():
+                """The broker refuses until it has seen the worker leave the group."""
+                admin.alter_group_offsets(club.topics.group, commit)
+                return group.committed(source, metadata=True).metadata == changed
+
+            eventually(was_changed)
         with club.worker():
             club.send(second)
             said = client.whole([match])["a"]

@@ -106,7 +106,7 @@ def test_a_full_disk_stops_only_the_library_and_only_until_a_restart(played, tmp
         disk.setattr(feed_library.FeedLibrary, "_note", full)
         with club.feed(data) as feed:
             assert snapshot(feed, "a")
-            assert "data folder has failed" in complaint(feed)
+            eventually(lambda: "data folder has failed" in complaint(feed))
     with club.feed(data):
         eventually(lambda: ids(data) == ["a", "b"])
 

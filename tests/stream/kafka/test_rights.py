@@ -13,6 +13,7 @@ from backcourt_stream.sources.replay import replay
 from tests.broker import GUEST, PASSWORD
 from tests.stream.kafka.installation import Installation, recording
 from tests.stream.matchday import read_topic
+from tests.stream.processes import eventually
 
 
 @pytest.fixture
@@ -38,6 +39,9 @@ def allow(club, operations, *topics):
     ]
     with club.admin() as admin:
         assert not admin.create_acls(acls)["failed"]
+        # The controller has answered, and the broker hears of them a moment later.
+        for acl in acls:
+            eventually(lambda acl=acl: admin.describe_acls(acl)[0])
 
 
 def test_a_sender_needs_only_write_and_describe_on_the_input(club):

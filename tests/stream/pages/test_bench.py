@@ -16,6 +16,7 @@ from backcourt_models.tactics import naming
 from backcourt_models.tactics.playbook import playbook
 from backcourt_offline.analysis import analyze_to_end
 from tests.plays import club_match
+from tests.ports import spare_port
 from tests.stream.api.club import (
     MARKUP,
     TOKENS,
@@ -244,11 +245,15 @@ def test_a_club_with_only_its_own_tags_sees_its_plays(page):
         page.goto(club.url)
         club.send(everything[:early])
         expect(page.locator("#court .marker")).not_to_have_count(0)
-        for sent in range(early, early + 20):
+        # A pause of three seconds would change the status, so play goes on until it is seen.
+        for sent in range(early, len(everything)):
             club.send([everything[sent]])
-            assert page.locator("#status").inner_text() != "Poor tracking"
-        expect(page.locator("#status")).to_have_text("Live, no ball")
-        club.send(everything[early + 20 :])
+            status = page.locator("#status").inner_text()
+            assert status != "Poor tracking"
+            if status == "Live, no ball" and sent >= early + 20:
+                break
+        assert status == "Live, no ball"
+        club.send(everything[sent + 1 :])
         expect(page.locator(".play .tactic")).to_have_text(names)
         expect(page.locator(".play .diagram")).to_have_count(len(names))
         expect(page.locator(".ending, .outcome")).to_have_count(0)
@@ -292,7 +297,7 @@ def test_names_with_markup_stay_text_on_every_page(page):
 
 
 def test_a_lost_feed_is_shown_and_found_again(page):
-    with serve(None) as club:
+    with serve(None, port := spare_port()) as club:
         page.goto(club.url)
         club.send(records(until_ms=attacks()[2][0].t_ms))
         expect(page.locator("#attacks")).to_contain_text("No model is loaded")
@@ -301,7 +306,7 @@ def test_a_lost_feed_is_shown_and_found_again(page):
     expect(page.locator("#warning:visible")).to_contain_text("Feed lost")
     page.get_by_role("link", name="Live").click()
 
-    with serve(None, int(club.url.rpartition(":")[2])) as club:
+    with serve(None, port) as club:
         club.send([MatchStart(match="next", sport="basketball")])
         expect(page.locator("#court .basketball")).to_be_visible()
         expect(page.locator("#status")).not_to_have_text("Feed lost")

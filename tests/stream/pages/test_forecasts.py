@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from backcourt_models.messages import Play
 from backcourt_models.records import MatchEnd
 from backcourt_offline.analysis import analyze
+from tests.browser import ON_AIR
 from tests.stream.api.club import TOKENS, club_model, match, serve
 from tests.stream.api.plays import first_call, lost_ball, records_until
 
@@ -85,7 +86,7 @@ def test_a_call_is_on_air_under_its_public_name_until_its_play_ends(page):
 
         page.goto(f"{club.url}/overlay/?graphic=forecast&floor=0&token={quote(TOKENS.broadcast)}")
         club.send(records_until(match(), call.t_ms))
-        expect(page.locator(".call h1")).to_have_text(call.public_name)
+        expect(page.locator(f"{ON_AIR} .call h1")).to_have_text(call.public_name)
         assert "Secret" not in page.content()
         assert "Secret" not in str(
             club.ask("air", token=TOKENS.broadcast, graphic="forecast", floor=0)

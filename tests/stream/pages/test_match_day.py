@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from backcourt_models.records import Correction, MatchEnd, MatchStart, Team
 from backcourt_models.tactics import naming
 from backcourt_stream.api.access import Access
+from tests.ports import spare_port
 from tests.stream.api.club import TOKENS, attacks, club_model, match, records, serve
 from tests.stream.processes import eventually
 
@@ -118,23 +119,20 @@ def test_a_wrong_token_is_named_and_locks_nobody_out(page, club):
 
 @pytest.mark.parametrize("path", ["", "playbook/", "operator/"])
 def test_a_page_asks_again_when_the_tokens_have_changed(page, path):
-    options = {"compile_first": False}
+    options = {"port": spare_port(), "compile_first": False}
+    admitted = "No model is loaded" if "book" in path else "Waiting for a match"
     page.clock.install()
     with serve(None, access=Access(write="old"), **options) as club:
         page.goto(f"{club.url}/{path}#token=old")
-        expect(page.locator("body")).to_contain_text(
-            "model is loaded" if "book" in path else "Wait"
-        )
-    port, token = int(club.url.rpartition(":")[2]), "neu — 100% größer"
-    with serve(None, port, access=Access(write=token), **options):
+        expect(page.locator("body")).to_contain_text(admitted)
+    token = "neu — 100% größer"
+    with serve(None, access=Access(write=token), **options):
         page.clock.fast_forward(5000)
         expect(page.locator(".sheet")).to_contain_text("token no longer works")
         page.get_by_label("Token", exact=True).fill(token)
         page.keyboard.press("Enter")
         expect(page.locator(".sheet")).to_have_count(0)
-        expect(page.locator("body")).to_contain_text(
-            "model is loaded" if "book" in path else "Wait"
-        )
+        expect(page.locator("body")).to_contain_text(admitted)
 
 
 def test_a_tablet_shows_names_and_values_whole(page, club):
@@ -201,8 +199,9 @@ def test_a_double_tap_counts_once_and_a_press_outlasts_a_redraw(page, club):
     page.clock.install()
     page.goto(link(club))
     goals = page.get_by_role("button", name="Goal", exact=True)
-    goals.first.scroll_into_view_if_needed()
+    goals.first.wait_for()
     page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)
+    goals.first.evaluate("button => button.scrollIntoView({block: 'center'})")
     place, open_shots = centre(goals.first), goals.count()
     with page.expect_response("**/corrections"):
         page.mouse.click(*place)

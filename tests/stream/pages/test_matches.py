@@ -12,11 +12,11 @@ from backcourt_stream.library import video
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Filters
 from tests.stream.api.club import MARKUP, TOKENS, serve
-from tests.stream.processes import fetch
+from tests.stream.processes import eventually, fetch
 from tests.videos import FIRST, SECOND, STEP_S, film, library_at, simulated, time_shown
 
 ROW_OF_PIXELS = """async (video) => {
-    while (video.seeking || video.readyState < 2) await new Promise(requestAnimationFrame);
+    do await new Promise(requestAnimationFrame); while (video.seeking || video.readyState < 2);
     const context = new OffscreenCanvas(64, 4).getContext("2d");
     context.drawImage(video, 0, 0, 64, 4);
     return [...context.getImageData(0, 0, 64, 1).data].filter((_, i) => i % 4 === 0);
@@ -54,6 +54,11 @@ def press(page, name):
 
 def video_time(page):
     return time_shown(page.locator("video").evaluate(ROW_OF_PIXELS))
+
+
+def expect_video_at(page, seconds, within_s):
+    """A frame can still be on its way to the screen when the video has stopped seeking."""
+    eventually(lambda: video_time(page) == pytest.approx(seconds, abs=within_s))
 
 
 def test_a_broadcast_token_sees_nothing_and_no_request_names_a_file(club, library, tmp_path):
@@ -154,7 +159,7 @@ def test_one_mark_in_each_period_sets_the_video_in_step(page, club, library):
         first, _, third, *_ = (attack for attack in attacks if attack.period == period)
         page.locator("#list button").nth(attacks.index(third)).click()
         expected_s = marked_s + (third.start_ms - first.start_ms) / 1000
-        assert video_time(page) == pytest.approx(expected_s, abs=STEP_S)
+        expect_video_at(page, expected_s, STEP_S)
 
     before_ms = int(page.locator("#scrubber").input_value())
     press(page, "Play")
@@ -162,7 +167,7 @@ def test_one_mark_in_each_period_sets_the_video_in_step(page, club, library):
         expect(page.locator("#video-note")).to_be_hidden()
     press(page, "Pause")
     played_s = (int(page.locator("#scrubber").input_value()) - before_ms) / 1000
-    assert video_time(page) == pytest.approx(expected_s + played_s, abs=2 * STEP_S)
+    expect_video_at(page, expected_s + played_s, 2 * STEP_S)
 
 
 def test_a_video_that_is_missing_or_will_not_play_is_named(page, club, library, tmp_path):

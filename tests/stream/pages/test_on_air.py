@@ -1,6 +1,7 @@
 """What must not change on air: through a restart, a visit to another page, or a late server."""
 
 import time
+from functools import partial
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
@@ -8,8 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from backcourt_models.messages import Forecast
+from tests.browser import ON_AIR
 from tests.stream.api.club import club_model, known_shot, match, records, serve, standing
 from tests.stream.api.plays import records_until
+from tests.stream.processes import eventually
 
 
 @pytest.fixture(scope="module")
@@ -38,12 +41,13 @@ def test_a_restart_neither_airs_a_lower_third_again_nor_takes_one_off(page, tmp_
         expect(page.locator("body")).to_have_attribute("data-state", "ready")
         expect(page.locator(".third")).to_have_count(0)
         page.goto(f"{club.url}/overlay/?floor=0&mode=manual&delay=400")
-        expect(page.locator(".third h1")).to_have_text(seen.public_name)
+        expect(page.locator(f"{ON_AIR} .third h1")).to_have_text(seen.public_name)
 
 
 def test_the_operators_settings_are_kept_and_each_address_can_be_copied(page, club):
     page.context.grant_permissions(["clipboard-read"])
     page.goto(f"{club.url}/operator/")
+    expect(page.get_by_role("button", name="Copy")).to_have_count(8)
     page.get_by_label("Delay").fill("8")
     page.get_by_label("Confidence floor").fill("0.4")
     page.get_by_role("link", name="Playbook").click()
@@ -64,7 +68,12 @@ def test_the_operators_settings_are_kept_and_each_address_can_be_copied(page, cl
 def test_the_programme_shows_all_that_airs_and_no_graphic_covers_another(page, club):
     def aired(graphic):
         frame = page.locator(f"#programme iframe[src*='graphic={graphic}']").content_frame
-        return frame.locator(".graphic:not(.leaving) > *")
+        return frame.locator(f"{ON_AIR} > *")
+
+    def is_below_the_call(graphic):
+        edges = "all => all.map((each) => each.getBoundingClientRect().toJSON())"
+        calls, others = (aired(each).evaluate_all(edges) for each in ("forecast", graphic))
+        return calls and others and calls[0]["bottom"] < min(each["top"] for each in others)
 
     page.goto(f"{club.url}/operator/?floor=0&mode=auto")
     expect(aired("counts")).to_have_count(2)
@@ -79,9 +88,7 @@ def test_the_programme_shows_all_that_airs_and_no_graphic_covers_another(page, c
         for other in {"network", "counts", "tactic"} - {graphic}:
             expect(aired(other)).to_have_count(0)
         if graphic != "forecast":
-            call = aired("forecast").bounding_box()
-            tops = [each.bounding_box()["y"] for each in aired(graphic).all()]
-            assert call["y"] + call["height"] < min(tops)
+            eventually(partial(is_below_the_call, graphic))
 
 
 def test_casparcg_shows_a_page_that_it_plays_without_a_call(page, club):

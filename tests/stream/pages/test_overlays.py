@@ -6,6 +6,7 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 from backcourt_models.records import Correction
+from tests.browser import ON_AIR
 from tests.stream.api.club import TOKENS, club_model, known_shot, match, records, serve
 
 DELAY_S = 3
@@ -23,12 +24,14 @@ def test_the_delay_holds_across_a_reload_and_a_lost_server_clears_the_air(page):
         sent = time.time()
         club.send(played[before:])
         page.reload()
-        expect(page.locator(".third h1")).to_have_text(seen.public_name)
+        expect(page.locator(f"{ON_AIR} .third h1")).to_have_text(seen.public_name)
         assert time.time() - sent >= DELAY_S
 
         page.reload()
-        expect(page.locator(".third .replay")).to_be_in_viewport(ratio=1)
-        expect(page.locator(".third h2")).to_have_css("background-color", "rgb(200, 16, 46)")
+        expect(page.locator(f"{ON_AIR} .third .replay")).to_be_in_viewport(ratio=1)
+        expect(page.locator(f"{ON_AIR} .third h2")).to_have_css(
+            "background-color", "rgb(200, 16, 46)"
+        )
         for whole in ("html", "body"):
             expect(page.locator(whole)).to_have_css("background-color", "rgba(0, 0, 0, 0)")
         assert "Secret" not in page.content()
@@ -37,7 +40,7 @@ def test_the_delay_holds_across_a_reload_and_a_lost_server_clears_the_air(page):
 
 def test_casparcg_plays_updates_steps_and_stops(page):
     home, away = (team.name for team in match().start.teams)
-    boards = page.locator(".graphic:not(.leaving) .board h2")
+    boards = page.locator(f"{ON_AIR} .board h2")
     page.add_init_script("window.caspar = {}; onload = () => update('')")  # as CG ADD does
     with serve(club_model()) as club:
         club.send(records())
@@ -61,8 +64,8 @@ def test_casparcg_plays_updates_steps_and_stops(page):
 
 def test_an_operator_previews_and_takes_and_a_correction_pulls_it(page):
     shot, seen = known_shot()
-    preview = page.frame_locator("#preview iframe").locator(".third h1")
-    programme = page.locator("#programme iframe").first.content_frame.locator(".third h1")
+    preview = page.frame_locator("#preview iframe").locator(f"{ON_AIR} .third h1")
+    programme = page.locator("#programme iframe").first.content_frame.locator(f"{ON_AIR} .third h1")
     with serve(club_model(), access=TOKENS) as club:
 
         def on_air():

@@ -63,7 +63,13 @@ def app(server, page):  # noqa: F811
     assert elsewhere == []
 
 
+def settle(app):
+    """Wait until Streamlit has drawn the page, and has removed what is left of the one before."""
+    expect(app.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 def upload(app, *paths):
+    settle(app)
     app.locator("input[type=file]").first.set_input_files(paths)
 
 
@@ -71,6 +77,7 @@ def choose(app, label, option):
     """Pick from a list. Streamlit closes an open list when it draws it anew, so try again."""
 
     def was_picked():
+        settle(app)
         try:
             app.keyboard.press("Escape")
             app.get_by_role("combobox", name=label).click()
@@ -80,8 +87,8 @@ def choose(app, label, option):
             listed.wait_for(timeout=5000)
         except PlaywrightTimeout:
             return False
-        listed.click()
-        return True
+        # An ordinary click would wait in vain if the list had closed by now.
+        return listed.evaluate_all("all => all.map((option) => option.click()).length")
 
     eventually(was_picked)
     app.keyboard.press("Escape")

@@ -8,15 +8,15 @@ import subprocess
 import uuid
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from urllib.parse import urlsplit
+from functools import partial
 
 import msgspec
 import pytest
 
 from backcourt_offline.analysis import analyze
 from backcourt_stream.sources.matches import read_matches
-from tests.broker import Broker, BrokerError
-from tests.needs import TIMEOUT, unavailable
+from tests.needs import TIMEOUT
+from tests.ports import spare_port
 from tests.stream.processes import BACKCOURT, news, receive, run, running, until_ended
 
 
@@ -128,27 +128,22 @@ def test_a_folder_that_fills_up_across_kills(played, expected, scout, tmp_path):
 
 def test_standard_input_across_a_kill_and_a_servers_crash(played, expected, scout, tmp_path):
     first, second, third = thirds(played)
-    serve = ["serve", "--data", tmp_path / "data"]
+    serve = partial(running, "serve", "--data", tmp_path / "data", port=spare_port())
     with ExitStack() as stack:
-        server = stack.enter_context(running(*serve))
+        server = stack.enter_context(serve())
         command = ["-", "--match", "derby", "--to", server.url, *scout.options]
         with server.socket("/feed?match=derby") as client, ingesting(*command) as process:
             process.stdin.write(scout(first))
             heard = until_shown(client, first)
         assert news(heard) == expected[: len(news(heard))]
-        server.process.kill()
-        server.process.wait()
+        server.kill()
 
         # This source begins again from its top, and nobody is there to send it to.
         scout(second)
         process = stack.enter_context(ingesting(*command))
         process.stdin.write(first + second)
         until_said(process, b"trying again")
-        port = str(urlsplit(server.url).port)
-        pipe = {"stdout": subprocess.PIPE}
-        again = stack.enter_context(subprocess.Popen([BACKCOURT, *serve, "--port", port], **pipe))
-        stack.callback(again.kill)
-        assert b"Ready" in again.stdout.readline()
+        stack.enter_context(serve())
         with server.socket("/feed?match=derby") as client:
             later = until_shown(client, second)
             process.communicate(scout(third, last=True), TIMEOUT)
@@ -161,31 +156,26 @@ def test_standard_input_across_a_kill_and_a_servers_crash(played, expected, scou
     assert_once(later, expected[-len(news(later)) :])
 
 
-def test_over_kafka_across_a_kill_and_a_brokers_restart(played, expected, scout, tmp_path):
+def test_over_kafka_across_a_kill_and_a_brokers_restart(broker, played, expected, scout, tmp_path):
     file, (first, second, third) = tmp_path / "derby.csv", thirds(played)
     prefix = ["--topic-prefix", f"test-{uuid.uuid4().hex[:12]}"]
-    try:
-        broker = Broker(tmp_path)  # its own, since it is stopped
-    except BrokerError as error:
-        unavailable(str(error))
-    with broker:
-        command = [file, "--to", f"kafka://{broker.address}", *prefix, *scout.options]
-        options = ["--kafka", broker.address, *prefix]
-        with (
-            running("feed", *options) as feed,
-            running("worker", *options),
-            feed.socket("/feed?match=derby") as client,
-        ):
-            with ingesting(*command):
-                append(file, scout(first))
-                heard = until_shown(client, first)
-                broker.stop()
-                append(file, scout(second))
-                broker.start()
-                heard += until_shown(client, second)
-            append(file, scout(third, last=True))
-            assert run("ingest", *command, "--end-after", "0").returncode == 0
-            assert_once(heard + until_ended(client), expected)
+    command = [file, "--to", f"kafka://{broker.address}", *prefix, *scout.options]
+    options = ["--kafka", broker.address, *prefix]
+    with (
+        running("feed", *options) as feed,
+        running("worker", *options),
+        feed.socket("/feed?match=derby") as client,
+    ):
+        with ingesting(*command):
+            append(file, scout(first))
+            heard = until_shown(client, first)
+            broker.stop()
+            append(file, scout(second))
+            broker.start()
+            heard += until_shown(client, second)
+        append(file, scout(third, last=True))
+        assert run("ingest", *command, "--end-after", "0").returncode == 0
+        assert_once(heard + until_ended(client), expected)
 
 
 @pytest.mark.parametrize(

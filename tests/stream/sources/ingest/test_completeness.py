@@ -25,15 +25,11 @@ from backcourt_stream.sources.matches import read_matches
 from backcourt_stream.sources.replay import replay
 from backcourt_stream.sources.sender import MatchLostError, sending
 from tests.needs import TIMEOUT
+from tests.ports import spare_port
 from tests.stream.matchday import plain, renamed, unique
 from tests.stream.processes import Server, eventually, news, receive, until_ended
 from tests.stream.sources.ingest.test_command import ingesting
 from tests.stream.sources.ingest.test_follower import assert_as_read, drill, text
-
-
-@pytest.fixture(autouse=True)
-def _impatient(monkeypatch):
-    monkeypatch.setattr(delivery, "RIVAL_STOPS_S", 0)
 
 
 def snapshot(server, match):
@@ -135,6 +131,7 @@ def test_a_match_that_a_replay_has_replaced_is_sent_again(played, destination, i
 
 def test_a_sender_that_keeps_taking_the_id_fails_the_run(served, ingest, tmp_path, monkeypatch):
     monkeypatch.setattr(delivery, "CHECK_S", 0)
+    monkeypatch.setattr(delivery, "RIVAL_STOPS_S", 0)
     (file := tmp_path / "derby.csv").write_bytes(text(drill(0, 3000)))
 
     async def rival():
@@ -247,7 +244,7 @@ def test_replay_rides_out_a_servers_restart(played, tmp_path, monkeypatch, keeps
                     start(urlsplit(url).port)
                 yield record
 
-        url = start(0)
+        url = start(spare_port())
         asyncio.run(replay(records(), url, speed=0))
         said = snapshot(Server(None, url), match.start.match)
     assert standing(said) == standing(plain(analyze(match)))

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 import subprocess
 from contextlib import ExitStack
 from itertools import groupby
@@ -14,6 +13,7 @@ from backcourt_models.errors import InputError
 from backcourt_offline.analysis import analyze
 from backcourt_stream.sources.matches import read_matches
 from tests.needs import TIMEOUT, unavailable
+from tests.ports import spare_port
 from tests.stream.matchday import plain, renamed
 from tests.stream.processes import BACKCOURT, news, until_ended
 from tests.stream.sources.ingest.test_follower import assert_as_read, drill, in_pieces
@@ -120,8 +120,7 @@ def test_mosquitto_sub_is_the_whole_bridge(played, served, tmp_path):
     names = played.header.decode().strip().split(";")
     rows = (dict(zip(names, row.decode().strip().split(";"), strict=True)) for row in played.rows)
     messages = [list(own) for _, own in groupby(rows, lambda row: row["ts in ms"])]
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = spare_port()
     (config := tmp_path / "mosquitto.conf").write_text(
         f"listener {port} 127.0.0.1\nallow_anonymous true\nmax_queued_messages 0\n"
         "log_type information\nlog_type subscribe\n"
