@@ -29,5 +29,6 @@ def video(
         videos.detach(library, match)
     elif match and file:
         videos.attach(library, match, file)
-    for id in [match] if match else sorted(videos.videos(library)):
-        typer.echo(f"{id}: {videos.describe(library, id)}")
+    ids = [match] if match else sorted(videos.videos(library))
+    lines = [f"{id}: {videos.describe(library, id)}" for id in ids]
+    typer.echo("\n".join(lines) or "No match has a video.")

@@ -24,7 +24,7 @@ from backcourt_stream.library.backlog import Outline, backlog_of, outline
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.folder import open_store
 from backcourt_stream.library.keeping import Analysis, Finished, find
-from backcourt_stream.library.library import Library
+from backcourt_stream.library.library import HOW_TO_RESTORE, Library
 from backcourt_stream.library.search import Match
 from backcourt_stream.library.store import Store
 from backcourt_stream.runtime.reanalysis import analyze_again
@@ -59,6 +59,8 @@ def _file_sources(paths: Iterable[Path], **reading: Unpack[ReadOptions]) -> list
     """Return a source for each match's folder, so that one that is bad holds up no other."""
 
     def read(path: Path, alone: bool) -> Iterator[Recording]:
+        if path.suffix == ".db":
+            raise InputError(f"it is a database, and no match. {HOW_TO_RESTORE}")
         return tracked_or_scouted(path, alone=alone, **reading)
 
     groups = [match_paths(path.expanduser(), reading.get("encoding", "utf-8")) for path in paths]

@@ -22,6 +22,7 @@ from backcourt_models.amendments import shot_correction, with_shot
 from backcourt_models.errors import InputError
 from backcourt_models.records import Correction
 from backcourt_models.tactics.model_file import decode_model, save_model
+from backcourt_models.tactics.naming import rename
 from backcourt_offline.analysis import cut_match
 from backcourt_offline.simulator import Settings, simulate_match, write_match
 from backcourt_offline.training.archives import read_archive
@@ -130,6 +131,44 @@ def test_a_value_that_means_nothing_is_named(club, option):
 def test_a_misspelt_play_finds_nothing_and_the_right_ones_are_named(club, caplog):
     assert listed("attacks", club.data, "--play", "Nonsense") == []
     assert repr(next(filter(None, club.found.attacks.get_column("play")))) in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("filters", "cause"),
+    [
+        (["--since", "2025-02-01", "--until", "2025-01-01"], "before 2025-02-01"),
+        (["--team", "Eastfield", "--opponent", "eastfield hc"], "both the team and its opponent"),
+        (["--team", ""], "is no team"),
+        (["--like", f"{IDS[0]}:attack:5"], "has no attack"),
+    ],
+)
+def test_a_search_that_could_find_nothing_says_why(club, filters, cause):
+    with pytest.raises(InputError, match=cause):
+        run("attacks", "--data", club.data, *filters)
+
+
+def test_a_misspelt_player_is_told_the_right_names(club, caplog):
+    assert listed("attacks", club.data, "--player", "Nobody") == []
+    assert "'Player 1'" in caplog.text
+
+
+def test_two_calls_that_differ_in_a_sign_are_two_plays(club, data):
+    (one, name), (other, _) = (
+        club.found.plays.select("tactic", "name").unique().sort("name").rows()[:2]
+    )
+    expected = [attack["id"] for attack in listed("attacks", data, "--play", name)]
+    with open_store(data) as store:
+        store.use_model(rename(rename(backcourt.load_model(club.model), one, "2+1"), other, "21"))
+    assert [attack["id"] for attack in listed("attacks", data, "--play", "2+1")] == expected
+
+
+def test_a_backup_has_the_playbook_and_says_how_it_is_restored(club, tmp_path):
+    run("backup", "--data", club.data, "--out", backup := tmp_path / "library.db")
+    with pytest.raises(InputError, match="To restore a backup"):
+        run("matches", "--data", backup)
+    assert "To restore a backup" in backcourt.Library(tmp_path).add(backup)["error"][0]
+    with serve(None, data=tmp_path, compile_first=False) as server:
+        assert server.model().hash == backcourt.load_model(club.model).hash
 
 
 def test_searching_loads_no_heavy_library(club):
@@ -338,10 +377,10 @@ def test_matches_follow_their_model_but_get_no_unrelated_or_older_one_unasked(cl
     def used():
         return {match.model for match in library.matches()}
 
-    out, retrain = tmp_path / "new.model", ("--previous", club.model, "--force")
-    assert "add --model" in run("train", "--data", data, "--out", tmp_path / "other.model")
+    out, other = tmp_path / "new.model", tmp_path / "other.model"
+    assert "add --model" in run("train", "--data", data, "--last", 1, "--out", other)
     assert used() == {old.hash}
-    run("train", "--data", data, "--out", out, *retrain)
+    run("train", "--data", data, "--out", out)
     run("add", club.season / IDS[2], "--data", data)
     new = backcourt.load_model(out)
     assert used() == {new.hash}
@@ -352,7 +391,7 @@ def test_matches_follow_their_model_but_get_no_unrelated_or_older_one_unasked(cl
     run("name", out, new.offence.tactics[0].id, "--public", "Only a name")
     run("export", "--data", data, "--model", out, "--out", tmp_path / "a.csv")
     with open_store(data) as store:
-        store.use_model(backcourt.load_model(tmp_path / "other.model"))
+        store.use_model(backcourt.load_model(other))
     assert backlog_of(library)[1:] == ([], IDS[::-1])
     before = Outline.of(new)
     taught = before._replace(keys=before.keys | {"new"}, ids_issued=before.ids_issued + 1)

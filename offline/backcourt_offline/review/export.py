@@ -38,7 +38,7 @@ def export(selection: Selection, out: Path, offsets: Sequence[str]) -> str:
         return counted(write_arrays(out, selection.cuts(), selection.model()), "move")
     matches = selection.matches()
     if len(matches) > 1 and (suffix == ".xml" or video):
-        raise InputError(f"a video shows one match, and these are {len(matches)}")
+        raise InputError(f"a video shows one match, and these are {len(matches)}: give --match")
     expectations = None
     if suffix == ".csv" and matches:  # as the report fits them
         own = (m for match in matches for m in match.messages if isinstance(m, Shot))

@@ -30,6 +30,7 @@ from backcourt_offline.training.rejections import with_rejections
 from backcourt_offline.training.sweep import Progress
 from backcourt_offline.training.teams import Aliases, cuts_of, read_aliases, with_aliases
 from backcourt_offline.training.trainer import check_method, train
+from backcourt_stream.library.backlog import own_model
 from backcourt_stream.library.examples import Marked, shows
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.schema import DATABASE
@@ -79,6 +80,8 @@ def _current(job: Job, sport: Sport, *, archived: bool) -> TacticModel | None:
             return active
     if job.previous is not None or (archived and is_model(job.out)):
         return load_model(job.previous or job.out)
+    if own := _librarys_own(job, sport):
+        return own
     with suppress(ModelError):  # a missing or damaged file has no names to lose
         old = load_model(job.out)
         tactics = (*old.offence.tactics, *old.defence.tactics)
@@ -89,6 +92,14 @@ def _current(job: Job, sport: Sport, *, archived: bool) -> TacticModel | None:
 
 def _library(job: Job) -> Library | None:
     return next((Library(each) for each in job.sources if (each / DATABASE).is_file()), None)
+
+
+def _librarys_own(job: Job, sport: Sport) -> TacticModel | None:
+    """A new file from a whole library goes on from the library's model, which has the names."""
+    if job.previous or job.filters or job.team or is_model(job.out):
+        return None
+    own = (library := _library(job)) and own_model(library)
+    return own if own and (own.sport, own.method, own.team) == (sport, job.method, None) else None
 
 
 def _attacks_of(team: str | None, cuts: Sequence[Cut], aliases: Aliases) -> list[AttackTracks]:
@@ -208,7 +219,7 @@ def run(job: Job, progress: Progress, **reading: Unpack[ReadOptions]) -> Trained
     if (
         current is not None
         and (archived or in_place)
-        and not (job.force or news)
+        and not (job.force or news or _librarys_own(job, sport))
         and with_rejections(previous or current, marked.rejections, attacks) is current
     ):
         model, challenge = retrain(cuts, current, fit)

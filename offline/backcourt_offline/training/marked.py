@@ -15,7 +15,7 @@ from backcourt_models.tactics.recogniser import replay
 from backcourt_models.tactics.spelling import is_automatic
 from backcourt_offline.training.runs import AttackIndex
 from backcourt_stream.library.amendments import all_corrections, tactic_names
-from backcourt_stream.library.backlog import stored_model
+from backcourt_stream.library.backlog import own_model
 from backcourt_stream.library.examples import (
     Marked,
     length_fault,
@@ -25,7 +25,6 @@ from backcourt_stream.library.examples import (
     tie_to_clusters,
 )
 from backcourt_stream.library.library import Library
-from backcourt_stream.library.models import latest
 
 FOLLOW_THROUGH_MS = 1500
 """A play's template may end this long after its shot."""
@@ -49,7 +48,7 @@ def marked_in(
         if each.record.side == "offence" or each.record.action == "remove"
     }
     corrected = [each for each in latest.values() if each.record.side == "offence"]
-    if corrected and (judge := current or _last_model(library)):
+    if corrected and (judge := current or own_model(library)):
         on_the_page = [stretch for own in said for stretch in own]
         for each in sorted(corrected, key=lambda each: (each.match, each.t_ms)):
             naming = names.get(each.cluster or "", each.naming)
@@ -86,11 +85,6 @@ def without_examples(model: TacticModel, said: Marked) -> TacticModel:
 
     kept = tuple(filter(stands, model.examples))
     return model if kept == model.examples else replace(model, examples=kept)
-
-
-def _last_model(library: Library) -> TacticModel | None:
-    with library.reading() as db:
-        return stored_model(db, latest(db))
 
 
 def _meant_by(

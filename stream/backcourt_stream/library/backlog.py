@@ -25,6 +25,7 @@ class Outline(NamedTuple):
 
     sport: str
     simulated: bool
+    team: str | None
     recognition: int
     """The same for two models that differ only in their names."""
     keys: frozenset[str]
@@ -41,6 +42,7 @@ class Outline(NamedTuple):
         return cls(
             model.sport_name,
             model.simulated,
+            model.team,
             hash(msgspec.msgpack.encode((model.keys, parts))),
             frozenset(model.names),
             model.offence.ids_issued,
@@ -57,7 +59,7 @@ class Outline(NamedTuple):
         if old is None or not old.keys:
             return True
         if self.keys & old.keys:
-            return self.ids_issued >= old.ids_issued
+            return self.ids_issued >= old.ids_issued and self.team in (None, old.team)
         return old.is_only_taught and (old.plays <= self.plays or not self.keys)
 
 
@@ -78,6 +80,12 @@ def stored_model(db: sqlite3.Connection, hash: str | None) -> TacticModel | None
     with suppress(InputError, ModelError):  # the server reports damage when it verifies
         return decode_model(models.model_file(db, hash), warm=False) if hash else None
     return None
+
+
+def own_model(library: Library) -> TacticModel | None:
+    """Return the library's own model, if it has one."""
+    with library.reading() as db:
+        return stored_model(db, models.latest(db))
 
 
 def outline(db: sqlite3.Connection, hash: str | None) -> Outline | None:

@@ -17,7 +17,7 @@ from backcourt_models.messages import ShotCorrection
 from backcourt_models.records import Frames, Lineup, MatchStart, Period, ScoutEvent
 from backcourt_models.sport import sport_named
 from backcourt_stream.library import playlists, results
-from backcourt_stream.library.amendments import add_correction
+from backcourt_stream.library.amendments import add_correction, tactic_names
 from backcourt_stream.library.location import default_folder
 from backcourt_stream.library.names import with_team_ids
 from backcourt_stream.library.schema import (
@@ -43,6 +43,7 @@ if TYPE_CHECKING:  # NumPy is imported only where it is needed, so that a search
 
 EVERYTHING = Filters()
 LIKE_COUNT = 20
+HOW_TO_RESTORE = f"To restore a backup, put it into an empty folder as {DATABASE}"
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +62,8 @@ class Library:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = (folder or default_folder()).expanduser()
         self.path = self.folder / DATABASE
+        if self.folder.is_file():
+            raise InputError(f"{self.folder} is a file, and no data folder. {HOW_TO_RESTORE}")
 
     def matches(self, filters: Filters = EVERYTHING) -> list[Match]:
         """Return the matches that pass the filters on matches and teams, oldest first."""
@@ -88,7 +91,8 @@ class Library:
 
             chosen = choose_matches(matches, filters)
             named = results.attacks(db, chosen, lambda its: choose_attacks(its, on_attacks, names))
-            attacks = [attack for its in named for attack in with_play(its, filters.play)]
+            known = (naming.name for naming in tactic_names(db).values())
+            attacks = with_play([attack for its in named for attack in its], filters.play, known)
             searched = (attack for its in results.attacks(db, chosen) for attack in its)
             for name, value, others in () if attacks else unmet(filters, searched):
                 logger.warning(
@@ -115,8 +119,10 @@ class Library:
         with self.reading() as db:
             for id in {match.id, *(each.match for each in candidates)}:
                 shapes |= results.read(db, id, "shapes", dict[str, bytes])
-        if own is None or (shape := shapes.pop(attack, None)) is None:
-            raise InputError(f"the library has no tracks of an attack {attack!r}")
+        if own is None:
+            raise InputError(f"match {match.id!r} has no attack {attack!r}")
+        if (shape := shapes.pop(attack, None)) is None:
+            raise InputError(f"the library has no tracks of attack {attack!r} to compare with")
         others = [each for each in candidates if len(shapes.get(each.id, b"")) == len(shape)]
         alike = likeness(shape, [shapes[each.id] for each in others], sport_named(match.sport))
         plays = set(own.plays)

@@ -16,6 +16,7 @@ from backcourt_models.errors import InputError
 from backcourt_models.match_attacks import Attack
 from backcourt_models.match_log import MatchLog
 from backcourt_models.records import UNIX_MS, Player, Team
+from backcourt_models.tactics.spelling import name_key
 from backcourt_models.turns import AttackEnding
 from backcourt_stream.library.names import find_club, loose_key
 
@@ -168,8 +169,14 @@ class Filters(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise InputError(f"last is {self.last}, and must be 1 or more")
         if self.match is not None and all(match.id != self.match for match in matches):
             raise InputError(f"the library has no match {self.match!r}")
+        if self.since and self.until and self.until < self.since:
+            raise InputError(f"until is {self.until}, which is before {self.since}")
         clubs = [team.name for match in matches for team in match.teams]
-        team, opponent = (name and find_club(name, clubs) for name in (self.team, self.opponent))
+        team, opponent = (
+            None if name is None else find_club(name, clubs) for name in (self.team, self.opponent)
+        )
+        if team and team == opponent:
+            raise InputError(f"{team!r} is both the team and its opponent")
         return replace(self, team=team, opponent=opponent)
 
 
@@ -218,20 +225,28 @@ def choose_attacks(
     return attacks
 
 
-def with_play(attacks: list[ListedAttack], play: str | None) -> list[ListedAttack]:
-    """Return the attacks that have a play, under its name, or all of them for None."""
+def with_play(
+    attacks: list[ListedAttack], play: str | None, known: Iterable[str]
+) -> list[ListedAttack]:
+    """Return the attacks that have a play, under its name, or all of them for None.
+
+    Calls such as "2+1" and "21" may be two plays, so a `known` name is not read loosely.
+    """
     if play is None:
         return attacks
-    same = _spellings(play, {name for each in attacks for name in each.plays})
+    names = {*known, *(name for each in attacks for name in each.plays)}
+    same = {name for name in names if name_key(name) == name_key(play)} or _spellings(play, names)
     found = (attack for attack in attacks if not same.isdisjoint(attack.plays))
     return [replace(each, play=min(same.intersection(each.plays))) for each in found]
 
 
 def unmet(filters: Filters, attacks: Iterable[ListedAttack]) -> Iterator[tuple[str, str, str]]:
     """Yield each filter whose value no attack has, as after a slip, with the values that occur."""
-    attacks = list(attacks if filters.play or filters.situation or filters.formation else ())
+    asked = filters.play, filters.player, filters.situation, filters.formation
+    attacks = list(attacks if any(asked) else ())
     values: dict[str, set[str | None]] = {
         "play": {name for attack in attacks for name in attack.plays},
+        "player": {name for attack in attacks for name in attack.players},
         "situation": {*CIRCUMSTANCES, *(attack.situation for attack in attacks)},
         "formation": {attack.formation for attack in attacks},
     }
@@ -240,7 +255,7 @@ def unmet(filters: Filters, attacks: Iterable[ListedAttack]) -> Iterator[tuple[s
             yield name, wanted, ", ".join(map(repr, sorted(filter(None, own))[:40])) or "none"
 
 
-def _spellings(wanted: str, names: set[str | None]) -> set[str]:
+def _spellings(wanted: str, names: Iterable[str | None]) -> set[str]:
     return {name for name in names if name and loose_key(name) == loose_key(wanted)}
 
 

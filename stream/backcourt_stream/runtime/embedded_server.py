@@ -14,7 +14,6 @@ from backcourt_models.errors import BackcourtError, ModelError, RecordError, Tra
 from backcourt_models.messages import ShotCorrection
 from backcourt_models.records import Correction, MatchEnd, MatchStart, Record
 from backcourt_models.tactics.model import TacticModel
-from backcourt_models.tactics.play_update import is_only_taught
 from backcourt_stream.feed.hub import MAX_ENDED_MATCHES, Hub
 from backcourt_stream.feed.takes import Taken
 from backcourt_stream.library import queries
@@ -75,8 +74,6 @@ class EmbeddedServer:
         await self._on_disk(lambda store: self._recover(store, model))
         if self._file and model is None:
             model = await self._file.read(needed=self._router.model is None) or self._router.model
-        if model is None and is_only_taught(self._router.model):
-            model = self._router.model  # it was made on the page, and so no file has it
         await self._use(model)
         await self._end_silent_matches()  # before a source can add the next match to one of them
         await self.save()

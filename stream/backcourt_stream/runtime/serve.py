@@ -22,6 +22,7 @@ from backcourt_stream.api.routes import api_routes
 from backcourt_stream.api.teaching_view import MakeTrainer
 from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
+from backcourt_stream.library.backlog import own_model
 from backcourt_stream.library.folder import open_store
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.store import Store
@@ -63,18 +64,21 @@ async def serving(
 ) -> AsyncIterator[Served]:
     """Serve while the context lasts, following a model's file and keeping matches in `data`.
 
-    With `reanalyze`, the kept matches follow the model as it is taught and trained.
+    Without a model it uses the library's own. With `reanalyze`, the kept matches follow the model
+    as it is taught and trained.
     Raises TransportError if the port is taken, and InputError if the folder is.
     """
     registry, health = new_registry(), Health()
     hub, metrics = Hub(FeedMetrics(registry)), RecordMetrics(registry)
     file, given = (ModelWatch(model, metrics), None) if isinstance(model, Path) else (None, model)
     with listen(access, port) as listener, open_store(data) if data else nullcontext() as store:
+        library = Library(data) if data else None
+        if library and model is None:
+            given = await asyncio.to_thread(own_model, library)
         if compile_first:
             await asyncio.to_thread(warm_up, given)
         embedded = EmbeddedServer(hub, metrics, store, file)
         await embedded.resume(given)
-        library = Library(data) if data else None
         api = api_routes(hub, embedded, access, library, make_trainer)
         reanalysis = Reanalysis(library, hub) if library and reanalyze else None
         routes = [

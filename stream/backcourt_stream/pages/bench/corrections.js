@@ -48,11 +48,12 @@ export function shotControls(parts, side, playbook, say) {
   ];
 }
 
-function describe({ action, outcome, side, tactic }) {
+function describe({ action, outcome, side, tactic }, playbook) {
+  const name = playbook?.[side]?.tactics.find(({ ids }) => ids.includes(tactic))?.name;
   return words.list([
     { add: "added", remove: "removed" }[action],
     outcome && (outcome === "unknown" ? "outcome cleared" : words.OUTCOMES[outcome]),
-    side && `${side}: ${tactic ?? words.NOISE}`,
+    side && `${side}: ${name ?? tactic ?? words.NOISE}`,
   ]);
 }
 
@@ -157,7 +158,7 @@ export class CorrectionSheet {
     redraw(this.shots, span && match.shots().filter(({ shot }) => within(shot)).map(offer));
 
     const item = ([shot, records]) => {
-      const said = words.list([title(records[0]), ...records.map(describe)]);
+      const said = words.list([title(records[0]), ...records.map((each) => describe(each, playbook))]);
       const text = html("span", { class: "grow" }, said);
       const undo = steady(() => this.#say({ shot, action: "undo" }));
       return html("li", {}, text, button("Undo", undo));
