@@ -185,6 +185,7 @@ def _counts(
     unbiased = Counter(action.result for match, action in thrown if not match.only_goals)
     ended = Counter(action.ended for a, action in pairs if a.coverage.turnovers)
     goals, known = sum(a.ended == "goal" for a in actions), shots["goal"] + shots["miss"]
+    has_shots = any(a.coverage.shots for a in attacks) if attacks else coverage.shots
     can_be_goalless = not shots and (coverage.shots or (whole is not None and coverage.goals))
 
     rated = [action for a, action in pairs if gives_rates(a.coverage, coverage)]
@@ -198,7 +199,7 @@ def _counts(
         actions=len(actions),
         results=tuple(action.result for action in actions),
         plays=sum(action.play is not None for action in actions) if coverage.plays else None,
-        shots=shots.total() if coverage.shots else None,
+        shots=shots.total() if has_shots else None,
         outcomes=outcomes,
         other_misses=known - sum(outcomes.values()),
         unknown_outcomes=shots["unknown"],

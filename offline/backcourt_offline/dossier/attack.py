@@ -22,6 +22,8 @@ def add_attack(report: Document, team: Team) -> None:
         note = "A chance is a shot whose outcome is known, or a lost ball. " * has_plays
         note += "The bar beside a rate shows where the true rate probably lies. "
         note += "The longer it is, the less the rate says."
+        if not all(attack.coverage.shots for attack in team.own):
+            note += " Shots and rates are only from the attacks in which the ball was tracked."
     else:
         note = "The data does not show how often their shots go in." * bool(total.shots)
     report.section(f"{team.name} in attack", note, new_page=True)

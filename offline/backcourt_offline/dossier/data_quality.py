@@ -39,10 +39,12 @@ def _unknown_kinds(team: Team, coverages: Mapping[str, Sequence[Coverage]]) -> I
     lacking = defaultdict[tuple[str, int], list[str]](list)
     for kind in "attacks", "plays", "shots", "turnovers", "goals":
         known = {name: sum(getattr(each, kind) for each in its) for name, its in coverages.items()}
-        name = min(known, key=known.__getitem__)
-        whose = name + ("’ " if name.endswith("s") else "’s ")
-        if known[name] < matches - _scouted(team) * (kind == "plays"):
-            lacking[whose if len(set(known.values())) > 1 else "", known[name]].append(kind)
+        by_owner = {name + ("’ " if name.endswith("s") else "’s "): n for name, n in known.items()}
+        if len(counts := set(known.values())) == 1:
+            by_owner = {"": counts.pop()}
+        for whose, times in by_owner.items():
+            if times < matches - _scouted(team) * (kind == "plays"):
+                lacking[whose, times].append(kind)
     for (whose, times), kinds in lacking.items():
         some = f"known for only {times} of the {matches} matches"
         listed = " and ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))

@@ -248,7 +248,7 @@ def _throws(team: Team, who: str, goals: str, players: dict[str, list[Action]]) 
     rows = []
     for name, its in players.items():
         aimed = tallies(by_side(team.sport, its), "goal")
-        thirds = ["{}/{}".format(*aimed[side]) if side in aimed else None for side in sides]
+        thirds = ["{}/{}".format(*aimed.get(side, (0, 0))) if aimed else None for side in sides]
         latest = [_throw(team.sport, action) for action in reversed(its[-LATEST_THROWS:])]
         known = [action.outcome for action in its if action.outcome]
         scored = known.count("goal") if known else None

@@ -215,3 +215,16 @@ def test_a_time_out_is_followed_to_its_attacks_end_whatever_the_filter():
         (row,) = tables(section(report, "time-outs"))["Match"].values()
         assert list(row.values())[2:] == ["00:05", "0:0", "Kreuz", "7", "saved"]
         assert ("Attacks in 60 min" in facts(section(report, "in short"))) == (match is whole)
+
+
+def test_a_match_without_a_ball_adds_no_shots_and_each_teams_lack_is_named():
+    def match(id, *messages):
+        log = MatchLog(replace(m, match=id) for m in (state(0, clock=0), *messages))
+        return AnalyzedMatch(log, (), NOON_MS, simulated=False)
+
+    no_ball = match("n", span("a", 0, 20), play("a", 5, 15, "Kempa"), span("b", 25, 50))
+    alone = match("o", possession("a", 0, 20, "shot"), *shot("a", 20, "goal"))
+    report = match_report([played(STOPPED[:3]), no_ball, alone], None, "a")
+    assert "A’s shots are known for only 2 of the 3 matches" in data_line(report)
+    rows = tables(section(report, "in attack"))["Play"]
+    assert (rows["Kreuz"]["Shots"], rows["Kempa"]["Shots"]) == ("3", "–")

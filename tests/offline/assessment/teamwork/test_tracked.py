@@ -97,3 +97,9 @@ def test_outcomes_do_not_reach_the_indicators(season):
     assert len(blind.events) < len(season.events)
     team = season.teams[0]
     assert match_indicators(season, team).equals(match_indicators(blind, team))
+
+
+def test_fast_breaks_are_not_known_of_a_team_that_is_tracked_alone(season):
+    alone = replace(season, events=season.events.filter(team=(team := season.teams[0])))
+    assert "fast breaks" in match_indicators(season, team).columns
+    assert "fast breaks" not in match_indicators(alone, team).columns
