@@ -1944,6 +1944,7 @@ components:
           enum:
           - clock_start
           - clock_stop
+          - disqualification
           - keeper_off
           - keeper_on
           - other
@@ -2321,6 +2322,11 @@ components:
           enum:
           - scout
           - tracking
+        disqualified:
+          type: boolean
+          default: false
+          description: Whether a scout has logged a red or blue card. Another player
+            then comes back for him.
         position:
           type: string
           description: Only on a feed given `after`.
@@ -2335,6 +2341,7 @@ components:
       - clock_ms
       - end_ms
       - source
+      - disqualified
     TacticNames:
       title: TacticNames
       description: A change of model. The feed does not pass it on, but revises what

@@ -33,6 +33,7 @@ EventKind = Literal[
     "turnover",
     "seven_metre_won",
     "suspension",
+    "disqualification",
     "timeout",
     "timeout_over",
     "clock_stop",

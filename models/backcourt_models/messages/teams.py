@@ -18,6 +18,8 @@ class Suspension(BaseMessage, frozen=True, kw_only=True, tag="suspension"):
     end_ms: int | None = None
     """None while it is being served."""
     source: Source
+    disqualified: bool = False
+    """Whether a scout has logged a red or blue card. Another player then comes back for him."""
 
 
 class TimeOut(BaseMessage, frozen=True, kw_only=True, tag="timeout"):

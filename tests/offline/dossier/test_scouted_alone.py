@@ -52,8 +52,9 @@ def test_the_known_values_of_a_real_match(real, team, known):
     assert tuple(int(totals[label]) for label in labels) == known
     assert totals["Attacks"] == "51"  # the teams take turns, so they have as many
     assert section(report, "seven-metres").note.startswith(f"They took {known[2]} ")
+    own, other = (5, 6) if team == WINNERS else (6, 5)  # five each, and the losers' red card
     assert section(report, "time-outs").note.startswith(
-        "They took 3 time-outs. They served 5 suspensions. Their opponents served 5."
+        f"They took 3 time-outs. They served {own} suspensions. Their opponents served {other}."
     )
     assert "24 Aug 2023" in " ".join(report.subtitle.split())
     assert not [each for each in report.sections if each.heading.endswith("plays")]

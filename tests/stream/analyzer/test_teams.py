@@ -66,6 +66,31 @@ def test_a_suspension_lasts_two_minutes_of_the_match_clock():
     assert spans(messages, Suspension) == [("D", 10, 195)]
 
 
+@pytest.mark.parametrize("player", ["4", None])
+@pytest.mark.parametrize(
+    "kinds",
+    [["disqualification"], ["suspension", "disqualification"], ["disqualification"] * 2],
+)
+def test_a_disqualification_is_one_suspension_however_it_is_logged(kinds, player):
+    first, *later = kinds
+    messages = scouted(
+        event("clock_stop", None, 10),
+        event(first, "D", 12, clock=10, player=player),
+        event("suspension", "A", 20, clock=10, player="9"),
+        *(event(kind, "D", 70, clock=10, player=player) for kind in later),
+        event("clock_start", None, 80, clock=10),
+        event("turnover", "A", 220, clock=150),
+    )
+    assert spans(messages, Suspension) == [("D", 12, 200), ("A", 20, 200)]
+    assert [m.disqualified for m in standing(messages, Suspension)] == [True, False]
+
+
+def test_a_red_card_after_an_earlier_suspension_is_another_two_minutes():
+    first = event("suspension", "D", 10, player="4")
+    messages = scouted(first, event("disqualification", "D", 200, player="4"))
+    assert spans(messages, Suspension) == [("D", 10, 130), ("D", 200, None)]
+
+
 def test_an_entry_is_corrected_deleted_or_made_twice():
     first = event("suspension", "D", 10, player="4")
     twice, together = (event("suspension", "D", 12, id=n, player=n) for n in "45")

@@ -164,6 +164,7 @@ def test_a_real_datacore_match(real_data):
     assert by_team(lambda event: event.seven_metre) == (6, 4)
     assert by_team(lambda event: event.kind == "turnover") == (6, 10)
     assert by_team(lambda event: event.kind == "suspension") == (5, 5)
+    assert by_team(lambda event: event.kind == "disqualification") == (0, 1)
     assert by_team(lambda event: event.kind == "timeout") == (3, 3)
     shots = [(event, who) for event, who in events if event.kind == "shot"]
     assert all(event.outcome and who.name and who.number for event, who in shots)

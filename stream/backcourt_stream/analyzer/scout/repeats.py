@@ -9,7 +9,7 @@ REPEAT_MS = 10_000
 LATE_REPEAT_MS = 60_000
 """Nor within this time, if the ball was tracked throughout and only one goal shows."""
 NEIGHBOURS = 4
-"""A repeat lies within this many goals of the entry that it repeats."""
+"""A repeat lies within this many entries of the one that it repeats."""
 
 
 def counted_goals(entries: Iterable[ScoutedShot], unclaimed: Container[str]) -> list[ScoutedShot]:

@@ -12,7 +12,7 @@ EXTRA_TIME_MS = 300_000
 """The length of each period after the regular ones, in both sports."""
 CLOCK_RUNS = {"timeout": False, "clock_stop": False, "timeout_over": True, "clock_start": True}
 """Whether the clock runs after an event of these kinds."""
-AT_ANY_TIME = ("other", "suspension", "keeper_on", "keeper_off")
+AT_ANY_TIME = ("other", "suspension", "disqualification", "keeper_on", "keeper_off")
 """Events that say nothing of whether the clock runs."""
 
 

@@ -19,7 +19,7 @@ from backcourt_models.messages import (
     TimeOut,
 )
 from backcourt_models.records import SCOUT_LAG_MS
-from backcourt_stream.analyzer.scout.repeats import REPEAT_MS
+from backcourt_stream.analyzer.scout.repeats import NEIGHBOURS, REPEAT_MS
 from backcourt_stream.analyzer.scout.scoreboard import Scoreboard
 from backcourt_stream.analyzer.teams.scouted import ScoutedTeams
 from backcourt_stream.analyzer.teams.tracked import TrackedTeams
@@ -94,8 +94,11 @@ def _intervals(events: Sequence[_Interval], scouted_ms: int) -> Iterator[_Interv
     """
     logged: list[_Interval] = []
     for event in (event for event in events if event.source == "scout"):
-        if not (logged and _repeats(event, logged[-1])):
+        first = next((each for each in logged[-NEIGHBOURS:] if _repeats(event, each)), None)
+        if first is None:
             logged.append(event)
+        elif isinstance(event, Suspension) and event.disqualified:
+            logged[logged.index(first)] = replace(first, disqualified=True)
     tracked = [event for event in events if event.source == "tracking"]
     for event in logged:
         # The tracking may mistake whose time-out it is, but not whose player is missing.
@@ -110,11 +113,22 @@ def _intervals(events: Sequence[_Interval], scouted_ms: int) -> Iterator[_Interv
 
 
 def _repeats(event: _Interval, earlier: _Interval) -> bool:
-    """Whether an entry was made twice. Two players whom nobody names may be sent off together."""
-    is_same = isinstance(event, TimeOut) or (
-        isinstance(earlier, Suspension) and event.player and event.player == earlier.player
-    )
-    return bool(is_same) and event.team == earlier.team and event.t_ms - earlier.t_ms < REPEAT_MS
+    """Whether an entry tells of the same thing as an earlier one."""
+    apart_ms = event.t_ms - earlier.t_ms
+    if event.team != earlier.team:
+        return False
+    if isinstance(event, TimeOut) or isinstance(earlier, TimeOut):
+        return apart_ms < REPEAT_MS
+    if event.player != earlier.player:
+        return False
+    if not (event.disqualified or earlier.disqualified):
+        # Two players whom nobody names may be sent off together.
+        return event.player is not None and apart_ms < REPEAT_MS
+    # A red card is logged beside a third suspension, and a blue card after a red one. The referees
+    # may consult for minutes in between, but the match clock stands meanwhile.
+    if event.clock_ms is not None and earlier.clock_ms is not None:
+        apart_ms = min(apart_ms, abs(event.clock_ms - earlier.clock_ms))
+    return apart_ms < (SCOUT_LAG_MS if event.player else REPEAT_MS)
 
 
 def _keepers(changes: Sequence[KeeperChange]) -> Iterator[KeeperChange]:

@@ -85,7 +85,8 @@ def _message(
     team, others = event.team or "", [team for team in teams if team != event.team]
     clock_ms = board.clock(t_ms) if event.clock_ms is None else event.clock_ms
     match event.kind:
-        case "suspension":
+        case "suspension" | "disqualification":
+            said["disqualified"] = event.kind == "disqualification"
             return Suspension(**said, team=team, player=event.player, clock_ms=clock_ms)
         case "timeout":
             return TimeOut(**said, team=team, clock_ms=clock_ms)

@@ -31,6 +31,8 @@ KINDS: dict[str, EventKind] = {
     "turnover": "turnover",
     "technicalfault": "turnover",
     "suspension": "suspension",
+    "redcard": "disqualification",
+    "bluecard": "disqualification",
     "timeout": "timeout",
 }
 CLOCK_ROWS: dict[str, EventKind] = {"start": "clock_start", "stop": "clock_stop"}

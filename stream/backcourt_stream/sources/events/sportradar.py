@@ -33,6 +33,8 @@ KINDS: dict[str, EventKind] = {
     "7m_awarded": "seven_metre_won",
     "seven_m_awarded": "seven_metre_won",
     "suspension": "suspension",
+    "red_card": "disqualification",
+    "blue_card": "disqualification",
     "timeout": "timeout",
     "timeout_over": "timeout_over",
 }

@@ -60,11 +60,12 @@ OTHER_WORDS = {
     "shot": "wurf, torwurf",
     "turnover": "technical fault, ballverlust, technischer fehler, fehlpass",
     "suspension": "zeitstrafe, 2 min, 2 minutes, two minutes",
+    "disqualification": "red card, blue card, disqualifikation, rote karte, blaue karte",
     "timeout": "team timeout, auszeit",
     "period_start": "half start, anpfiff",
     "period_end": "half end, abpfiff",
-    "other": "pass, assist, foul, free throw, substitution, yellow card, red card, "
-    "blue card, freiwurf, wechsel, gelbe karte, rote karte, blaue karte",
+    "other": "pass, assist, foul, free throw, substitution, yellow card, freiwurf, wechsel, "
+    "gelbe karte",
 }
 MEANINGS = {
     spelling_key(word): ours for ours, words in OTHER_WORDS.items() for word in words.split(",")
