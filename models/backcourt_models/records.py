@@ -78,6 +78,11 @@ class MatchStart(_Record, frozen=True, kw_only=True, tag="start"):
     """Whether Period records will follow, so that nothing before the first of them is play."""
     simulated: bool = False
 
+    @property
+    def court(self) -> tuple[str, str, str]:
+        """The sport and the axes, which cannot change while a match runs."""
+        return self.sport, self.origin, self.y_axis
+
 
 class Period(_Record, frozen=True, kw_only=True, tag="period"):
     """A period starts or ends."""

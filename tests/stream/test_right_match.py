@@ -9,20 +9,30 @@ from types import SimpleNamespace
 
 import pytest
 from anyio.from_thread import start_blocking_portal
+from msgspec.structs import replace
 
-from backcourt_models.records import MatchStart, Player, Team
+from backcourt_models.match_log import MatchLog
+from backcourt_models.recording import Recording
+from backcourt_models.records import MatchStart, Period, Player, Team
 from backcourt_offline.analysis import analyze
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_stream.feed import activity
+from backcourt_stream.feed.hub import Hub
 from backcourt_stream.kafka.feed_relay import relaying
 from backcourt_stream.kafka.topics import KafkaSettings, Topics
 from backcourt_stream.kafka.worker import working
-from backcourt_stream.runtime import control_records, embedded_server
+from backcourt_stream.library.folder import open_store
+from backcourt_stream.library.library import Library
+from backcourt_stream.runtime import control_records, sequencer
+from backcourt_stream.runtime.finished_matches import FinishedMatches
+from backcourt_stream.runtime.metrics import FeedMetrics, new_registry
 from backcourt_stream.runtime.serve import serving
 from backcourt_stream.runtime.succession import is_next_match
+from backcourt_stream.sources.frames import after
 from backcourt_stream.sources.replay import replay
 from backcourt_stream.sources.sender import MatchLostError, sending
 from tests.needs import TIMEOUT
+from tests.stream.kafka.installation import Installation
 from tests.stream.library.servers import serve, sql
 from tests.stream.matchday import plain, renamed, unique
 from tests.stream.processes import Server, eventually, fetch, news, until_ended
@@ -120,13 +130,69 @@ def test_each_match_of_an_id_is_stored_with_its_own_end(matches, tmp_path):
     assert serve(tmp_path, match="derby").messages == said
 
 
+def twins(matches):
+    """Two matches of the same players with equal throw-offs, each on a clock from zero."""
+    for match in matches:
+        throw_off_ms = next(each.t_ms for each in match.timeline if isinstance(each, Period))
+        match = renamed(match, "twin", -throw_off_ms)
+        start = replace(matches[0].start, match="twin", t_ms=0, origin=match.start.origin)
+        frames = after(match.frames, -1)
+        yield Recording(start, frames, tuple(each for each in match.timeline if each.t_ms >= 0))
+
+
+def kept(data):
+    library = Library(data)
+    logs = [library.log(match.id) for match in library.matches()]
+    return sorted([(shot.t_ms, shot.x) for a in log.attacks() for shot in a.shots] for log in logs)
+
+
+def shots_of(*recordings):
+    logs = [MatchLog(analyze(each)) for each in recordings]
+    return sorted([(shot.t_ms, shot.x) for a in log.attacks() for shot in a.shots] for log in logs)
+
+
+def test_matches_with_equal_starts_are_kept_apart_by_serve(matches, tmp_path):
+    old, new = twins(matches)
+    said = serve(tmp_path, [*list(old.records())[:-1], *new.records()], match="twin").messages
+    sql(tmp_path, "DELETE FROM checkpoint")
+    assert serve(tmp_path, match="twin").messages == said
+    with open_store(tmp_path) as store:
+        asyncio.run(FinishedMatches(store, Hub(FeedMetrics(new_registry())), no_model).keep())
+    assert kept(tmp_path) == shots_of(old, new)
+
+
+async def no_model():
+    return None
+
+
+def test_matches_with_equal_starts_are_kept_apart_over_kafka(kafka, matches, tmp_path):
+    club, (old, new) = Installation(kafka), twins(matches)
+    with club.worker(), club.feed(tmp_path):
+        club.send([*list(old.records())[:-1], *new.records()])
+        eventually(lambda: len(Library(tmp_path).matches()) == 2)
+    assert kept(tmp_path) == shots_of(old, new)
+    library = Library(tmp_path)
+    starts = [library.recording(match.id).start for match in library.matches()]
+    assert {replace(start, match="twin") for start in starts} == {old.start, new.start}
+
+
+def test_the_match_after_an_abandoned_one_has_its_own_session(matches, tmp_path, monkeypatch):
+    old, new = (list(renamed(each, "m").records())[:-1] for each in matches)
+    serve(tmp_path, old, match="m")
+    with monkeypatch.context() as impatient:
+        impatient.setattr(control_records, "ABANDON_S", 0)
+        serve(tmp_path, match="m")
+    serve(tmp_path, new[1:5], match="m")
+    assert sql(tmp_path, "SELECT state FROM sessions ORDER BY id") == [("abandoned",), ("open",)]
+
+
 @pytest.mark.parametrize("checkpoint_after", [None, 1])
 def test_silence_is_counted_across_restarts(tmp_path, monkeypatch, checkpoint_after):
     serve(tmp_path, [MatchStart(match="m")], match="m", checkpoint_after=checkpoint_after)
     for share, state in (0.6, "open"), (1.2, "abandoned"):
         now = time.time() + share * control_records.ABANDON_S
-        clock = SimpleNamespace(time=lambda now=now: now, monotonic=time.monotonic)
-        monkeypatch.setattr(embedded_server, "time", clock)
+        clock = SimpleNamespace(time=lambda now=now: now)
+        monkeypatch.setattr(sequencer, "time", clock)
         serve(tmp_path, match="m")
         assert sql(tmp_path, "SELECT state FROM sessions") == [(state,)]
 

@@ -129,6 +129,16 @@ class MatchAnalyzer:
         """Whether the match's end has come."""
         return self._state.ended
 
+    def is_played_out(self) -> bool:
+        """Whether the regular time is over, and the score leaves no room for extra time."""
+        state, periods = self._state, self._sport.periods
+        if state.scoreboard.has_periods:
+            is_full_time = state.scoreboard.spans.get(periods, (0, None))[1] is not None
+        else:
+            is_full_time = state.play_time.total_ms(state.now_ms) >= periods * self._sport.period_ms
+        goals = {state.shots.score[team] for team in state.tracker.teams}
+        return is_full_time and (len(goals) > 1 or not any(goals))
+
     @property
     def quality(self) -> Quality:
         """How good the tracking has been."""

@@ -111,8 +111,8 @@ class FeedLibrary:
             if row is None:
                 insert = "INSERT INTO sessions VALUES (NULL, ?, 0, 'relayed') RETURNING id, NULL, 0"
                 [row] = db.execute(insert, (state.match,))
-                insert = "INSERT INTO relayed VALUES (?, ?, ?, ?, NULL, NULL, NULL)"
-                db.execute(insert, (row[0], *place))
+                insert = "INSERT INTO relayed VALUES (?, ?, ?, ?, NULL, NULL, NULL, ?)"
+                db.execute(insert, (row[0], *place, range.opening))
             session, _, stop = row
             # The column `run` is set only if that one run has all of the session's messages.
             # None has if the session went on after it was abandoned.
@@ -180,7 +180,7 @@ class FeedLibrary:
 
     def _ended(self) -> list[Any]:
         query = """
-            SELECT id, source_id, run, model, partition, relayed.first, first_ms, stop
+            SELECT id, source_id, run, model, partition, relayed.first, first_ms, stop, opening
             FROM sessions JOIN relayed ON session = id
             WHERE state = 'relayed' AND stop NOT NULL
             AND id NOT IN (SELECT session FROM kept_sessions) ORDER BY id
@@ -215,7 +215,8 @@ class FeedLibrary:
 
     async def _records(self, match: str, range: InputRange) -> list[bytes]:
         """Return a session's records. Raises RecordError if Kafka no longer has them all."""
-        topic, records, is_whole = self._cluster.topics.input, list[bytes](), False
+        topic, is_whole = self._cluster.topics.input, False
+        records = range.opening.encode().splitlines()
         batches = self._cluster.read(topic, range.partition, range.first, range.stop)
         async with aclosing(batches):
             async for batch in batches:

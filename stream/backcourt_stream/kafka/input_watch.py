@@ -11,6 +11,7 @@ import msgspec
 from kafka import KafkaConsumer, TopicPartition
 from msgspec import Struct
 
+from backcourt_models.errors import RecordError
 from backcourt_models.records import MatchStart
 from backcourt_stream.kafka.topics import Topics
 from backcourt_stream.runtime import wire
@@ -50,8 +51,10 @@ class InputWatch:
 
 
 def _ends(data: bytes, match: str, start: MatchStart | None) -> bool:
-    if start and (other := wire.decode_start(data)) and other.match == match:
-        return other.t_ms != start.t_ms and is_next_match(start, other)
+    with suppress(RecordError):
+        other = wire.decode(data) if start and b'"start"' in data else None
+        if start and isinstance(other, MatchStart) and other.match == match:
+            return other.t_ms != start.t_ms and is_next_match(start, other)
     with suppress(*wire.UNREADABLE):
         heading = msgspec.json.decode(data, type=_Heading)
         return heading.match == match and heading.type in ("end", "abandon")

@@ -155,7 +155,7 @@ class PartitionProcessor:
         outputs, sent_ms = [], record.timestamp if routed.record is not None else None
         for envelope in routed.envelopes:
             run = self._sessions.run_of(envelope)
-            range = self._sessions.note(envelope, record, routed.record, self._model_hash)
+            range = self._sessions.note(envelope, record, routed, self._model_hash)
             outputs.append(Output(envelope, run, range, sent_ms))
         return routed, outputs
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from backcourt_models.messages import MatchState
 from backcourt_models.records import MatchStart
 from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
-from backcourt_stream.runtime.router import MAX_OPEN_MATCHES
+from backcourt_stream.runtime.router import MAX_OPEN_MATCHES, Routed
 from backcourt_stream.runtime.router_state import AnalyzerRun
 
 INPUT_HEADER = "input"
@@ -28,6 +28,8 @@ class InputRange(Struct, frozen=True):
     """The first record's timestamp, which tells it from one in a topic that was made again."""
     stop: int | None = None
     """The offset of the record that ended the session."""
+    opening: str = ""
+    """The records that the first one has implied, if any, as lines of JSON."""
 
 
 class Origin(NamedTuple):
@@ -52,26 +54,31 @@ class Sessions(Struct):
     by_match: dict[str, _Session] = {}
 
     def note(
-        self, envelope: Envelope, stored: Any, cause: object, model: str | None
+        self, envelope: Envelope, stored: Any, routed: Routed, model: str | None
     ) -> InputRange | None:
         """Take a message, and return its session's range if it is a `match_state`.
 
-        `stored` is the Kafka record that gave it, and `cause` is that record decoded, or None if it
-        is a control record.
+        `stored` is the Kafka record that gave it, and `routed` what the router made of that.
         """
         if not isinstance(state := envelope.message, MatchState):
             return None
-        session = self.by_match.get(state.match)
+        session, cause = self.by_match.get(state.match), routed.record
+        # A start says all that its match needs. Any other first record has had a start implied.
+        is_implied = bool(routed.implied) and not isinstance(cause, MatchStart)
         if session is None or session.run != envelope.run:
-            if session is None or not _goes_on(session, cause):
-                range = InputRange(stored.partition, stored.offset, stored.timestamp)
+            range = InputRange(stored.partition, stored.offset, stored.timestamp)
+            if is_implied:
+                range = replace(range, opening=b"\n".join(routed.implied).decode())
+            if session and is_implied:  # only the records of the match before can imply it again
+                session = _Session("", range, session.origin)
+            elif session is None or not _goes_on(session, cause):
                 session = _Session("", range, self.origin(Origin(stored.offset, model)))
             session = _Session(envelope.run, session.range, session.origin)
             self.by_match[state.match] = session
         if state.phase != "ended":
             return session.range
         session.is_abandoned = True
-        if cause is not None:
+        if cause is not None and not is_implied:
             del self.by_match[state.match]
         abandoned = [match for match, each in self.by_match.items() if each.is_abandoned]
         for match in abandoned[:-MAX_OPEN_MATCHES]:

@@ -36,7 +36,7 @@ MIGRATIONS = [
     -- Where Kafka has the input of a relayed session.
     CREATE TABLE relayed (
         session INTEGER NOT NULL UNIQUE, partition INTEGER NOT NULL, first INTEGER NOT NULL,
-        first_ms INTEGER NOT NULL, stop INTEGER, run TEXT, model TEXT
+        first_ms INTEGER NOT NULL, stop INTEGER, run TEXT, model TEXT, opening TEXT NOT NULL
     ) STRICT;
 
     -- Chunks of records. Those without a session concern the whole server, as a new model does.

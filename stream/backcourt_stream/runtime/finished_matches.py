@@ -147,13 +147,14 @@ def recording_of(records: Iterable[bytes]) -> Recording | None:
     for record in _on_one_clock(records):
         if isinstance(record, Frames):
             parts[record.tracks].append(record)
-            start = start or MatchStart(match=record.match)
         elif isinstance(record, MatchStart):
-            start = record
+            if start is None or record.court == start.court:  # or the analyzer has refused it
+                start = record
         elif isinstance(record, Lineup | Period | ScoutEvent):
             timeline.append(record)
-    if start is None or not parts:
+    if not parts:
         return None
+    start = start or MatchStart(match=next(iter(parts.values()))[0].match)
     # Frames may have come late, and those of one instant in several records.
     tracks = sorted({track for listed in parts for track in listed})
     times = {listed: np.concatenate([f.t_ms for f in its]) for listed, its in parts.items()}

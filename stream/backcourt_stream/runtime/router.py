@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from backcourt_models.amendments import shot_correction
 from backcourt_models.attack import AttackTracks
 from backcourt_models.errors import BackcourtError, RecordError
-from backcourt_models.messages import Message, TacticNames
+from backcourt_models.messages import Message, ShotCorrection, TacticNames
 from backcourt_models.move import Move
 from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.records import (
@@ -28,11 +28,11 @@ from backcourt_stream.runtime import wire
 from backcourt_stream.runtime.control_records import IdleTimer
 from backcourt_stream.runtime.envelope import UNANNOUNCED, Envelope
 from backcourt_stream.runtime.metrics import RecordMetrics
-from backcourt_stream.runtime.router_state import AnalyzerRun, SavedRouter
+from backcourt_stream.runtime.router_state import AnalyzerRun, ClosedMatches, SavedRouter
 from backcourt_stream.sources.clock import MAX_TIMELINE, timeline_key
 
 MAX_OPEN_MATCHES = 1000
-"""Far more than one process can follow live. Also how many closed matches are remembered."""
+"""Far more than one process can follow live."""
 RENAMED_MATCHES = 50
 """How many closed matches are told of a new model's names. It is more than the feed keeps."""
 MAX_EARLY_BYTES = 1_000_000
@@ -50,6 +50,13 @@ class Routed(NamedTuple):
     refusal: str | None = None
     is_foreign: bool = False
     """Whether another router has the record's match. Then nothing was done."""
+    implied: Sequence[bytes] = ()
+    """If the record proves that the next match under its id has begun, the records that must come
+    before it: the end of the open match, and whatever the next one has had so far."""
+
+    @property
+    def corrections(self) -> list[ShotCorrection]:
+        return [each.message for each in self.envelopes if isinstance(each.message, ShotCorrection)]
 
 
 @dataclass(slots=True)
@@ -66,8 +73,7 @@ class Router:
         self.idle_timer = IdleTimer()
         self._metrics = metrics
         self._open: dict[str, _Open] = {}
-        # An abandoned match keeps its start here, since a later record opens it again.
-        self._closed: dict[str, MatchStart | None] = {}
+        self._closed = ClosedMatches()
         self._with_new_frames: dict[str, _Open] = {}
         self._moves: list[ArchiveEntry] = []
         self._refusals = 0
@@ -78,10 +84,18 @@ class Router:
     def __contains__(self, match: str) -> bool:
         return match in self._open
 
-    def route(self, data: bytes, place: str, owns: Callable[[str], bool] | None = None) -> Routed:
+    def route(
+        self,
+        data: bytes,
+        place: str,
+        owns: Callable[[str], bool] | None = None,
+        *,
+        routes_implied: bool = True,
+    ) -> Routed:
         """Analyze one record. Whatever goes wrong is counted and returned, never raised.
 
         `place` says where the record stands in the stream, and names the run if it starts one.
+        Without `routes_implied`, nothing is done with a record that implies others.
         """
         self._metrics.records.inc()
         record = None
@@ -89,18 +103,16 @@ class Router:
             record = wire.decode(data)
             if owns and not owns(record.match):
                 return Routed([], record, is_foreign=True)
-            return Routed(self._analyze(record, data, place), record)
+            if not (implied := self._implied_by(record)):
+                return Routed(self._analyze(record, data, place), record)
+            routed = [self.route(each, place) for each in (*implied, data) if routes_implied]
+            envelopes = [envelope for each in routed for envelope in each.envelopes]
+            return Routed(envelopes, record, routed[-1].refusal if routed else None, False, implied)
         except BackcourtError as error:
             self.refuse(place, "corrupt" if record is None else "unusable", str(error))
             return Routed([], record, str(error))
         except Exception as error:
             return Routed([], record, self._fault(place, error))
-
-    def ended_by(self, data: bytes) -> str | None:
-        """Return the id of the open match that a record would end, by starting the next one."""
-        start = wire.decode_start(data)
-        match = start and self._open.get(start.match)
-        return start.match if start and match and match.run.gives_way_to(start) else None
 
     def use_model(self, model: TacticModel | None, place: str) -> list[Envelope]:
         """Recognise with another model from here on. Earlier tactics take its names for them."""
@@ -109,7 +121,7 @@ class Router:
         if model:
             names = old.names if old else {}, model.names
             live = [i for i, m in self._open.items() if m.run.start.sport == model.sport_name]
-            for id in dict.fromkeys([*live, *list(self._closed)[-RENAMED_MATCHES:]]):
+            for id in dict.fromkeys([*live, *list(self._closed.starts)[-RENAMED_MATCHES:]]):
                 told = TacticNames(
                     id=f"{id}:names:{place}", match=id, t_ms=0, before=names[0], after=names[1]
                 )
@@ -130,7 +142,7 @@ class Router:
             return []
         self._metrics.abandoned.inc()
         envelopes = self.route(wire.encode(MatchEnd(match=match)), place).envelopes
-        self._close(match, silent.run.start)
+        self._closed.add(match, silent.run.start, silent.run.clock.now_ms)
         return envelopes
 
     def take_frames(self) -> list[Envelope]:
@@ -169,7 +181,8 @@ class Router:
             except Exception as error:
                 self._fault(f"of {id!r}", error)
         model = self.model.hash if self.model else None
-        return SavedRouter(model, runs, self._closed, self.idle_timer)
+        closed = self._closed
+        return SavedRouter(model, runs, closed.starts, self.idle_timer, closed.silent_at_ms)
 
     def restore(
         self, saved: SavedRouter, models: Mapping[str, TacticModel], *, whole: bool = False
@@ -190,10 +203,10 @@ class Router:
                     raise RecordError(f"match {run.start.match!r}: {error}") from None
                 self._fault(f"of {run.start.match!r}", error)
                 failed.append(run.start)
-        self.model, self._closed = models.get(saved.model or ""), saved.closed
-        self.idle_timer = saved.idle_timer
+        self.model, self.idle_timer = models.get(saved.model or ""), saved.idle_timer
+        self._closed = ClosedMatches(saved.closed, saved.silent_at_ms)
         for start in failed:
-            self._close(start.match, start)
+            self._closed.add(start.match, start)
 
     def refuse(self, place: str, cause: str, reason: str, *, trace: bool = False) -> None:
         """Count and log a record that is skipped."""
@@ -209,15 +222,19 @@ class Router:
         self.refuse(place, "fault", reason := f"internal error: {error!r}", trace=True)
         return reason
 
+    def _implied_by(self, record: Record) -> list[bytes]:
+        if match := self._open.get(record.match):
+            implied = match.run.implied_by(record, match.analyzer.is_played_out)
+        else:
+            implied = self._closed.implied_by(record)
+        return [wire.encode(each) for each in implied]
+
     def _analyze(self, record: Record, data: bytes, place: str) -> list[Envelope]:
         match = self._open.get(record.match)
         if isinstance(record, Correction):
             return [self._correct(match, record, place)]
         if match is None:
             return self._open_with(record, data, place)
-        if match.run.gives_way_to(record):
-            ending = self.route(wire.encode(MatchEnd(match=record.match)), place).envelopes
-            return ending + self.route(data, place).envelopes
         if isinstance(record, MatchStart) and match.run.name == UNANNOUNCED:
             return self._start_late(match, record, data, place)
         return self._push(match, record, data)
@@ -237,12 +254,12 @@ class Router:
             return []
         if isinstance(record, MatchStart):
             # If it is refused, its frames must not open it after all, in the wrong sport or axes.
-            self._close(id)
+            self._closed.add(id)
             return self._begin(record, place)
-        start = self._closed.get(id, MatchStart(match=id))
+        start = self._closed.starts.get(id, MatchStart(match=id))
         if start is None:
             raise RecordError(f"match {id!r} is over, or its start was refused")
-        envelopes = self._begin(start, place if id in self._closed else UNANNOUNCED)
+        envelopes = self._begin(start, place if id in self._closed.starts else UNANNOUNCED)
         try:
             return envelopes + self._push(self._open[id], record, data)
         except Exception:
@@ -254,7 +271,7 @@ class Router:
     ) -> list[Envelope]:
         """Analyze the match again, as if its start had come first."""
         run = match.run
-        if not run.early and _axes(start) == _axes(run.start):
+        if not run.early and start.court == run.start.court:
             return self._push(match, start, data)  # too late to start over, and no need to
         envelopes = self._begin(start, place)
         for early in run.early:
@@ -273,7 +290,9 @@ class Router:
     def _push(self, match: _Open, record: Record, data: bytes) -> list[Envelope]:
         run = match.run
         if isinstance(record, MatchEnd):
-            self._close(record.match)
+            del self._open[record.match]
+            self._closed.add(record.match)
+        run.opening.note(record)
         key = timeline_key(record) if isinstance(record, ScoutEvent | Period) else None
         if key and run.timeline.get(key) == zlib.crc32(data):
             return []
@@ -301,20 +320,9 @@ class Router:
                 run.early.clear()
         return _envelopes(messages, run)
 
-    def _close(self, match: str, start: MatchStart | None = None) -> None:
-        self._open.pop(match, None)
-        self._closed.pop(match, None)
-        self._closed[match] = start
-        if len(self._closed) > MAX_OPEN_MATCHES:
-            del self._closed[next(iter(self._closed))]
-
     def _archive(self, sport: str, cut: Move | AttackTracks) -> None:
         self._moves.append(ArchiveEntry.of(sport, cut))
 
 
 def _envelopes(messages: list[Message], run: AnalyzerRun) -> list[Envelope]:
     return [Envelope.of(message, run.name) for message in messages]
-
-
-def _axes(start: MatchStart) -> tuple[str, str, str]:
-    return start.sport, start.origin, start.y_axis

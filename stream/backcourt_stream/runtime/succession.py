@@ -1,6 +1,20 @@
-"""Tells the next match under an id from a source that repeats its start after reconnecting."""
+"""Tells the next match under an id from a source that repeats itself after reconnecting."""
 
-from backcourt_models.records import UNIX_MS, MatchStart
+from collections.abc import Callable
+
+from msgspec import Struct, field
+
+from backcourt_models.records import (
+    SCOUT_LAG_MS,
+    UNIX_MS,
+    Frames,
+    Lineup,
+    MatchStart,
+    Period,
+    Record,
+    ScoutEvent,
+)
+from backcourt_stream.sources.clock import BACKLOG_MS, SourceClock
 
 LONGEST_OUTAGE_MS = 7_200_000
 """As long as a server waits for a silent match."""
@@ -8,6 +22,10 @@ LONGEST_BREAK_MS = 900_000
 """Extra time follows the second half sooner than this."""
 FEWEST_PLAYERS = 5
 """A shorter list may be the first few sensors of a team, and says nothing about who plays."""
+FIRST_FRAME_MS = 10_000
+"""A match's first frame is this close to its clock's zero, or else to its throw-off."""
+MAX_OPENING = 64
+"""Far more records than a source sends between a start and its first frame."""
 
 
 def is_next_match(
@@ -33,3 +51,81 @@ def is_next_match(
         if differs or (full_time and names.get(team.id) != team.name):
             return True
     return False
+
+
+def goes_on(record: Record, latest_ms: int) -> bool:
+    """Return whether a record is of an abandoned match whose frames had got as far as a time."""
+    return -BACKLOG_MS <= time_of(record) - latest_ms <= LONGEST_BREAK_MS
+
+
+def time_of(record: Record) -> int:
+    return record.t_ms.item(0) if isinstance(record, Frames) else record.t_ms
+
+
+class Opening(Struct):
+    """How a source opens a match again, which tells the next match where its start cannot.
+
+    Two matches of the same players, each on a clock from zero, have equal starts. Only the records
+    that follow show a difference, and those that come before the proof must be given to the new
+    match too.
+    """
+
+    start: MatchStart | None = None
+    """The latest after the first, even if the open match has refused it for its other axes."""
+    records: list[Lineup | Period | ScoutEvent] = field(default_factory=list)
+    """What has come since the latest start or throw-off. Only the line-ups outlast a frame."""
+    is_open: bool = False
+    """Whether a start or a throw-off has come, and no frame since."""
+    throw_off_ms: int | None = None
+    """The time of the match's own throw-off, once frames have followed that."""
+
+    def note(self, record: Record) -> None:
+        """Take a record of the open match."""
+        if isinstance(record, Frames):
+            if self.is_open:
+                if self.throw_off_ms is None:
+                    self.throw_off_ms = next(iter(self._throw_offs_ms()), None)
+                self.records = [each for each in self.records if isinstance(each, Lineup)]
+                self.is_open = False
+        elif isinstance(record, MatchStart):
+            self.start, self.records, self.is_open = record, [], True
+        elif isinstance(record, Lineup | Period | ScoutEvent):
+            self.is_open |= _is_throw_off(record)
+            if self.is_open or isinstance(record, Lineup):
+                self.records = [*self.records[-MAX_OPENING:], record]
+
+    def begins_next_match(
+        self, record: Record, clock: SourceClock, is_over: Callable[[], bool]
+    ) -> bool:
+        """Return whether a record proves that another match has begun.
+
+        `is_over` says whether the open match is played to its end. Before that, a clock from zero
+        without a throw-off is that of the second half, or of a source that has crashed.
+        """
+        if isinstance(record, Frames):
+            if not (self.is_open and clock.falls_back(record)):
+                return False
+            first_ms, throw_offs_ms = time_of(record), self._throw_offs_ms()
+            # A source that has reconnected may send its whole timeline again.
+            is_mid_match = any(
+                each.t_ms > first_ms + SCOUT_LAG_MS or isinstance(each, Period)
+                for each in self.records
+                if not (isinstance(each, Lineup) or _is_throw_off(each))
+            )
+            is_first = any(abs(first_ms - t_ms) <= FIRST_FRAME_MS for t_ms in (0, *throw_offs_ms))
+            is_thrown_off_again = bool(throw_offs_ms) and self.throw_off_ms is not None
+            return is_first and not is_mid_match and (is_thrown_off_again or is_over())
+        # A throw-off that is corrected or sent again lies far behind the frames.
+        return (
+            _is_throw_off(record)
+            and self.throw_off_ms not in (None, record.t_ms)
+            and abs(record.t_ms - clock.last_ms) <= SCOUT_LAG_MS
+            and (is_over() or clock.has_restarted_since("start 1"))
+        )
+
+    def _throw_offs_ms(self) -> list[int]:
+        return [each.t_ms for each in self.records if _is_throw_off(each)]
+
+
+def _is_throw_off(record: Record) -> bool:
+    return isinstance(record, Period) and (record.number, record.phase) == (1, "start")

@@ -5,7 +5,6 @@ has the layout of both forms.
 """
 
 import struct
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -123,14 +122,6 @@ def decode(data: bytes) -> Record:
         return _decode_binary(data) if data.startswith(_MAGIC) else _decode_json(data)
     except UNREADABLE as error:
         raise RecordError(f"not a record: {error!s:.{MAX_TEXT}}") from None
-
-
-def decode_start(data: bytes) -> MatchStart | None:
-    """Return the record if it is a valid start. Frames are passed over without being decoded."""
-    with suppress(RecordError):
-        if not is_binary(data) and b'"start"' in data:
-            return record if isinstance(record := decode(data), MatchStart) else None
-    return None
 
 
 def _decode_binary(data: bytes) -> Frames:

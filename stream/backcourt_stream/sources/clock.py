@@ -79,6 +79,8 @@ class SourceClock(Struct):
     _differs: bool = False
     _carried_ms: int = 0
     """How long the frames lasted that still wait from before the last jump."""
+    _jumped_to: list[int] = field(default_factory=list)
+    """The checksums of the first frame, and of each that has followed a jump."""
 
     @property
     def shift_ms(self) -> int:
@@ -94,6 +96,20 @@ class SourceClock(Struct):
     def is_waiting(self) -> bool:
         """Whether the latest frames are in doubt."""
         return self._doubted_ms is not None
+
+    @property
+    def last_ms(self) -> int:
+        """The time of the latest frame, whether or not it is believed."""
+        return self._last_ms
+
+    def has_restarted_since(self, key: str) -> bool:
+        """Return whether the frames may be on another clock than an entry of the timeline was."""
+        return self.is_waiting or self._shifts.get(key, self._shift_ms) != self._shift_ms
+
+    def falls_back(self, frames: Frames) -> bool:
+        """Return whether frames go far back, other than to send a clock's first frame again."""
+        is_far_back = frames.t_ms.item(0) < self._now_ms - BACKLOG_MS
+        return is_far_back and _checksums(frames[:1]).item() not in self._jumped_to
 
     def take(self, record: Record) -> list[Record]:
         """Return the records that can now be analyzed, on the match's clock."""
@@ -150,6 +166,8 @@ class SourceClock(Struct):
         ready = []
         if abs(first_ms - self._last_ms) > JUMP_MS:
             ready, self._is_cut = self._jump(first_ms), _is_cut(self._latest, frames)
+            if len(self._jumped_to) < MAX_PROBES:
+                self._jumped_to.append(_checksums(frames[:1]).item())
         elif self._doubted_ms is None and _is_cut(self._latest, frames):
             ready, self._is_cut = self._jump(first_ms), True
         elif self._latest and self._may_be_new and _is_cut(b"".join(self._waiting[-1:]), frames):

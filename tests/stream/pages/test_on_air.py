@@ -31,7 +31,7 @@ def test_a_restart_neither_airs_a_lower_third_again_nor_takes_one_off(page, tmp_
     shot, seen = known_shot()
     past = SimpleNamespace(time=lambda: time.time() - 500, monotonic=time.monotonic)
     with monkeypatch.context() as patch:
-        patch.setattr("backcourt_stream.runtime.embedded_server.time", past)
+        patch.setattr("backcourt_stream.runtime.sequencer.time", past)
         with serve(club_model(), data=tmp_path) as club:
             club.send(records(until_ms=shot.t_ms + 2000))
             club.ask("takes", {"match": shot.match, "graphic": "tactic", "shot": shot.id})

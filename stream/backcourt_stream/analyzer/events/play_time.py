@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from backcourt_models.attack import AttackTracks
 from backcourt_models.messages import AttackSpan, Message, Pass, Play, Possession
+from backcourt_stream.analyzer.tracking.ring_buffers import NEVER
 
 MAX_SPANS = 20
 MAX_EARLY_MESSAGES = 5000
@@ -34,6 +35,11 @@ class PlayTime:
             if start_ms <= t_ms:
                 return end_ms is None or t_ms <= end_ms
         return not self.spans
+
+    def total_ms(self, now_ms: int) -> int:
+        """How long the spans have lasted. One that began before anything was seen is left out."""
+        spans = (span for span in self.spans if span[0] != NEVER)
+        return sum((now_ms if end_ms is None else end_ms) - start_ms for start_ms, end_ms in spans)
 
     def start(self, t_ms: int) -> None:
         """Begin a span."""
