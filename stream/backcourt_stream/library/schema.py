@@ -145,7 +145,8 @@ def migrate(db: sqlite3.Connection, target: int) -> None:
 def version_of(db: sqlite3.Connection) -> int:
     """Return the schema's version. Raises InputError if a newer Backcourt has written it."""
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if version and db.execute("SELECT version FROM progress").fetchall() != [(version,)]:
+    has_tables = version or db.execute("SELECT 1 FROM sqlite_schema").fetchone()
+    if has_tables and db.execute("SELECT version FROM progress").fetchall() != [(version,)]:
         raise sqlite3.DatabaseError("its version is damaged")
     if version > len(MIGRATIONS):
         raise InputError(

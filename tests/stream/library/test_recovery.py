@@ -174,6 +174,14 @@ def test_no_bit_of_the_databases_pages_loses_anything_unreported(game, tmp_path)
         shutil.rmtree(data)
 
 
+def test_a_version_that_is_damaged_to_zero_is_repaired(tmp_path):
+    with open_store(tmp_path):
+        pass
+    sql(tmp_path, "PRAGMA user_version = 0")
+    with open_store(tmp_path) as store:
+        assert store.was_damaged
+
+
 def test_every_page_of_a_large_schema_can_be_made_again(tmp_path):
     tables = "".join(f"CREATE TABLE extra_{n} (value_{n} TEXT UNIQUE);" for n in range(100))
     with patch.object(schema, "MIGRATIONS", [*schema.MIGRATIONS, tables]):
