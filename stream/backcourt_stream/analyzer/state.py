@@ -3,11 +3,13 @@
 import io
 import zlib
 from dataclasses import dataclass, field
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.lib import format as npy
 from numpy.lib.recfunctions import rename_fields, require_fields
 
 from backcourt_models.errors import RecordError
@@ -33,6 +35,7 @@ from backcourt_stream.analyzer.tracking.tracker import Detection, Tracker
 
 VERSION = b"backcourt-checkpoint 2\n"
 VERSION_1 = b"backcourt-checkpoint 1\n"
+CHECKSUM_BYTES = 4
 
 
 @dataclass
@@ -89,32 +92,50 @@ class State:
         return board.in_play(t_ms) if board.has_periods else self.play_time.covers(t_ms)
 
 
-def _array_bytes(array: Any) -> bytes:
+@cache
+def _npy_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
     buffer = io.BytesIO()
-    np.save(buffer, array, allow_pickle=False)
+    header = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    npy.write_array_header_1_0(buffer, header)
     return buffer.getvalue()
 
 
-def _array(_: object, data: bytes) -> Any:
+def _array_parts(array: Any) -> tuple[bytes, memoryview]:
+    """The two parts of an array's .npy file. The second is the array itself, and no copy."""
+    return _npy_header(array.dtype, array.shape), array.reshape(-1).view(np.uint8).data
+
+
+def _array(_: object, parts: list[bytes] | bytes) -> Any:
+    data = parts if isinstance(parts, bytes) else b"".join(parts)  # version 1 has them joined
     return np.load(io.BytesIO(data), allow_pickle=False)
 
 
+_encode = msgspec.msgpack.Encoder(enc_hook=_array_parts).encode
+
+
 def encode_state(state: State) -> bytes:
-    """Return the state as a checkpoint. zlib only adds a checksum, as compressing takes 12 ms."""
-    return VERSION + zlib.compress(msgspec.msgpack.encode(state, enc_hook=_array_bytes), 0)
+    """Return the state as a checkpoint. It has a megabyte, so it is copied as seldom as can be."""
+    packed = _encode(state)
+    return b"".join([VERSION, _checksum(packed), packed])
 
 
 def decode_state(data: bytes) -> State:
     """Read a checkpoint. Raises RecordError for a damaged one, or one of another version."""
     if not data.startswith((VERSION, VERSION_1)):
         raise RecordError("the checkpoint is not of this version of Backcourt")
+    body = data[len(VERSION) :]
     try:
-        packed = zlib.decompress(data[len(VERSION) :])
         if data.startswith(VERSION_1):
-            packed = _migrated(packed)
+            packed = _migrated(zlib.decompress(body))
+        elif not body.startswith(_checksum(packed := body[CHECKSUM_BYTES:])):
+            raise msgspec.DecodeError("its checksum is wrong")
         return msgspec.msgpack.decode(packed, type=State, dec_hook=_array)
     except (zlib.error, msgspec.DecodeError) as error:
         raise RecordError(f"the checkpoint is damaged: {error}") from None
+
+
+def _checksum(packed: bytes) -> bytes:
+    return zlib.crc32(packed).to_bytes(CHECKSUM_BYTES)
 
 
 def _migrated(packed: bytes) -> bytes:
@@ -124,13 +145,13 @@ def _migrated(packed: bytes) -> bytes:
     cursor = rename_fields(_array(Any, buffers["cursor"]), {"lean": "direction"})
     cursor = require_fields(cursor, CURSOR)
     cursor["untracked_team"] = cursor["taken"] = NOBODY
-    buffers["cursor"] = _array_bytes(cursor)
+    buffers["cursor"] = cursor
     # A track's fields were only renamed, and `astype` copies them by position.
-    buffers["tracks"] = _array_bytes(_array(Any, buffers["tracks"]).astype(TRACK))
-    buffers["detections"] = _array_bytes(np.zeros(MAX_DETECTIONS, DETECTION))
+    buffers["tracks"] = _array(Any, buffers["tracks"]).astype(TRACK)
+    buffers["detections"] = np.zeros(MAX_DETECTIONS, DETECTION)
     state["tracker"]["buffers"] = list(buffers.values())
     state["possessions"] = possessions = state.pop("passing")
     possessions["recent"] = sorted(possessions["last_ended"].values(), key=itemgetter("t_ms"))
     state["shots"] = state.pop("book")
     state["play_time"] = {"spans": [(NEVER, None)]}  # what was sent is not taken for a warm-up
-    return msgspec.msgpack.encode(state)
+    return _encode(state)
