@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
-from operator import attrgetter
+from itertools import islice, takewhile
 
 from msgspec import structs
 
@@ -16,6 +15,7 @@ from backcourt_models.records import SCOUT_LAG_MS, ScoutEvent
 from backcourt_stream.analyzer.scout.attempt import Attempt, ScoutedShot
 from backcourt_stream.analyzer.scout.matching import RECENT, ShotSummary, lag_of, pair
 from backcourt_stream.analyzer.scout.repeats import counted_goals
+from backcourt_stream.analyzer.tracking.ring_buffers import NEVER
 
 OPEN_MS = 150_000
 """For this long a shot may change partners as the lag becomes clear. Then its move is archived."""
@@ -32,7 +32,10 @@ tracking that shows only every second shot does better."""
 
 @dataclass
 class ShotReconciler:
-    """Attempts by their time, and entries by their event's id."""
+    """Attempts by their time, and entries by their event's id.
+
+    Both are kept in order of time, so that a long match need only go over the latest of them.
+    """
 
     attempts: dict[int, Attempt] = field(default_factory=dict)
     entries: dict[str, ScoutedShot] = field(default_factory=dict)
@@ -48,6 +51,26 @@ class ShotReconciler:
     """How many recent events had any shot to measure it by."""
     closed: int = 0
     """So many of the first entries need no more work, and a long match does not go over them."""
+    released_ms: int = NEVER
+    """The attempts before this time have given up their moves."""
+
+    def __post_init__(self) -> None:
+        self._sort()  # a checkpoint of version 1 has them in the order of their arrival
+
+    def _sort(self) -> None:
+        self.attempts = dict(sorted(self.attempts.items()))
+        self.entries = dict(sorted(self.entries.items(), key=lambda item: item[1].event.t_ms))
+
+    def attempts_since(self, t_ms: int) -> list[Attempt]:
+        """The attempts from a time on, oldest first."""
+        latest = takewhile(lambda each: each.shot.t_ms >= t_ms, reversed(self.attempts.values()))
+        return list(latest)[::-1]
+
+    def _entries_by_shot(self, since_ms: int) -> dict[int | None, ScoutedShot]:
+        """The entries that may be paired with an attempt from a time on."""
+        t_ms = since_ms - SCOUT_LAG_MS
+        latest = takewhile(lambda each: each.event.t_ms >= t_ms, reversed(self.entries.values()))
+        return {entry.shot_ms: entry for entry in latest}
 
     @property
     def known_lag_ms(self) -> int | None:
@@ -66,12 +89,17 @@ class ShotReconciler:
 
     def add(self, attempt: Attempt) -> None:
         """Enter a shot."""
-        self.attempts[attempt.shot.t_ms] = attempt
-        self.touched.add(attempt.shot.t_ms)
+        t_ms = attempt.shot.t_ms
+        is_late = bool(self.attempts_since(t_ms))
+        self.attempts[t_ms] = attempt
+        if is_late:
+            self._sort()
+        self.touched.add(t_ms)
+        self.released_ms = min(self.released_ms, t_ms)
         self.unsettled = True
         self.recount()
         if len(self.attempts) > MAX_SHOTS:
-            del self.attempts[min(self.attempts)]
+            del self.attempts[next(iter(self.attempts))]
 
     def log(self, event: ScoutEvent) -> None:
         """Enter, correct or delete an event. Raises RecordError past the limit."""
@@ -90,7 +118,11 @@ class ShotReconciler:
         elif entry is None:
             if len(self.entries) >= MAX_SHOTS:
                 raise RecordError(f"a match has at most {MAX_SHOTS} shot events")
+            last = next(reversed(self.entries.values()), None)
             self.entries[event.id] = ScoutedShot(event)
+            if last and event.t_ms < last.event.t_ms:
+                self._sort()
+                self.closed = min(self.closed, list(self.entries).index(event.id))
         else:
             entry.corrected_player |= event.player != entry.event.player
             # A correction is stamped when it is made, which says nothing of when the shot was.
@@ -105,8 +137,8 @@ class ShotReconciler:
 
     def hide_outside_play(self, after_ms: int, in_play: Callable[[int], bool]) -> None:
         """Withdraw the shots after a time that were not in play, unless the scout has them."""
-        for t_ms, attempt in self.attempts.items():
-            if t_ms > after_ms and not in_play(t_ms):
+        for attempt in self.attempts_since(after_ms + 1):
+            if not in_play(t_ms := attempt.shot.t_ms):
                 attempt.stands_alone = False
                 self.touched.add(t_ms)
 
@@ -121,16 +153,25 @@ class ShotReconciler:
 
         A goal that the tracking does not show still counts, unless it repeats another entry.
         """
-        said = {t: a.shot for t, a in self.attempts.items() if a.shot.outcome and a.shown}
-        score: Counter[str | None] = Counter(s.team for s in said.values() if s.outcome == "goal")
-        claimed = {entry.shot_ms for entry in self.entries.values()}
-        unclaimed = {a.shot.player for t_ms, a in self.attempts.items() if t_ms not in claimed}
-        for entry in counted_goals(self.entries.values(), unclaimed):
-            if entry.shot_ms not in said:
-                # Kinexon credits some goals to the ball, and only the shot tells whose they are.
-                attempt = None if entry.shot_ms is None else self.attempts.get(entry.shot_ms)
-                score[entry.event.team or (attempt.shot.team if attempt else None)] += 1
+        said = {t_ms: a.shot for t_ms, a in self._corrected.items() if a.shown}
+        goals = counted_goals(self.entries.values(), self._has_unclaimed_shot)
+        score = Counter([e.event.team or self._team_of(e) for e in goals if e.shot_ms not in said])
+        score.update(shot.team for shot in said.values() if shot.outcome == "goal")
         return score
+
+    @cached_property
+    def _corrected(self) -> dict[int, Attempt]:
+        """The attempts that a checkpoint of version 1 has brought with an analyst's outcome."""
+        return {t_ms: attempt for t_ms, attempt in self.attempts.items() if attempt.shot.outcome}
+
+    def _has_unclaimed_shot(self, player: str) -> bool:
+        unclaimed = self.attempts.keys() - {entry.shot_ms for entry in self.entries.values()}
+        return any(self.attempts[t_ms].shot.player == player for t_ms in unclaimed)
+
+    def _team_of(self, entry: ScoutedShot) -> str | None:
+        """Kinexon credits some goals to the ball, and only the shot tells whose they are."""
+        attempt = None if entry.shot_ms is None else self.attempts.get(entry.shot_ms)
+        return attempt.shot.team if attempt else None
 
     @cached_property
     def unmatched_events(self) -> tuple[ScoutEvent, ...]:
@@ -141,7 +182,6 @@ class ShotReconciler:
         """The first span in which the scout's shots fit those of the positions only by chance."""
         seen = {t_ms: a.shot.player for t_ms, a in self.attempts.items() if not a.recovered}
         named = [entry for entry in self.entries.values() if entry.event.player]
-        named.sort(key=attrgetter("event.t_ms"))
         for first in range(len(named) + 1 - RUN_OF_EVENTS):
             run = named[first : first + RUN_OF_EVENTS]
             start_ms, end_ms = run[0].event.t_ms, run[-1].event.t_ms
@@ -171,18 +211,17 @@ class ShotReconciler:
             if entry.is_open(now_ms - OPEN_MS) or (attempt and not attempt.flight_judged):
                 break
             self.closed += 1
-        by_time = attrgetter("event.t_ms")
-        recent = sorted(self.entries.values(), key=by_time)[-RECENT:]
+        recent = list(islice(reversed(self.entries.values()), RECENT))[::-1]
         self.lag_ms, self.agreeing, self.voters = lag_of(
             _summaries(recent, now_ms), self._shots_for(recent)
         )
-        loose = sorted((e for e in self.unclosed() if e.is_open(now_ms - OPEN_MS)), key=by_time)
+        loose = [entry for entry in self.unclosed() if entry.is_open(now_ms - OPEN_MS)]
         if not loose:
             return
         before = [entry.shot_ms for entry in loose]
         for entry in loose:
             entry.shot_ms = None
-        taken = {entry.shot_ms for entry in self.entries.values()}
+        taken = self._entries_by_shot(loose[0].event.t_ms - SCOUT_LAG_MS)
         shots = [shot for shot in self._shots_for(loose) if shot.t_ms not in taken]
         for row, column in pair(
             _summaries(loose, now_ms), shots, self.lag_ms, steady=self.steady
@@ -193,17 +232,9 @@ class ShotReconciler:
                 self.touched.update(t_ms for t_ms in (entry.shot_ms, shot_ms) if t_ms is not None)
 
     def _shots_for(self, entries: list[ScoutedShot]) -> list[ShotSummary]:
-        earliest_ms = entries[0].event.t_ms - SCOUT_LAG_MS
         return [
-            ShotSummary(
-                t_ms,
-                attempt.shot.team,
-                attempt.shot.player,
-                not attempt.stands_alone,
-                attempt.recovered,
-            )
-            for t_ms, attempt in self.attempts.items()
-            if t_ms >= earliest_ms
+            ShotSummary(a.shot.t_ms, a.shot.team, a.shot.player, not a.stands_alone, a.recovered)
+            for a in self.attempts_since(entries[0].event.t_ms - SCOUT_LAG_MS)
         ]
 
     def publish(self, now_ms: int) -> list[Message]:
@@ -212,17 +243,18 @@ class ShotReconciler:
         self.touched = set()
         if not touched:
             return []
-        if any(self.attempts[t_ms].shot.outcome for t_ms in touched):
+        if not self._corrected.keys().isdisjoint(touched):
             self.recount()
-        entry_at = {entry.shot_ms: entry for entry in self.entries.values()}
+        entry_at = self._entries_by_shot(touched[0])
         return [
             m for t_ms in touched for m in self.attempts[t_ms].update(entry_at.get(t_ms), now_ms)
         ]
 
     def release_moves(self, before_ms: int) -> Iterator[Move]:
         """Give up the moves of shots before a time, with their outcomes."""
-        for t_ms, attempt in self.attempts.items():
-            if attempt.move is not None and t_ms < before_ms:
+        since_ms, self.released_ms = self.released_ms, max(self.released_ms, before_ms)
+        for attempt in self.attempts_since(since_ms):
+            if attempt.move is not None and attempt.shot.t_ms < before_ms:
                 move, attempt.move = attempt.move, None
                 if (shown := attempt.shown) is not None:
                     yield replace(

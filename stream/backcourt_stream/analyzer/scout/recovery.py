@@ -105,12 +105,13 @@ def _search(state: State, window: Window, event: ScoutEvent, *, final: bool) -> 
     lag_ms = state.shots.steady_lag_ms
     expected_ms = event.t_ms - (USUAL_LAG_MS if lag_ms is None else lag_ms)
     reach_ms = 2 * SCOUT_LAG_MS if lag_ms is None else MISTIMED_MS if final else ON_TIME_MS
+    others = state.shots.attempts_since(event.t_ms - SCOUT_LAG_MS - APART_MS)
     candidates = [
         found
         for found, seen_thrown in _releases(state, window, event)
         if abs(found.t_ms - expected_ms) <= reach_ms
         and (seen_thrown or final)
-        and all(abs(found.t_ms - t_ms) >= APART_MS for t_ms in state.shots.attempts)
+        and all(abs(found.t_ms - other.shot.t_ms) >= APART_MS for other in others)
     ]
     return max(
         candidates,

@@ -1,6 +1,7 @@
 """Tell a goal that the tracking missed from a goal that the scout entered twice."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Iterable
+from itertools import compress
 
 from backcourt_stream.analyzer.scout.attempt import ScoutedShot
 
@@ -12,21 +13,25 @@ NEIGHBOURS = 4
 """A repeat lies within this many entries of the one that it repeats."""
 
 
-def counted_goals(entries: Iterable[ScoutedShot], unclaimed: Container[str]) -> list[ScoutedShot]:
+def counted_goals(
+    entries: Iterable[ScoutedShot], has_unclaimed_shot: Callable[[str], bool]
+) -> list[ScoutedShot]:
     """Return the goals that have a shot, and those without one that repeat no other.
 
-    `unclaimed` has the players with a shot that has no event. An entry of theirs may be mistimed.
+    The entries are in order of time. If a player has a shot without an event, his may be mistimed.
     """
-    goals = sorted((e for e in entries if e.event.outcome == "goal"), key=lambda e: e.event.t_ms)
+    goals = [entry for entry in entries if entry.event.outcome == "goal"]
     counts = [goal.shot_ms is not None for goal in goals]
-    for index, goal in enumerate(goals):
-        if not counts[index]:
-            near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS + 1, len(goals)))
-            counts[index] = not any(counts[i] and _repeats(goal, goals[i], unclaimed) for i in near)
-    return [goal for goal, counted in zip(goals, counts, strict=True) if counted]
+    for index in [index for index, counted in enumerate(counts) if not counted]:
+        near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS + 1, len(goals)))
+        counted = (goals[i] for i in near if counts[i])
+        counts[index] = not any(_repeats(goals[index], e, has_unclaimed_shot) for e in counted)
+    return list(compress(goals, counts))
 
 
-def _repeats(entry: ScoutedShot, counted: ScoutedShot, unclaimed: Container[str]) -> bool:
+def _repeats(
+    entry: ScoutedShot, counted: ScoutedShot, has_unclaimed_shot: Callable[[str], bool]
+) -> bool:
     event, goal = entry.event, counted.event
     for one, other in (event.team, goal.team), (event.player, goal.player):
         if one and other and one != other:
@@ -34,7 +39,8 @@ def _repeats(entry: ScoutedShot, counted: ScoutedShot, unclaimed: Container[str]
     apart_ms = goal.t_ms - event.t_ms
     if goal.clock_ms is not None and event.clock_ms is not None:
         apart_ms = goal.clock_ms - event.clock_ms
-    would_show = (
-        entry.ball_tracked and event.player and goal.player and goal.player not in unclaimed
-    )
-    return abs(apart_ms) < (LATE_REPEAT_MS if would_show else REPEAT_MS)
+    if not REPEAT_MS <= abs(apart_ms) < LATE_REPEAT_MS:
+        return abs(apart_ms) < REPEAT_MS
+    if not (entry.ball_tracked and event.player and goal.player):
+        return False
+    return not has_unclaimed_shot(goal.player)  # so a second goal would have shown

@@ -73,7 +73,8 @@ def _standing(recording: Recording) -> list[Period | ScoutEvent]:
         elif isinstance(entry, ScoutEvent):
             latest[entry.id] = replace(entry, t_ms=latest.get(entry.id, entry).t_ms)
     events = [e for e in latest.values() if isinstance(e, ScoutEvent) and not e.deleted]
-    goals = {goal.event for goal in counted_goals(map(ScoutedShot, events), ())}
+    entries = map(ScoutedShot, sorted(events, key=lambda event: event.t_ms))
+    goals = {goal.event for goal in counted_goals(entries, lambda _: False)}
     kept = {event for event in events if event.outcome != "goal" or event in goals}
     return [entry for entry in latest.values() if isinstance(entry, Period) or entry in kept]
 

@@ -74,7 +74,7 @@ def attack_of(found: Detection, state: State) -> AttackTracks | None:
     team, start_ms = tracker.teams[found.slot], tracker.time_of(first)
     settled = max(found.frame - RETREAT_FRAMES, (first + found.frame) // 2)
     situation, formation = circumstances(found, settled, state)
-    thrown = (attempt.shot for attempt in state.shots.attempts.values())
+    thrown = (attempt.shot for attempt in state.shots.attempts_since(start_ms))
     return AttackTracks(
         match=state.start.match,
         t_ms=start_ms,
@@ -85,9 +85,7 @@ def attack_of(found: Detection, state: State) -> AttackTracks | None:
         ),
         tracks=decimetres(excerpt.places).tobytes(),
         holder=excerpt.holder.tobytes(),
-        shots_ms=tuple(
-            sorted(s.t_ms for s in thrown if start_ms <= s.t_ms <= found.t_ms and s.team == team)
-        ),
+        shots_ms=tuple(s.t_ms for s in thrown if s.t_ms <= found.t_ms and s.team == team),
         situation=situation,
         formation=formation,
         simulated=state.start.simulated,

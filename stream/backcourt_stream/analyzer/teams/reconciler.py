@@ -5,6 +5,7 @@ A scout knows a suspension or a time-out better, and the tracking knows the keep
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -36,8 +37,8 @@ class TeamReconciler:
     tracked: TrackedTeams = field(default_factory=TrackedTeams)
     look_ms: int = NEVER + 1
     """When the tracking is next looked at."""
-    sources: list[TeamEvent] = field(default_factory=list)
-    """Both sources' events at the last merge."""
+    sources: list[Sequence[TeamEvent]] = field(default_factory=list)
+    """Both sources' events at the last merge, in groups."""
     scouted_ms: int | None = None
     """The time of the scout's latest event at the last merge."""
     shown: list[tuple[TeamEvent, TeamEvent]] = field(default_factory=list)
@@ -49,12 +50,13 @@ class TeamReconciler:
     ) -> list[Message]:
         """The new messages, revisions and retractions that bring clients up to date."""
         self.scouted.end_due(now_ms, board)
-        sources = [*self.scouted.entries.values(), *self.tracked.events()]
-        if sources == self.sources and not (after_event and self._may_be_refuted(sources)):
+        sources = [list(self.scouted.entries.values()), *self.tracked.events()]
+        if sources == self.sources and not (after_event and self._may_be_refuted()):
             return []
         self.scouted_ms = self.scouted.latest_ms
         self.sources, stale = sources, dict(self.shown)
-        merged = list(_merged(sorted(sources, key=attrgetter("t_ms")), self.scouted.latest_ms))
+        events = sorted(chain(*sources), key=attrgetter("t_ms"))
+        merged = list(_merged(events, self.scouted.latest_ms))
         self.shown = [(event, stale.pop(event)) for event in merged if event in stale]
         kept, messages = dict(self.shown), list[Message]()
         for event in (event for event in merged if event not in kept):
@@ -71,13 +73,12 @@ class TeamReconciler:
             messages.append(sent)
         return [*(Retraction.after(sent, now_ms) for sent in stale.values()), *messages]
 
-    def _may_be_refuted(self, sources: Sequence[TeamEvent]) -> bool:
+    def _may_be_refuted(self) -> bool:
         """Whether a new scouted event may refute a tracked suspension or time-out."""
         since_ms = (self.scouted_ms or NEVER) - SCOUT_LAG_MS
-        later = (each for each in sources if each.t_ms > since_ms)
-        return any(
-            isinstance(each, Suspension | TimeOut) and each.source == "tracking" for each in later
-        )
+        groups = (group for group in self.tracked.events() if group)
+        spans = (group for group in groups if isinstance(group[0], Suspension | TimeOut))
+        return any(each.t_ms > since_ms for each in chain(*spans))
 
 
 def _merged(events: Sequence[TeamEvent], scouted_ms: int | None) -> Iterator[TeamEvent]:

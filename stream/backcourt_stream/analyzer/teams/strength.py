@@ -67,7 +67,7 @@ class Keeping:
             return
         since_ms = self.seen_ms
         if (believed, seen) == (_EMPTY, _UNKNOWN):  # a keeper without a sensor had come on
-            since_ms = self.changes.pop().t_ms
+            since_ms, self.changes = self.changes[-1].t_ms, self.changes[:-1]
         change = KeeperChange(
             id="",
             match=self.match,
@@ -99,9 +99,8 @@ class Strength:
     missing_clock_ms: int | None = None
 
     @property
-    def suspensions(self) -> list[Suspension]:
-        running = [] if self.lacks_sensors else [each for each, _ in self.serving]
-        return self.served + running
+    def running(self) -> list[Suspension]:
+        return [] if self.lacks_sensors else [each for each, _ in self.serving]
 
     def look(self, t_ms: int, clock_ms: int | None, missing: int, step_ms: int) -> None:
         self.played_ms += step_ms

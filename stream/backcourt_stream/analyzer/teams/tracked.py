@@ -1,6 +1,7 @@
 """Look at the court every few seconds, for what the tracking shows of both teams."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from backcourt_models.messages import AttackSpan, DefenceChange, TeamEvent
@@ -33,14 +34,15 @@ class TrackedTeams:
     last_met: dict[str, AttackSpan] = field(default_factory=dict)
     """By defending team, the latest attack in which its formation was seen."""
 
-    def events(self) -> list[TeamEvent]:
-        events: list[TeamEvent] = [*self.defences]
-        for team in self.keeping:
-            events += (*self.keeping[team].changes, *self.strength[team].suspensions)
-        if self.huddles:
-            events += self.huddles.over
-            events += [self.huddles.running] if self.huddles.running and self.shows_huddle else []
-        return events
+    def events(self) -> list[Sequence[TeamEvent]]:
+        """The events in groups. A change replaces its group, so they are quick to compare."""
+        groups: list[Sequence[TeamEvent]] = [self.defences]
+        for team, strength in self.strength.items():
+            groups += self.keeping[team].changes, strength.served, strength.running
+        if huddles := self.huddles:
+            running = [huddles.running] if huddles.running and self.shows_huddle else []
+            groups += huddles.over, running
+        return groups
 
     def note_attack(self, attack: AttackSpan, defenders: str) -> None:
         """A defence has changed once two attacks in a row have met another formation."""

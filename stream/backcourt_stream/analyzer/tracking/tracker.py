@@ -1,6 +1,7 @@
 """Run the kernels from Python: give each track a slot, pass frames in, and collect detections."""
 
 import zlib
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -194,14 +195,14 @@ class Tracker:
 
     def between(self, start_ms: int, end_ms: int) -> Window:
         """The decoded frames in a span of time, as far as they are still kept."""
-        frames = self.buffers.frames
-        frame = np.arange(self.oldest, self.read("decoded"))
-        t_ms = frames["t_ms"][frame & MASK]
-        inside = (start_ms <= t_ms) & (t_ms <= end_ms)
-        rows = frame[inside] & MASK
+        frames, kept = self.buffers.frames, range(self.oldest, self.read("decoded"))
+        first = bisect_left(kept, start_ms, key=self.time_of)
+        stop = bisect_right(kept, end_ms, first, key=self.time_of)
+        frame = np.arange(kept.start + first, kept.start + stop)
+        rows = frame & MASK
         xy, slot = self.buffers.xy[rows], frames["ball"][rows]
         ball = np.full((len(rows), 2), np.nan, np.float32)
         chosen = np.flatnonzero(slot != NOBODY)
         ball[chosen] = xy[chosen, slot[chosen]]
         holder = frames["state"][rows].astype(np.int64) - HELD
-        return Window(frame[inside], t_ms[inside], xy, ball, holder)
+        return Window(frame, frames["t_ms"][rows], xy, ball, holder)
