@@ -7,7 +7,6 @@ from backcourt_models.statistics import count, count_by, grouped, pace
 from backcourt_offline.dossier.drawings import replay
 from backcourt_offline.dossier.team import Team, shots_of
 from backcourt_offline.dossier.words import (
-    clock,
     day,
     fixture,
     known_columns,
@@ -16,6 +15,7 @@ from backcourt_offline.dossier.words import (
     score,
 )
 from backcourt_offline.names import counted
+from backcourt_offline.reports.cells import clock_text
 from backcourt_offline.reports.document import Document
 
 REPLAYS = 8
@@ -49,7 +49,7 @@ def _add_evidence(card: Document, team: Team, finding: Finding, id: str) -> None
     for attack in reversed(team.attacks):
         for action in (each for each in attack.actions if each.id in finding.actions):
             match, shot = matches[attack.match], action.shot
-            when = day(match), opponent(match, team.id), clock(action.clock_ms)
+            when = day(match), opponent(match, team.id), clock_text(action.clock_ms)
             ended = action.outcome or action.ended or "went on"
             met = score(attack), attack.formation
             rows.append((*when, *met, action.name, shot and shot.player, ended))

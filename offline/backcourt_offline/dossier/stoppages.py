@@ -7,8 +7,9 @@ from backcourt_models.actions import UNKNOWN_PLAY
 from backcourt_models.match_attacks import Attack
 from backcourt_models.messages import Suspension, TimeOut
 from backcourt_offline.dossier.team import Team
-from backcourt_offline.dossier.words import clock, day, known_columns, opponent, score
+from backcourt_offline.dossier.words import day, known_columns, opponent, score
 from backcourt_offline.names import counted
+from backcourt_offline.reports.cells import clock_text
 from backcourt_offline.reports.document import Document
 
 LATEST_TIME_OUTS = 15
@@ -22,7 +23,7 @@ def add_time_outs(report: Document, team: Team) -> None:
         own = [attack for attack in team.own if attack.match == match.state.match]
         when = day(match), opponent(match, team.id)
         rows += [
-            (*when, clock(m.clock_ms), *_what_followed(m, own))
+            (*when, clock_text(m.clock_ms), *_what_followed(m, own))
             for m in match.messages
             if isinstance(m, TimeOut) and m.team == team.id
         ]

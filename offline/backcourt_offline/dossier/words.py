@@ -5,7 +5,7 @@ from itertools import compress
 
 from backcourt_models.match_attacks import Attack
 from backcourt_models.statistics import GoalRate
-from backcourt_offline.reports.cells import Rate, Rows
+from backcourt_offline.reports.cells import Rate, Rows, score_text
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
 
 
@@ -35,14 +35,9 @@ def period_of(matches: Sequence[AnalyzedMatch]) -> str:
     return " to ".join(dict.fromkeys(map(day, dated[:1] + dated[-1:])))
 
 
-def clock(clock_ms: int | None) -> str | None:
-    return None if clock_ms is None else "{:02}:{:02}".format(*divmod(clock_ms // 1000, 60))
-
-
 def score(attack: Attack) -> str | None:
     """Before the attack, as the attackers see it."""
-    goals = attack.goals_for, attack.goals_against
-    return None if None in goals else "{}:{}".format(*goals)
+    return score_text(attack.goals_for, attack.goals_against)
 
 
 def known_columns(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Rows:

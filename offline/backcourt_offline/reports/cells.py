@@ -39,6 +39,15 @@ def cell_text(value: object, digits: int = 2) -> str:
     return "–" if value is None else str(value)
 
 
+def clock_text(clock_ms: int | None) -> str | None:
+    """The match clock as a scoreboard shows it."""
+    return None if clock_ms is None else "{:02}:{:02}".format(*divmod(clock_ms // 1000, 60))
+
+
+def score_text(goals_for: int | None, goals_against: int | None) -> str | None:
+    return None if None in (goals_for, goals_against) else f"{goals_for}:{goals_against}"
+
+
 def number_columns(count: int, rows: Sequence[Sequence[object]]) -> list[bool]:
     """Which columns are set to the right."""
     return [any(isinstance(row[column], Real | Rate) for row in rows) for column in range(count)]

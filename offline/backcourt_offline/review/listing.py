@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from backcourt_offline.names import counted
+from backcourt_offline.reports.cells import clock_text, score_text
 from backcourt_offline.reports.document import Document
 from backcourt_stream.library.search import ListedAttack, Match
 
@@ -42,22 +43,9 @@ def match_list(matches: Sequence[Match]) -> Document:
 
 def attack_list(attacks: Sequence[ListedAttack]) -> Document:
     def row(attack: ListedAttack) -> tuple[object, ...]:
-        clock = score = None
-        if attack.clock_ms is not None:
-            clock = "{:02}:{:02}".format(*divmod(attack.clock_ms // 1000, 60))
-        if attack.goals_for is not None and attack.goals_against is not None:
-            score = f"{attack.goals_for}:{attack.goals_against}"
-        met = attack.situation, attack.formation
-        return (
-            attack.id,
-            attack.team,
-            attack.opponent,
-            clock,
-            score,
-            *met,
-            attack.play,
-            attack.ended,
-        )
+        who = attack.id, attack.team, attack.opponent
+        when = clock_text(attack.clock_ms), score_text(attack.goals_for, attack.goals_against)
+        return *who, *when, attack.situation, attack.formation, attack.play, attack.ended
 
     document = Document()
     columns = "Id", "Team", "Opponent", "Clock", "Score", "Situation", "Formation", "Play", "Ended"

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from backcourt_models.errors import InputError
 from backcourt_offline.names import counted
+from backcourt_offline.reports.cells import clock_text, score_text
 from backcourt_offline.reports.overwriting import check_outputs
 from backcourt_offline.review.timeline import TAIL_S
 from backcourt_stream.library import video
@@ -65,16 +66,12 @@ def write_reel(library: Library, attacks: Sequence[ListedAttack], out: Path) -> 
 
 def caption(attack: ListedAttack) -> tuple[str, str]:
     """Return what happened, and in which match and when. What is not known is left out."""
-    clock = attack.clock_ms is not None and "{:02}:{:02}".format(
-        *divmod(attack.clock_ms // 1000, 60)
-    )
-    score = attack.goals_against is not None and f"{attack.goals_for}:{attack.goals_against}"
     what = attack.team, attack.play, attack.situation, attack.ended
     when = (
         attack.opponent and f"against {attack.opponent}",
         attack.date or attack.match,
-        clock,
-        score,
+        clock_text(attack.clock_ms),
+        score_text(attack.goals_for, attack.goals_against),
     )
     return " · ".join(filter(None, what)), " · ".join(map(str, filter(None, when)))
 

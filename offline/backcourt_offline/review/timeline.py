@@ -13,8 +13,8 @@ from backcourt_models.messages import Suspension, TimeOut
 from backcourt_models.shot_features import aim_of, features_of
 from backcourt_models.sport import Sport, sport_named
 from backcourt_offline.dossier.shooting import Expectations, is_on_target
-from backcourt_offline.dossier.words import clock
 from backcourt_offline.names import name_of
+from backcourt_offline.reports.cells import clock_text
 from backcourt_offline.reports.markup import write_xml
 from backcourt_offline.reports.spreadsheet import write_csv
 from backcourt_offline.review.analyzed_match import AnalyzedMatch
@@ -243,7 +243,7 @@ def write_sportscode(path: Path, rows: Sequence[Row]) -> int:
         code = row.play if row.tactic or row.action == "shot" else row.action.capitalize()
         add(instance, "code", f"{row.team}: {code}")
         labels = {group.capitalize(): getattr(row, group) for group in LABELS}
-        labels["Clock"] = clock(row.clock_ms)
+        labels["Clock"] = clock_text(row.clock_ms)
         for group, value in labels.items():
             if value is not None:
                 label = ElementTree.SubElement(instance, "label")
