@@ -70,7 +70,7 @@ class Hub:
         self.metrics.messages.labels(message.__struct_config__.tag).inc()
         histories[message.match] = histories.pop(message.match)
         if len(histories) > MAX_MATCHES:
-            self._forget(next(iter(histories)))
+            self.forget(next(iter(histories)))
         if isinstance(message, Recognition) and not message.revision:
             result = "tactic" if message.tactic else "noise"
             self.metrics.recognitions.labels(message.side, result).inc()
@@ -78,8 +78,16 @@ class Hub:
             history.end(written_at)
             ended = {h.match: h.ended_at for h in histories.values() if h.ended_at is not None}
             for match in sorted(ended, key=ended.__getitem__)[:-MAX_ENDED_MATCHES]:
-                self._forget(match)
+                self.forget(match)
         return True
+
+    def forget(self, match: str) -> None:
+        """Take a match off the feed, if it is there. Only a new run of it will come back."""
+        forgotten = self.state.forgotten
+        if history := self.state.histories.pop(match, None):
+            forgotten[match] = history.past_runs
+        if len(forgotten) > MAX_MATCHES:
+            del forgotten[next(iter(forgotten))]
 
     def show(self, envelope: Envelope) -> None:
         """Pass a frame on. Frames may overtake messages, so they open no match and no run."""
@@ -188,12 +196,6 @@ class Hub:
                 outbox.drop_frame(match)
             self._deliver(history, history.note(history.snapshot()._replace(number=number)))
         return history
-
-    def _forget(self, match: str) -> None:
-        forgotten = self.state.forgotten
-        forgotten[match] = self.state.histories.pop(match).past_runs
-        if len(forgotten) > MAX_MATCHES:
-            del forgotten[next(iter(forgotten))]
 
 
 def _content_key(history: History) -> str:

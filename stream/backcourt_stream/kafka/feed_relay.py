@@ -24,6 +24,7 @@ from backcourt_stream.feed.endpoints import feed_routes
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.feed.takes import Taken
 from backcourt_stream.kafka.connection import Cluster, connected, patiently
+from backcourt_stream.kafka.feed_backlog import Backlog
 from backcourt_stream.kafka.feed_library import FeedLibrary
 from backcourt_stream.kafka.model_registry import ModelTopic
 from backcourt_stream.kafka.sessions import INPUT_HEADER, InputRange
@@ -124,6 +125,7 @@ class _Relay:
         self._cluster, self._topics = cluster, cluster.topics
         self._hub, self._health, self._library = hub, health, library
         self._offsets = library.restore() if library else {}
+        self._backlog: Backlog | None = Backlog()
         self._has_unsaved_end = False
         self._saved_at = -math.inf
 
@@ -138,6 +140,9 @@ class _Relay:
             for partition, end in ends.items():
                 while await consumer.position(partition) < end:
                     await self._relay_batch(consumer)
+            if backlog := self._backlog:
+                self._backlog = None
+                await self._relay_all(backlog.rest())
             await self._save()
             self.caught_up.set()
             while True:
@@ -155,19 +160,27 @@ class _Relay:
     async def _relay_batch(self, consumer: Any) -> None:
         batches = await consumer.getmany(timeout_ms=POLL_MS, max_records=BATCH)
         for source in sorted(batches):  # output sorts before the frames that depend on it
-            for record in batches[source]:
-                try:
-                    if VERSION_HEADER not in record.headers:
-                        raise msgspec.DecodeError("it is not of this format version")
-                    if source.topic == self._topics.takes:
-                        self._hub.take(_read_take(record.value or b""))
-                    else:
-                        await self._relay(record)
-                except wire.UNREADABLE:
-                    self._hub.metrics.unreadable.inc()
+            if self._backlog and source.topic == self._topics.output:
+                for outdated in filter(None, map(self._backlog.add, batches[source])):
+                    await self._relay_all(outdated.records)
+                    self._hub.forget(outdated.match)
+            else:
+                await self._relay_all(batches[source])
             if source.topic != self._topics.frames:
                 self._offsets[source] = batches[source][-1].offset + 1
         await asyncio.sleep(0)
+
+    async def _relay_all(self, records: list[Any]) -> None:
+        for record in records:
+            try:
+                if VERSION_HEADER not in record.headers:
+                    raise msgspec.DecodeError("it is not of this format version")
+                if record.topic == self._topics.takes:
+                    self._hub.take(_read_take(record.value or b""))
+                else:
+                    await self._relay(record)
+            except wire.UNREADABLE:
+                self._hub.metrics.unreadable.inc()
 
     async def _relay(self, record: Any) -> None:
         headers, json = dict(record.headers), (record.value or b"").decode().strip()

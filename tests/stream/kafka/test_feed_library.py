@@ -87,6 +87,20 @@ def test_a_start_reads_no_ended_match_again(played, tmp_path):
         eventually(lambda: ids(tmp_path / "new") == ["a", "b"])
 
 
+def test_a_first_start_passes_over_what_the_feed_would_forget(played, tmp_path, monkeypatch):
+    club, data = played
+    with club.feed() as whole:
+        said = {match: snapshot(whole, match) for match in "ab"}
+    monkeypatch.setattr(hub, "MAX_ENDED_MATCHES", 1)
+    with club.feed(tmp_path) as feed:
+        (later,) = (match for match in "ab" if snapshot(feed, match))
+        assert snapshot(feed, later) == said[later]
+        passes = sum(message["type"] == "pass" for message in said[later])
+        assert passes <= feed.metric("messages_total", type="pass") <= passes + 1
+        eventually(lambda: ids(tmp_path) == ["a", "b"])
+    assert [shots(tmp_path, match) for match in "ab"] == [shots(data, match) for match in "ab"]
+
+
 def test_without_its_checkpoint_a_feed_keeps_nothing_twice_or_again(played, tmp_path):
     club, data = played[0], shutil.copytree(played[1], tmp_path / "data")
     Library(data).remove("a")
