@@ -3,6 +3,7 @@
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterable
+from compression import zstd
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,6 +20,8 @@ MAX_JOURNAL = 16_000_000
 """Characters kept for clients that resume: several times what a match brings."""
 
 _SHOT_TYPES = ('{"type":"shot"', '{"type":"recognition"')
+_FIXED_TYPES = ('{"type":"pass"', '{"type":"network"', '{"type":"attack"')
+"""No amendment changes these, and they are most of a match."""
 _read_message = msgspec.json.Decoder(Message).decode
 _read_snapshot = msgspec.json.Decoder(Snapshot).decode
 
@@ -63,8 +66,10 @@ class History(Revisions[JournalEntry]):
     _journal_size: int = 0
     _snapshot: JournalEntry | None = None
     _packed: tuple[bytes, bytes] | None = None
-    """After the end: the journal and the snapshot, in a fifteenth of the space. Only the revisions
-    that amendments cause later are in `_journal`."""
+    """After the end: the journal and the snapshot, compressed. Only the revisions that amendments
+    cause later are in `_journal`."""
+    _amendable: bytes | None = None
+    """After the end: the part of the snapshot that an amender needs, which is quicker to read."""
     _withdrawn_shots: tuple[JournalEntry, ...] = ()
     """After the end: those with their recognitions, since a correction may bring one back."""
 
@@ -104,7 +109,8 @@ class History(Revisions[JournalEntry]):
         """Return the amender. A match has none, and costs nothing more, until it needs one."""
         if self.amender is None:
             withdrawn = (_read_message(e.json) for e in (*self.withdrawn(), *self._withdrawn_shots))
-            self.amender = Amender.after(_read_snapshot(self.snapshot().json).messages, withdrawn)
+            json = _unpack(self._amendable, str) if self._amendable else self.snapshot().json
+            self.amender = Amender.after(_read_snapshot(json).messages, withdrawn)
         return self.amender
 
     def note(self, entry: JournalEntry) -> JournalEntry:
@@ -124,6 +130,8 @@ class History(Revisions[JournalEntry]):
         journal, snapshot = (_pack(each) for each in (self._journal, self.snapshot()))
         self.ended_at, self._packed = at, (journal, snapshot)
         self._journal, self._snapshot = [], None
+        amendable = [each for each in self.values() if not each.json.startswith(_FIXED_TYPES)]
+        self._amendable = _pack(self._snapshot_of(amendable, public=False))
         gone = self.withdrawn()
         self._withdrawn_shots = tuple(each for each in gone if each.json.startswith(_SHOT_TYPES))
         self.clear()
@@ -134,8 +142,7 @@ class History(Revisions[JournalEntry]):
             return []
         journal = self._journal
         if self._packed:
-            packed = zlib.decompress(self._packed[0])
-            journal = msgspec.msgpack.decode(packed, type=list[JournalEntry]) + journal
+            journal = _unpack(self._packed[0], list[JournalEntry]) + journal
         return journal[bisect_right(journal, number, key=lambda entry: entry.number) :]
 
     def snapshot(self) -> JournalEntry:
@@ -143,7 +150,7 @@ class History(Revisions[JournalEntry]):
         if self._packed is None:
             self._snapshot = self._snapshot or self._snapshot_entry(self.values())
             return self._snapshot
-        at_end = msgspec.msgpack.decode(zlib.decompress(self._packed[1]), type=JournalEntry)
+        at_end = _unpack(self._packed[1], JournalEntry)
         if self.amender is None or at_end.number == self.last:
             return at_end
         fixed = [m for m in _read_snapshot(at_end.json).messages if not isinstance(m, Amendable)]
@@ -163,4 +170,10 @@ class History(Revisions[JournalEntry]):
 
 
 def _pack(value: object) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(value), 3)
+    """Live messages wait for this, and zlib would take several times as long."""
+    return zstd.compress(msgspec.msgpack.encode(value), 1)
+
+
+def _unpack[Value](packed: bytes, kind: type[Value]) -> Value:
+    is_zlib = packed.startswith(b"x")  # as in a checkpoint of version 1
+    return msgspec.msgpack.decode((zlib if is_zlib else zstd).decompress(packed), type=kind)
