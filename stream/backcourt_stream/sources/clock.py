@@ -6,6 +6,7 @@ Servers, `ingest` and the readers of finished files all use this one clock.
 """
 
 import struct
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from msgspec.structs import replace
 from backcourt_models.arrays import Ints
 from backcourt_models.records import Frames, MatchEnd, Period, Record, ScoutEvent
 from backcourt_stream.runtime import wire
-from backcourt_stream.sources.frames import after, cuts, joined, shifted
+from backcourt_stream.sources.frames import cuts, joined, shifted
 
 JUMP_MS = 2000
 """A longer step is a jump. Shorter ones, forwards or back, are the analyzer's to deal with."""
@@ -109,7 +110,7 @@ class SourceClock(Struct):
     def falls_back(self, frames: Frames) -> bool:
         """Return whether frames go far back, other than to send a clock's first frame again."""
         is_far_back = frames.t_ms.item(0) < self._now_ms - BACKLOG_MS
-        return is_far_back and _checksums(frames[:1]).item() not in self._jumped_to
+        return is_far_back and _checksums(frames, [0]).item() not in self._jumped_to
 
     def take(self, record: Record) -> list[Record]:
         """Return the records that can now be analyzed, on the match's clock."""
@@ -167,7 +168,7 @@ class SourceClock(Struct):
         if abs(first_ms - self._last_ms) > JUMP_MS:
             ready, self._is_cut = self._jump(first_ms), _is_cut(self._latest, frames)
             if len(self._jumped_to) < MAX_PROBES:
-                self._jumped_to.append(_checksums(frames[:1]).item())
+                self._jumped_to.append(_checksums(frames, [0]).item())
         elif self._doubted_ms is None and _is_cut(self._latest, frames):
             ready, self._is_cut = self._jump(first_ms), True
         elif self._latest and self._may_be_new and _is_cut(b"".join(self._waiting[-1:]), frames):
@@ -296,13 +297,14 @@ class SourceClock(Struct):
 
     def _probe(self, frames: Frames) -> None:
         """Keep the checksum of the first new frame in each span of `_probe_every_ms`."""
-        if len(frames) > 1:
-            frames = after(frames, self._now_ms)
-            spans = frames.t_ms // self._probe_every_ms
-            first = np.flatnonzero(spans != np.concatenate([[self._probed], spans[:-1]]))
-            frames = Frames(frames.match, frames.tracks, frames.t_ms[first], frames.xy[first])
-        for t_ms, checksum in zip(frames.t_ms.tolist(), _checksums(frames).tolist(), strict=True):
-            self._probes += struct.pack("<qq", t_ms + self._shift_ms, checksum)
+        t_ms, every_ms, rows = frames.t_ms.tolist(), self._probe_every_ms, []
+        row = bisect_right(t_ms, self._now_ms)
+        while row < len(t_ms):
+            if (span := t_ms[row] // every_ms) != self._probed:
+                rows.append(row)
+            row = bisect_left(t_ms, (span + 1) * every_ms, row)
+        for row, checksum in zip(rows, _checksums(frames, rows).tolist(), strict=True):
+            self._probes += struct.pack("<qq", t_ms[row] + self._shift_ms, checksum)
         while len(self._probes) > 16 * MAX_PROBES:
             self._probes = bytearray(np.frombuffer(self._probes, "V16")[::2].tobytes())
             self._probe_every_ms = min(2 * self._probe_every_ms, BACKLOG_MS // 2)
@@ -324,10 +326,10 @@ def timeline_key(record: ScoutEvent | Period) -> str:
 
 def unbroken(frames: Frames) -> list[Frames]:
     """Split frames at their jumps."""
-    if frames.t_ms.item(-1) - frames.t_ms.item(0) <= JUMP_MS:
+    t_ms = frames.t_ms
+    if len(t_ms) == 1 or not (jumps := (t_ms[1:] - t_ms[:-1] > JUMP_MS).nonzero()[0].tolist()):
         return [frames]
-    jumps = (np.flatnonzero(np.diff(frames.t_ms) > JUMP_MS) + 1).tolist()
-    return [frames[first:stop] for first, stop in pairwise([0, *jumps, len(frames)])]
+    return [frames[last + 1 : stop + 1] for last, stop in pairwise([-1, *jumps, len(frames)])]
 
 
 def _is_cut(before: bytes, frames: Frames) -> bool:
@@ -338,8 +340,9 @@ def _is_cut(before: bytes, frames: Frames) -> bool:
     return bool(cuts(joined([last[-1:], frames[:1]])))
 
 
-def _checksums(frames: Frames) -> Ints:
+def _checksums(frames: Frames, rows: list[int] | slice = slice(None)) -> Ints:
     """Return a checksum of each frame's time and places, whatever the order of its tracks."""
-    bits = np.where(np.isnan(frames.xy), np.float32(0), frames.xy).view(np.int32)
-    checksums: Ints = bits.sum(axis=(1, 2), dtype=np.int64) * 1_000_003 + frames.t_ms
+    xy = frames.xy[rows]
+    bits = np.where(np.isnan(xy), np.float32(0), xy).view(np.int32)
+    checksums: Ints = np.add.reduce(bits, (1, 2), np.int64) * 1_000_003 + frames.t_ms[rows]
     return checksums
