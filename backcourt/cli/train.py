@@ -120,13 +120,17 @@ def name(
             "--dismiss/--restore", help="Call the tactic's moves noise, or stop doing so."
         ),
     ] = None,
+    data: options.Data = None,
     json: options.Json = False,
 ) -> None:
     """List a model's tactics, or name or dismiss one."""
     from backcourt_models.errors import InputError
     from backcourt_models.tactics import naming
     from backcourt_models.tactics.model_file import load_model, save_model
+    from backcourt_offline.adding import pass_on_names
+    from backcourt_offline.training.progress import progress_on_stderr
     from backcourt_offline.training.summary import changed_tactics, summary, tactic_list
+    from backcourt_stream.library.library import Library
 
     if (tactic is None) != ((name, public, dismiss) == (None, None, None)):
         raise InputError(
@@ -151,6 +155,8 @@ def name(
     report = changed_tactics(named, before)
     report.text(note)
     _show(report, summary(named) if json else None)
+    with progress_on_stderr() as progress:
+        pass_on_names(Library(data), named, progress)
 
 
 def _show(report: Document, data: dict[str, Any] | None) -> None:

@@ -150,12 +150,17 @@ def _corrected(
     events, goals = list(state.unmatched_events if state else ()), Counter[str]()
     by_shot: dict[str, tuple[Shot, list[ShotCorrection]]] = {}
     targets: dict[str, Shot] = {}
+    added: set[str] = set()
     for each in in_force(corrections):
         record = each.record
         if record.shot not in targets:
             fitting = [shot for shot in shots if is_about(record, shot)]
             fitting.sort(key=lambda shot: (abs(shot.t_ms - record.t_ms), shot.id not in messages))
             targets[record.shot] = fitting[0] if fitting else _added_shot(record)
+            added |= set() if fitting else {record.shot}
+        elif record.action == "add" and record.shot in added:  # it was removed, and is added anew
+            targets[record.shot] = _added_shot(record)
+            del by_shot[record.shot]
         shot = targets[record.shot]
         by_shot.setdefault(shot.id, (shot, []))[1].append(each)
 

@@ -11,8 +11,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 
-from msgspec.structs import replace
-
 from backcourt_models.errors import BackcourtError, InputError
 from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.recording import Recording
@@ -20,11 +18,13 @@ from backcourt_models.records import MatchStart
 from backcourt_models.tactics.model import TacticModel
 from backcourt_offline.review.analyzed_match import analyze_match
 from backcourt_stream.library import models
-from backcourt_stream.library.backlog import Outline, backlog_of, outline
+from backcourt_stream.library.aliases import aliases_for, keep_aliases, with_aliases
+from backcourt_stream.library.backlog import Outline, backlog_of, outline, own_model
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.folder import open_store
 from backcourt_stream.library.keeping import Analysis, Finished, find
 from backcourt_stream.library.library import HOW_TO_RESTORE, Library
+from backcourt_stream.library.names import loose_key
 from backcourt_stream.library.search import Match
 from backcourt_stream.library.store import Store
 from backcourt_stream.runtime.reanalysis import analyze_again
@@ -32,7 +32,6 @@ from backcourt_stream.sources.files import match_paths
 from backcourt_stream.sources.matches import ReadOptions
 from backcourt_stream.sources.options import checked
 from backcourt_stream.sources.scouted_matches import tracked_or_scouted
-from backcourt_stream.sources.tables.cells import spelling_key
 
 if TYPE_CHECKING:  # training takes a second to import
     from backcourt_offline.training.teams import Aliases
@@ -93,6 +92,8 @@ def add(
     else:
         sources = [(m.id, partial(_kept_recording, library, m.id)) for m in library.matches()]
     with _store_of(library) as store:
+        with store.transaction() as db:
+            keep_aliases(db, "", _of_match(names, None))
         if model is not None:
             store.use_model(model := store.with_later_names(model))
         job = _Job(library, model, cache(store.model), names, again=not paths)
@@ -100,6 +101,15 @@ def add(
             for each in prepared:
                 added = each if isinstance(each, Added) else job.keep(name, each)
                 yield done, len(sources), added
+
+
+def pass_on_names(
+    library: Library, model: TacticModel, progress: Callable[[str, int, int], None]
+) -> None:
+    """Have a library show an edited model's names, if it is the model that the library has."""
+    own = own_model(library) if library.path.is_file() else None
+    if own and own.keys == model.keys:
+        catch_up(library, model, progress)
 
 
 def catch_up(
@@ -147,7 +157,7 @@ class _Job:
         try:
             for recording in read():
                 try:
-                    prepared.append(self._analyzed(name, _with_aliases(recording, self.aliases)))
+                    prepared.append(self._analyzed(name, recording))
                 except Exception as error:  # a file may hold further matches
                     prepared.append(_failure(name, error))
         except Exception as error:
@@ -157,10 +167,17 @@ class _Job:
     def keep(self, name: str, finished: Finished) -> Added:
         # A copy of it may have been stored while this one was analyzed.
         settled, known = self._compare(name, finished.recording, finished.fingerprint)
-        return settled or Added(name, "updated" if known else "added", finished.keep(self.library))
+        added = settled or Added(name, "updated" if known else "added", finished.keep(self.library))
+        if added.match and (own := _of_match(self.aliases, finished.recording.start.match)):
+            with self.library.writing() as db:
+                keep_aliases(db, added.match.id, own)
+        return added
 
     def _analyzed(self, name: str, recording: Recording) -> Added | Finished:
         fingerprint = Fingerprint.of(recording)
+        if (start := self._with_aliases(recording, fingerprint)) != recording.start:
+            recording = Recording(start, recording.frames, recording.timeline)
+            fingerprint = Fingerprint.of(recording)
         settled, known = self._compare(name, recording, fingerprint)
         if settled:
             return settled
@@ -172,8 +189,15 @@ class _Job:
         )
         return Finished(recording, fingerprint, Analysis(match.log, archive))
 
+    def _with_aliases(self, recording: Recording, fingerprint: Fingerprint) -> MatchStart:
+        """A table names a match by its folder, and the library by an id that no other has."""
+        with self.library.reading() as db:
+            known = find(db, recording, fingerprint)
+            kept = aliases_for(db, known and known.match.id)
+        return with_aliases(recording.start, kept | _of_match(self.aliases, recording.start.match))
+
     def _model_for(self, start: MatchStart, known: Match | None) -> TacticModel | None:
-        hash = known and known.model
+        hash = known.model if known else None
         with self.library.reading() as db:
             own, new = outline(db, hash), outline(db, latest := models.latest(db))
         if new and new.suits(start.sport, simulated=start.simulated) and new.succeeds(own):
@@ -205,18 +229,8 @@ def _failure(source: str, error: Exception) -> Added:
     )
 
 
-def _with_aliases(recording: Recording, aliases: Aliases) -> Recording:
-    start = recording.start
-
-    def proper(id: str, name: str | None) -> str | None:
-        keys = [(m, spelling_key(each)) for m in (start.match, None) for each in (id, name or id)]
-        return next((aliases[key] for key in keys if key in aliases), name)
-
-    teams = tuple(replace(team, name=proper(team.id, team.name)) for team in start.teams)
-    roster = tuple(replace(each, name=proper(each.id, each.name)) for each in start.roster)
-    return Recording(
-        replace(start, teams=teams, roster=roster), recording.frames, recording.timeline
-    )
+def _of_match(aliases: Aliases, match: str | None) -> dict[str, str]:
+    return {loose_key(alias): name for (of, alias), name in aliases.items() if of == match}
 
 
 def _in_parallel[Job, Result](

@@ -9,6 +9,7 @@ import msgspec
 import polars as pl
 from msgspec.structs import asdict
 
+from backcourt_models.actions import Action
 from backcourt_models.errors import InputError
 from backcourt_models.match_attacks import Attack
 from backcourt_models.match_clock import MatchClock
@@ -142,6 +143,11 @@ def _frame(rows: Iterable[Row], schema: dict[str, Any]) -> pl.DataFrame:
     return frame.fill_nan(None)  # a shot that only a scout saw has no place
 
 
+def _is_run(action: Action) -> bool:
+    """An analyst may have taken its tactic from a play, or given one to a shot that had none."""
+    return bool(action.tactic and (action.play or (action.shot and action.shot.corrected)))
+
+
 class _KeptMatch:
     """Makes the rows of one match's chosen attacks."""
 
@@ -162,12 +168,14 @@ class _KeptMatch:
     def plays(self) -> Iterator[Row]:
         for attack in self._attacks:
             for action in attack.actions:
-                if play := action.play:
-                    yield asdict(play) | {
-                        **self._context(attack, play.t_ms),
+                if _is_run(action):
+                    play = action.play
+                    yield (asdict(play) if play else asdict(action)) | {
+                        **self._context(attack, (play or action).t_ms),
+                        "match": self._match.id,
                         "name": action.name,
                         "ended": action.ended,
-                        "carriers": [self._name(attack, player) for player in play.carriers],
+                        "carriers": play and [self._name(attack, each) for each in play.carriers],
                     }
 
     def shots(self) -> Iterator[Row]:
@@ -178,7 +186,7 @@ class _KeptMatch:
                         **self._context(attack, shot.t_ms),
                         **self._turned(shot),
                         "player": self._name(attack, shot.player),
-                        "play": action.play and action.play.id,
+                        "play": action.id if _is_run(action) else None,
                         "play_name": action.name,
                         "formation": action.formation,
                         "outcome": action.outcome,

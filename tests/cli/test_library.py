@@ -27,6 +27,7 @@ from backcourt_offline.analysis import cut_match
 from backcourt_offline.simulator import Settings, simulate_match, write_match
 from backcourt_offline.training.archives import read_archive
 from backcourt_offline.training.matches import kept_cuts
+from backcourt_stream.api.review_view import save_playlist
 from backcourt_stream.library import library as library_module
 from backcourt_stream.library.backlog import Outline, backlog_of
 from backcourt_stream.library.folder import open_store
@@ -162,6 +163,34 @@ def test_two_calls_that_differ_in_a_sign_are_two_plays(club, data):
     assert [attack["id"] for attack in listed("attacks", data, "--play", "2+1")] == expected
 
 
+def test_the_frame_of_plays_follows_corrected_tactics(club, data):
+    library, frames, names = (
+        Library(data),
+        backcourt.Library(data),
+        backcourt.load_model(club.model).names,
+    )
+    before, actions = (
+        frames.plays(),
+        [a for attack in library.log(IDS[0]).attacks() for a in attack.actions],
+    )
+    run_of_play = next(action for action in actions if action.play and action.shot)
+    free = next(action for action in actions if action.shot and not action.tactic)
+    for action, tactic in (run_of_play, None), (free, run_of_play.tactic):
+        record = Correction(match=IDS[0], shot=action.shot.id, side="offence", tactic=tactic)
+        library.correct(IDS[0], shot_correction(with_shot(record, action.shot), names, action.id))
+    assert set(frames.plays()["id"]) == set(before["id"]) - {run_of_play.id} | {free.id}
+    assert frames.plays()["name"].sort().equals(before["name"].sort())
+    assert set(frames.shots()["play"].drop_nulls()) <= set(frames.plays()["id"])
+
+
+def test_a_playlist_is_known_in_any_letter_case(data):
+    save_playlist(library := Library(data), "Tore", Filters(ended="goal"), None)
+    goals = library.attacks(Filters(ended="goal"))
+    assert set(library.attacks(Filters(playlist="tore"))) == set(goals)
+    with pytest.raises(InputError, match="'Tore' already"):
+        save_playlist(library, "TORE", Filters(), None)
+
+
 def test_a_backup_has_the_playbook_and_says_how_it_is_restored(club, tmp_path):
     run("backup", "--data", club.data, "--out", backup := tmp_path / "library.db")
     with pytest.raises(InputError, match="To restore a backup"):
@@ -211,7 +240,8 @@ def test_the_later_edit_counts_whichever_copy_of_the_model_is_given(club, data, 
     others = plays_after(club.model) - {play}
     run("name", newer, id, "Zulu")
     older = shutil.copy(newer, tmp_path / "older.model")
-    run("name", newer, id, "Zebra")
+    run("name", newer, id, "Zebra", "--data", data)
+    assert listed("attacks", data, "--play", "Zebra")
     for model in newer, older, club.model:
         assert plays_after(model) == others | {"Zebra"}
     assert f"later edits of {id}" in caplog.text
@@ -243,6 +273,7 @@ def test_clubs_keep_one_identity_and_matches_of_one_name_stay_apart(club, tmp_pa
     library = backcourt.Library(data := tmp_path / "data")
     added = library.add(*(tmp_path / id / "derby" for id in IDS), aliases=aliases)
     assert list(added["id"]) == ["derby", "derby (2)", "derby (3)"]
+    assert list(library.add(tmp_path / IDS[2] / "derby")["outcome"]) == ["unchanged"]
     for frame in library.attacks(team="fuechse"), library.passes(team="Berlin"):
         assert set(frame["team"]) == {spellings[0]} and frame["match"].n_unique() == 3
         assert all(id.startswith(f"{match}:") for id, match in frame.select("id", "match").rows())

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
-from backcourt_models.amendments import in_force, shot_correction, with_shot
+from backcourt_models.amendments import in_force, is_about, shot_correction, with_shot
 from backcourt_models.errors import RecordError
 from backcourt_models.match_clock import MatchClock
 from backcourt_models.match_log import MatchLog
@@ -141,6 +141,9 @@ def _check_added(record: Correction, log: MatchLog) -> None:
     first, last = log.scoreboards[0], log.scoreboards[-1]
     if record.t_ms <= first.t_ms or (last.phase == "ended" and record.t_ms > last.t_ms):
         raise RecordError(f"{record.t_ms} ms is outside the match, on the positions' clock")
+    for shot in log.messages():
+        if isinstance(shot, Shot) and (shot.t_ms == record.t_ms or is_about(record, shot)):
+            raise RecordError("there is a shot at that moment already: correct or remove that one")
 
 
 def _id_on_feed(library: Library, match: str) -> str | None:

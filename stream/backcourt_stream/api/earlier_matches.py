@@ -13,6 +13,7 @@ from backcourt_models.errors import InputError
 from backcourt_models.match_attacks import Attack
 from backcourt_models.messages import MatchState, Naming
 from backcourt_models.records import UNIX_MS, Player, Team
+from backcourt_stream.library.aliases import aliases_for, properly_named
 from backcourt_stream.library.amendments import corrections_of
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.names import loose_key
@@ -43,6 +44,10 @@ class EarlierMatches:
             return found
         with suppress(InputError):  # the match's own figures do not wait for a repair
             matches = [match for match in self._library.matches() if _precedes(match, state)]
+            with self._library.reading() as db:
+                aliases = aliases_for(db, None)
+            state = replace(state, teams=properly_named(state.teams, aliases))
+            state = replace(state, players=properly_named(state.players, aliases))
             for team in state.teams:
                 earlier = (self._of_team(m, team, state, today, names or {}) for m in matches[::-1])
                 for attacks in islice(filter(None, earlier), USUAL_MATCHES):

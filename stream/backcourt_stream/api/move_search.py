@@ -56,7 +56,9 @@ class MoveSearch:
                 raise InputError(f"there is no {model.sport_name} move at that time of that match")
             if self._library:
                 asked = self._library, move_shape(wanted, side), side, model.sport
-                alike = await to_process.run_sync(moves_like, *asked)
+                alike = await to_process.run_sync(
+                    moves_like, *asked, [each.match for each in recent]
+                )
                 moves |= {(move.match, move.t_ms): move for move in alike}
             moves.pop(key, None)
             return await asyncio.to_thread(self._closest, model, side, wanted, moves, count)

@@ -61,8 +61,8 @@ def review_routes(data: Path | None, reanalysis: Reanalysis | None) -> list[Base
         return await call(view.match_rows)
 
     async def backlog(_: Request) -> object:
-        _, behind, apart = await reanalysis.backlog() if reanalysis else (None, [], [])
-        return {"behind": len(behind), "apart": len(apart)}
+        left = reanalysis and await reanalysis.backlog()
+        return {"behind": len(left.behind) if left else 0, "apart": len(left.apart) if left else 0}
 
     async def choices(request: Request) -> object:
         return await call(view.choices, query(request, Filters, ignoring=["token"]))

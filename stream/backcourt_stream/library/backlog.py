@@ -29,6 +29,7 @@ class Outline(NamedTuple):
     recognition: int
     """The same for two models that differ only in their names."""
     keys: frozenset[str]
+    dismissed: frozenset[str]
     ids_issued: int
     plays: frozenset[str]
     is_only_taught: bool
@@ -36,15 +37,14 @@ class Outline(NamedTuple):
     @classmethod
     def of(cls, model: TacticModel) -> Outline:
         sides = [model.catalogue(side) for side in SIDES]
-        parts = [
-            (each.templates or each.labels, [t.dismissed for t in each.tactics]) for each in sides
-        ]
+        shapes = [each.templates or each.labels for each in sides]
         return cls(
             model.sport_name,
             model.simulated,
             model.team,
-            hash(msgspec.msgpack.encode((model.keys, parts))),
+            hash(msgspec.msgpack.encode((model.keys, shapes))),
             frozenset(model.names),
+            frozenset(key for key, naming in model.names.items() if naming.dismissed),
             model.offence.ids_issued,
             frozenset(tactic.name for tactic in model.offence.tactics),
             is_only_taught(model),
@@ -53,6 +53,10 @@ class Outline(NamedTuple):
     def suits(self, sport: str, *, simulated: bool) -> bool:
         """Whether it may be used on a match. A simulation's plays say nothing of real ones."""
         return self.sport == sport and (simulated or not self.simulated)
+
+    def finds_all_of(self, other: Outline) -> bool:
+        """Whether its analysis has all that the other's would. A dismissed play leaves no trace."""
+        return self.recognition == other.recognition and self.dismissed <= other.dismissed
 
     def succeeds(self, old: Outline | None) -> bool:
         """Whether it has been taught or trained from another model, or has all of its plays."""
@@ -103,7 +107,7 @@ def backlog_of(library: Library) -> Backlog:
             if not (match.tracked and new.suits(match.sport, simulated=match.simulated)):
                 continue
             old = outline(db, match.model)
-            if old is None or old.recognition != new.recognition or match.model_changed:
+            if match.model_changed or not (old and old.finds_all_of(new)):
                 (backlog.behind if new.succeeds(old) else backlog.apart).append(match.id)
     return backlog
 

@@ -75,7 +75,7 @@ def move_shapes(moves: Sequence[PackedMove]) -> dict[Side, dict[int, bytes]]:
 
 def _shape(tracks: Floats) -> bytes:
     grid = np.rint(PER_METRE * tracks).clip(0, UNSEEN - 1)
-    return np.nan_to_num(grid, nan=UNSEEN).astype(np.uint8).tobytes()
+    return bytes(np.nan_to_num(grid, nan=UNSEEN).astype(np.uint8).tobytes())
 
 
 def likeness(shape: bytes, others: Sequence[bytes], sport: Sport) -> Floats:

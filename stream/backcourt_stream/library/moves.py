@@ -1,7 +1,7 @@
 """Finds the library's shots by their place or by their shape, without reading the whole archive."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -10,7 +10,7 @@ from backcourt_models.move_archive import corrected_move, decode_entry
 from backcourt_models.move_codec import PackedMove
 from backcourt_models.sport import Sport
 from backcourt_stream.library import results
-from backcourt_stream.library.amendments import corrections_of
+from backcourt_stream.library.amendments import corrections_of, latest_session
 from backcourt_stream.library.checksums import DamageError, verified
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.likeness import likeness, move_shape
@@ -31,12 +31,18 @@ def move_at(library: Library, match: str, t_ms: int) -> PackedMove | None:
     return next((move for move in moves if (move.match, move.t_ms) == (match, t_ms)), None)
 
 
-def moves_like(library: Library, shape: bytes, side: Side, sport: Sport) -> list[PackedMove]:
-    """Return the moves in which one side comes closest to a shape, as they have been corrected."""
+def moves_like(
+    library: Library, shape: bytes, side: Side, sport: Sport, on_feed: Sequence[str]
+) -> list[PackedMove]:
+    """Return the moves in which one side comes closest to a shape, as they have been corrected.
+
+    A match that is `on_feed` under another id than the library's is left out, or it would be twice.
+    """
     with library.reading() as db:
         loose = {(move.match, move.t_ms): move for move in _of_no_match(db)}
         shapes = {key: move_shape(move, side) for key, move in loose.items()}
-        for match in results.ids(db):
+        twins = {latest_session(db, id)[1] for id in on_feed}.difference(on_feed)
+        for match in results.ids(db) - twins:
             with suppress(DamageError):  # the server reports it when it verifies the library
                 own = results.read(db, match, "moves", dict[Side, dict[int, bytes]])[side]
                 shapes |= {(match, t_ms): each for t_ms, each in own.items()}

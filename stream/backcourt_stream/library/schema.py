@@ -102,6 +102,12 @@ MIGRATIONS = [
     ) STRICT;
     CREATE INDEX examples_by_match ON examples (match, start_ms);
     """,
+    """
+    -- An alias with an empty match holds in all of them.
+    CREATE TABLE aliases (
+        match TEXT NOT NULL, alias TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (match, alias)
+    ) STRICT;
+    """,
 ]
 
 MATCH_TABLES = [
@@ -113,6 +119,7 @@ MATCH_TABLES = [
     "playlists",
     "corrections",
     "examples",
+    "aliases",
 ]
 """The tables whose column `match` has a finished match's id. Removing it deletes their rows."""
 

@@ -23,6 +23,7 @@ from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.feed.history import History
 from backcourt_stream.feed.hub import Hub
 from backcourt_stream.library import queries, results
+from backcourt_stream.library.aliases import aliases_for, with_aliases
 from backcourt_stream.library.checksums import DamageError, verified
 from backcourt_stream.library.fingerprint import Fingerprint
 from backcourt_stream.library.keeping import Analysis, Finished
@@ -107,6 +108,10 @@ def keep_session(
         with library.writing() as db:
             results.link(db, session, None, None)
         return
+    with library.reading() as db:
+        proper = with_aliases(recording.start, aliases_for(db, None))
+    if proper != recording.start:  # the feed's messages have the source's names
+        recording, history = Recording(proper, recording.frames, recording.timeline), None
     messages, cut = list[Message](), list[ArchiveEntry]()
     if history is None or archive is None:
         messages, cut = analyzed(recording, None if history else model)

@@ -112,6 +112,7 @@ def test_a_match_that_was_only_added_is_corrected_and_exported(added, tmp_path):
     missed = {"t_ms": second.t_ms - 4000, "team": second.team, "player": "x", "x": 30, "y": 9}
     assert correct(club, shot=first.id, outcome="unknown") == 202
     assert correct(club, action="add", outcome="blocked", **missed) == 202
+    assert "already" in correct(club, action="add", **missed | {"t_ms": missed["t_ms"] - 400})
     assert in_library(library) == [None, "goal"]
     assert run("export", "--data", library.folder, "--out", tmp_path / "a.csv").returncode == 0
     with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:

@@ -122,6 +122,13 @@ def test_an_added_shot_takes_the_scouts_goal_and_gives_way_to_a_detected_one():
     assert (shots, feed.log().score["a"]) == ([GOAL.id, MISS.id, found.id], 2)
 
 
+def test_a_shot_that_was_added_for_the_wrong_player_can_be_added_again():
+    feed = Feed(*MATCH)
+    feed.say(shot_correction(replace(feed.correct(**ADDED).record, action="remove"), NAMES, "x"))
+    feed.correct(**ADDED | {"player": "4"})
+    assert [m.player for m in feed.log().messages() if isinstance(m, Shot)][2:] == ["4"]
+
+
 def test_a_replay_keeps_the_corrections_but_another_match_under_the_id_does_not(feed):
     feed.correct(MISS, outcome="goal")
     feed.correct(**ADDED)

@@ -82,6 +82,15 @@ def test_a_match_that_a_crash_kept_out_is_put_in_at_the_next_start(library, tmp_
     assert crashed.attacks() == library.attacks()
 
 
+def test_a_followed_match_gets_the_names_that_the_library_was_told(library, tmp_path):
+    team = recording(4).start.teams[0].name
+    (table := tmp_path / "aliases.csv").write_text(f"alias,name\n{team},THW Kiel\n")
+    list(adding.add(library, None, aliases=table))
+    play(library.folder, recording(4))
+    assert library.match("m (2)").teams[0].name == "THW Kiel"
+    assert library.log("m (2)").attacks() and team not in {a.team for a in library.attacks()}
+
+
 def test_a_removed_match_does_not_come_back(library):
     library.remove("m")
     assert play(library.folder).messages == []

@@ -6,9 +6,10 @@ from urllib.request import Request
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from backcourt_stream.library import video
+from backcourt_stream.library import results, video
 from backcourt_stream.library.library import Library
 from backcourt_stream.library.search import Filters
 from tests.stream.api.club import MARKUP, TOKENS, serve
@@ -113,6 +114,14 @@ def test_a_search_is_filtered_saved_and_watched(page, club, library):
     page.get_by_role("link", name="Like this one").click()
     like = library.like(saved[last_of_match + 1].id)
     expect(page.locator("#rows td:nth-child(2)")).to_have_text([attack.team for attack in like])
+
+
+def test_two_matches_of_one_day_are_told_apart(page, club, library):
+    first, second = library.matches()
+    with library.writing() as db:
+        results.write(db, SECOND, results.pack({"match": replace(second, date=first.date)}))
+    page.goto(f"{club.url}/matches/?token={TOKENS.bench}#attacks")
+    expect(page.locator("#rows td:nth-child(1)").last).to_have_text(FIRST)
 
 
 def test_the_court_score_and_clock_are_those_of_the_moment(page, club, library):

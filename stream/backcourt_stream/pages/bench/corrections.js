@@ -170,8 +170,9 @@ export class CorrectionSheet {
     const add = (record) => this.#say(record);
     const moment = (cause) => (each) => ({ ...each, label: `${title(each)} (${cause})` });
     const lost = match.all("possession").filter(within).slice(-LOST_BALLS).reverse();
+    const team = players.find((each) => match.team(each.team).name === span?.team)?.team;
     const moments = [
-      { t_ms, label: span ? "The moment shown" : "Now" },
+      { t_ms, team, label: span ? "The moment shown" : "Now" },
       ...match.state.unmatched_events.filter(within).map(moment("the scout's entry")),
       ...lost.map(moment("lost ball")),
     ];

@@ -140,12 +140,19 @@ function drawActions() {
   );
 }
 
+/** The date, or the match's id where that would not tell it from another of the team's. */
+function whichMatch({ date, match: id, team }) {
+  const isTwin = ({ match }) =>
+    match.id !== id && match.date === date && match.teams.some(({ name }) => name === team);
+  return date && !matches.some(isTwin) ? told.day(date) : id;
+}
+
 async function drawAttacks(mine, skip = 0) {
   const search = { ...filters(), like: asked("like"), skip };
   const { total, attacks } = await get("api/library/attacks", search);
   if (mine !== turn) return;
   const cells = (attack) => [
-    told.day(attack.date),
+    whichMatch(attack),
     link(told.reviewAddress({ id: attack.match, attack: attack.id }), attack.team),
     attack.opponent,
     told.clock(attack),
@@ -155,7 +162,7 @@ async function drawAttacks(mine, skip = 0) {
     told.ending(attack),
     link(told.likeAddress(attack), "Like this one"),
   ];
-  const heads = ["Date", "Team", "Opponent", "Clock", "Score", "Play", "Met", "Ending", ""];
+  const heads = ["Match", "Team", "Opponent", "Clock", "Score", "Play", "Met", "Ending", ""];
   redraw(part("head"), row("th", heads));
   if (!skip) part("rows").replaceChildren();
   part("rows").append(...attacks.map((attack) => row("td", cells(attack))));
