@@ -88,7 +88,7 @@ class Sessions(Struct):
     def adopt(self, run: AnalyzerRun) -> None:
         """Add a match from a checkpoint of version 1, where only its run's name tells its place."""
         if place := re.fullmatch(r"(\d+):(\d+)@(\d+)", run.name):
-            range = InputRange(*map(int, place.groups()))
+            range = InputRange(int(place[1]), int(place[2]), int(place[3]))
             session = _Session(run.name, range, Origin(range.first, run.model))
             self.by_match.setdefault(run.start.match, session)
 
