@@ -212,6 +212,7 @@ def _copy_table(damaged: sqlite3.Connection, new: sqlite3.Connection, table: str
     columns = ", ".join(f"CAST({name} AS {type})" for name, type in types.items())
     insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(types))})"
     seen: set[int] = set()
+    copied: set[int] = set()
     keys: dict[int, dict[str, object]] = {}
 
     def copy(condition: str) -> bool:
@@ -219,6 +220,9 @@ def _copy_table(damaged: sqlite3.Connection, new: sqlite3.Connection, table: str
         for row in _rows(damaged, rows):
             if row is None:
                 return False
+            if (digest := hash(row)) in copied:  # a damaged count of cells repeats whole pages
+                continue
+            copied.add(digest)
             # A damaged pointer may lead to a row of nothing, which must not pass for the real one.
             if new.execute(insert, _input_row(row[1:]) if table == "input" else row[1:]).rowcount:
                 seen.add(row[0])

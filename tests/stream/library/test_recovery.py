@@ -182,6 +182,22 @@ def test_a_version_that_is_damaged_to_zero_is_repaired(tmp_path):
         assert store.was_damaged
 
 
+def test_a_page_that_is_reached_twice_is_saved_once(game, data):
+    entries = stored_input(data)
+    [(root,)] = sql(data, "SELECT rootpage FROM sqlite_schema WHERE name = 'input'")
+    with (data / DATABASE).open("r+b") as file:
+        file.seek(4096 * (root - 1))
+        page = bytearray(file.read(4096))
+        cells, first = int.from_bytes(page[3:5]), 12 if page[0] == 5 else 8
+        page[3:5] = (cells + 1).to_bytes(2)
+        page[first + 2 * cells : first + 2 * cells + 2] = page[first : first + 2]
+        file.seek(4096 * (root - 1))
+        file.write(page)
+    with open_store(data) as store:
+        assert store.was_damaged
+    assert stored_input(data) == entries
+
+
 def test_every_page_of_a_large_schema_can_be_made_again(tmp_path):
     tables = "".join(f"CREATE TABLE extra_{n} (value_{n} TEXT UNIQUE);" for n in range(100))
     with patch.object(schema, "MIGRATIONS", [*schema.MIGRATIONS, tables]):
