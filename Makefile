@@ -12,7 +12,7 @@ demo: $(COMPILED)  ## Train on a simulated match and play another one live
 install: $(COMPILED)  ## Install into .venv, and compile for this computer
 
 test: $(COMPILED)  ## Run the tests on every core
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -14,6 +14,24 @@ from tests.needs import unavailable
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
+LONGEST = (
+    "test_broker_loss",
+    "test_failover",
+    "test_as_processes",
+    "test_command",
+    "test_app",
+    "test_default_method",
+    "test_real_plays",
+    "test_live_paths",
+    "test_checkpoints",
+    "test_feed_library",
+    "test_teaching",
+    "test_bench",
+    "test_operations",
+    "test_manual",
+)
+"""These files go first, so that no run ends with one process at work and the others idle."""
+
 
 def pytest_configure(config):
     gc.set_threshold(YOUNG_OBJECTS)
@@ -23,6 +41,16 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="backcourt-tests-")
         config.add_cleanup(folder.cleanup)
         os.environ[sharing.FOLDER] = folder.name
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests with a broker or a browser often wait."""
+    return os.process_cpu_count() + 1
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.stem not in LONGEST)
 
 
 def pytest_collection_finish():
