@@ -47,7 +47,14 @@ def film(path, seconds, *, height=72, rate=10, sound=False, codec="libx264"):
     frames = np.full((len(tenths), 2, BITS), 128, np.uint8)
     frames[:, 0] = 255 * (tenths[:, None] >> np.arange(BITS) & 1)
     source = ["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{BITS}x2", "-r", rate, "-i", "-"]
-    tone = ["-f", "lavfi", "-i", f"sine=duration={seconds}:sample_rate=8000"] * sound
+    tone = [
+        "-f",
+        "lavfi",
+        "-i",
+        f"sine=duration={seconds}:sample_rate=8000",
+        "-aac_coder",
+        "fast",
+    ] * sound
     look = ["-vf", f"scale={height * 16 // 9}:{height}:flags=neighbor", "-pix_fmt", "yuv420p"]
     # Of x264's presets, this is the quickest that still reorders frames, as a camera's does.
     encoding = ["-c:v", codec, "-preset", "superfast", "-threads", 1, "-g", 50]

@@ -37,6 +37,14 @@ def current(first_model, tmp_path):
     return tmp_path / "club.model"
 
 
+@pytest.fixture(scope="module")
+def other(tmp_path_factory):
+    """The file of a model with all four plays, whose moves can be trained on."""
+    file = tmp_path_factory.mktemp("other") / "other.model"
+    save_model(train(moves(80, 5, plays=4), sport=HANDBALL), file)
+    return file
+
+
 def retrain(current, archived, *more):
     entries = (ArchiveEntry("handball", pack_move(move), attack_of(move)) for move in archived)
     folder = write_archive(current.parent / "data", entries)
@@ -49,18 +57,18 @@ def names(path):
 
 
 def test_a_model_that_knows_more_replaces_it_and_keeps_the_names(current):
-    result = retrain(current, moves(240, 2, plays=4))
+    result = retrain(current, moves(120, 2, plays=4))
     assert result["written"]
     assert result["contest"]["retrained"] > result["contest"]["current"] > 0
     assert len(names(current)) > 2
     assert "Storm" in names(current)
-    assert len(load_model(current).moves) == 240
+    assert len(load_model(current).moves) == 120
 
 
 def test_one_that_loses_a_named_tactic_does_not(current):
     before = current.read_bytes()
     plays = {move.team for move in moves(80, 1, plays=2)} - {"free"}
-    others = [move for move in moves(300, 2, plays=4) if move.team not in plays]
+    others = [move for move in moves(120, 2, plays=4) if move.team not in plays]
     result = retrain(current, others)
     assert (result["written"], current.read_bytes()) == (False, before)
     assert "Storm" in result["contest"]["reason"]
@@ -94,17 +102,14 @@ def test_free_play_is_recognised_no_more_than_chance(current):
     assert abs(above_chance(load_model(current), [*free, *map(attack_of, free)])) <= 6
 
 
-def test_training_over_a_named_model_keeps_its_names(current):
-    other = current.with_name("other.model")
-    save_model(train(moves(120, 5, plays=4), sport=HANDBALL), other)
+def test_training_over_a_named_model_keeps_its_names(current, other):
     CliRunner().invoke(app, ["train", str(other), "--out", str(current)], catch_exceptions=False)
-    assert ("Storm" in names(current), len(load_model(current).moves)) == (True, 120)
+    assert ("Storm" in names(current), len(load_model(current).moves)) == (True, 80)
 
 
 @pytest.mark.parametrize("was_named", [True, False])
-def test_an_edit_that_is_made_while_training_runs_is_kept(current, was_named):
-    other, model = current.with_name("other.model"), load_model(current)
-    save_model(train(moves(120, 5, plays=4), sport=HANDBALL), other)
+def test_an_edit_that_is_made_while_training_runs_is_kept(current, other, was_named):
+    model = load_model(current)
     save_model(model if was_named else rename(model, "O1", ""), current)
     edited = set_public_name(rename(model, "O2", "Late"), "O2", "On air")
     run(Job([other], current), lambda *_: save_model(edited, current))

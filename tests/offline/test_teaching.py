@@ -51,17 +51,24 @@ def table(tmp_path):
     return tmp_path / "plays.csv"
 
 
-def test_the_command_and_python_teach_alike(folder, table, tmp_path):
-    model = train(folder, "--examples", table, "--out", tmp_path / "m")
+@pytest.fixture(scope="module")
+def taught_file(folder):
+    EXAMPLES.write_csv(table := folder.with_name("plays.csv"))
+    train(folder, "--examples", table, "--out", file := folder.with_name("club.model"))
+    return file
+
+
+def test_the_command_and_python_teach_alike(folder, table, taught_file):
+    model = backcourt.load_model(taught_file)
     assert names(model) == set(EXAMPLES["name"])
     assert backcourt.train(folder, examples=table) == model
     assert backcourt.train(folder, examples=EXAMPLES.reverse()) == model
 
 
-def test_retraining_keeps_what_was_taught(folder, table, tmp_path):
-    old = train(folder, "--examples", table, "--out", tmp_path / "old")
+def test_retraining_keeps_what_was_taught(taught_file, tmp_path):
+    old = backcourt.load_model(taught_file)
     write_match(club_match(2, minutes=20), tmp_path / "next")
-    new = train(tmp_path / "next", "--previous", tmp_path / "old", "--out", tmp_path / "new")
+    new = train(tmp_path / "next", "--previous", taught_file, "--out", tmp_path / "new")
     assert (names(new), new.examples) == (names(old), old.examples)
     ids = [{(t.id, t.name) for t in model.offence.tactics if is_named(t)} for model in (old, new)]
     assert {name for _, name in ids[0] & ids[1]} == names(old)

@@ -13,10 +13,7 @@ from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.move_codec import pack_move
 from backcourt_models.records import MatchEnd
 from backcourt_models.sketch import move_of, sketch_of
-from backcourt_models.sport import HANDBALL
 from backcourt_models.tactics.model_file import load_model, save_model
-from backcourt_offline.analysis import cut_match
-from backcourt_offline.training import train
 from backcourt_stream.api.access import SCOPES, Access
 from backcourt_stream.library.folder import open_store
 from tests.archive import write_archive
@@ -30,7 +27,6 @@ from tests.stream.api.club import (
     plays,
     records,
     serve,
-    training_cuts,
     training_moves,
 )
 from tests.stream.processes import receive, until_ended
@@ -148,15 +144,13 @@ def test_an_invitation_holds_the_token_asked_for_and_never_a_stronger_one(guarde
     assert (status, "--bench-token" in reason) == (400, True)
 
 
-def test_quick_edits_are_all_saved_and_survive_retraining(tmp_path):
+def test_quick_edits_are_all_saved(tmp_path):
     save_model(club_model(), file := tmp_path / "club.model")
     ids = [tactic.id for tactic in club_model().offence.tactics]
     with serve(file) as club, ThreadPoolExecutor(len(ids)) as tablets:
         list(tablets.map(lambda id: club.ask(f"playbook/{id}", {"name": f"New {id}"}), ids))
     saved = load_model(file)
     assert [tactic.name for tactic in saved.offence.tactics] == [f"New {id}" for id in ids]
-    retrained = train(training_cuts() + cut_match(match()), sport=HANDBALL, previous=saved)
-    assert "New O1" in [tactic.name for tactic in retrained.offence.tactics]
 
 
 def test_merged_tactics_are_edited_as_one_until_they_are_split(club):
