@@ -7,6 +7,7 @@ tells that best. Where it is not tracked, the players' movement does.
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from backcourt_models.actions import Action, actions_in, goals_without_shot
@@ -20,6 +21,8 @@ OTHER_TURN_MS = 3000
 """Where the ball cannot tell, a team that has been out of attack this long has lost its turn."""
 TO_THE_BENCH_MS = 10_000
 """A team leaves its attack within this time of calling a time-out."""
+LINGERING_MS = 10_000
+"""Players stay in the opponents' half for up to this long after they have given the ball away."""
 
 type _Part = Action | AttackSpan | Possession
 
@@ -78,10 +81,9 @@ class Turn:
 
 
 def _timed_parts(
-    messages: Sequence[Message], actions: Sequence[Action]
+    messages: Sequence[Message], possessions: Sequence[Possession], actions: Sequence[Action]
 ) -> Iterator[tuple[int, _Part]]:
     """Yield all that shows whose turn it was, each with an instant at which it surely was."""
-    possessions = [m for m in messages if isinstance(m, Possession) and m.passes is not None]
     for spell in possessions:
         is_last = spell.ended == "interrupted" and not spell.tactic  # no action follows it
         yield spell.end_ms if is_last else (spell.start_ms + spell.end_ms) // 2, spell
@@ -103,6 +105,24 @@ def _timed_parts(
         # Otherwise the players only followed a fast break, while the other team had the ball.
     for action in actions:
         yield action.t_ms, action
+
+
+def _has_no_ball(action: Action, possessions: Sequence[Possession]) -> bool:
+    """Whether a play is only players who walk back, after a shot or a lost ball, in its shape."""
+    if not action.play or action.shot or action.possession:
+        return False
+    play = action.play
+    later = bisect_right(possessions, play.t_ms, key=lambda spell: spell.end_ms)
+    if not 0 < later < len(possessions):  # a possession that is running has no message yet
+        return False
+    before = possessions[later - 1]
+    is_given_away = before.team == play.team and before.ended in ("shot", "turnover")
+    during = takewhile(lambda spell: spell.start_ms < play.end_ms, possessions[later:])
+    return (
+        is_given_away
+        and play.t_ms - before.end_ms <= LINGERING_MS
+        and all(spell.team != play.team for spell in during)
+    )
 
 
 def is_untracked(messages: Sequence[Message]) -> bool:
@@ -129,12 +149,16 @@ def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -
     ]
     tracked, scouted = list[Action](), list(goals_without_shot(messages))
     has_tracking = not is_untracked(messages)
+    possessions = [m for m in messages if isinstance(m, Possession) and m.passes is not None]
     for action in actions_in(messages):
+        if by_ball and _has_no_ball(action, possessions):
+            continue
         is_scouted = action.possession is not None and action.possession.passes is None
         (scouted if is_scouted and has_tracking else tracked).append(action)
     turns: list[Turn] = []
     left_ms = None  # when the running turn's team left the attack, by the players' movement
-    for t_ms, part in sorted(_timed_parts(messages, tracked), key=lambda timed: timed[0]):
+    parts = _timed_parts(messages, possessions, tracked)
+    for t_ms, part in sorted(parts, key=lambda timed: timed[0]):
         period, last = clock.period_and_clock(t_ms)[0], turns[-1] if turns else None
         has_left = not by_ball and left_ms is not None and t_ms - left_ms > OTHER_TURN_MS
         if (

@@ -56,6 +56,13 @@ def test_a_rebound_and_a_seven_metre_stay_in_their_attack():
     ]
 
 
+def test_a_play_that_is_seen_after_the_goal_is_no_attack():
+    assert outline(
+        *(possession("a", 0, 20, "shot"), *shot("a", 20, "goal"), play("a", 21, 25, "Kiel")),
+        possession("b", 27, 60, "turnover"),
+    ) == [("a", 0, 20, "goal"), ("b", 27, 60, "turnover")]
+
+
 def test_an_attack_does_not_begin_while_the_teams_line_up_for_the_throw_off():
     late_scout = state(0, phase="warm-up", period=None), state(14, 1)
     assert outline(*late_scout, span("a", 3, 40)) == [("a", 14, 40, None)]
