@@ -21,6 +21,8 @@ from backcourt_stream.library.search import ListedAttack
 
 MAX_HEIGHT = 1080
 MAX_FRAME_RATE = 60
+SCOUTED_LEAD_MS = 20_000
+"""A scout logs only how an attack ended, and some seconds late, so its clip begins before that."""
 CAPTION_COLUMNS = 80
 """So many letters fit across a picture of 16:9 at the captions' size."""
 
@@ -87,12 +89,17 @@ def _clips(
         periods = video.periods_of(library, match)
         return file, video.probe(file.path), periods
 
+    @cache
+    def is_tracked(match: str) -> bool:
+        return library.match(match).tracked
+
     def clip_of(attack: ListedAttack) -> Clip:
         file, source, periods = source_of(attack.match)
         period = video.period_at(periods, attack.start_ms)
         if (zero_ms := period.zero_ms(file)) is None:
             raise InputError(f"the video is not in step in period {period.number}")
-        start_ms = max(attack.start_ms - zero_ms, 0)
+        lead_ms = 0 if is_tracked(attack.match) else SCOUTED_LEAD_MS
+        start_ms = max(attack.start_ms - lead_ms - zero_ms, 0)
         end_ms = min(attack.end_ms - zero_ms + 1000 * TAIL_S, file.duration_ms)
         if start_ms >= end_ms or attack.end_ms <= zero_ms:
             raise InputError("the video does not reach so far")

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +17,7 @@ from backcourt_models.match_log import MatchLog
 from backcourt_models.messages import ShotCorrection
 from backcourt_models.records import Frames, Lineup, MatchStart, Period, ScoutEvent
 from backcourt_models.sport import sport_named
+from backcourt_models.tactics.spelling import name_key
 from backcourt_stream.library import playlists, results
 from backcourt_stream.library.amendments import add_correction, tactic_names
 from backcourt_stream.library.location import default_folder
@@ -90,9 +92,12 @@ class Library:
                 return results.read(db, match, "players", dict[str, list[str]])
 
             chosen = choose_matches(matches, filters)
-            named = results.attacks(db, chosen, lambda its: choose_attacks(its, on_attacks, names))
-            known = (naming.name for naming in tactic_names(db).values())
-            attacks = with_play([attack for its in named for attack in its], filters.play, known)
+            passing = results.attacks(db, chosen, lambda a: choose_attacks(a, on_attacks, names))
+            if (play := filters.play) is not None:
+                known = (naming.name for naming in tactic_names(db).values())
+                exact = {name for name in known if name_key(name) == name_key(play)}
+                passing = (with_play(its, play, exact) for its in passing)
+            attacks = list(chain.from_iterable(passing))
             searched = (attack for its in results.attacks(db, chosen) for attack in its)
             for name, value, others in () if attacks else unmet(filters, searched):
                 logger.warning(

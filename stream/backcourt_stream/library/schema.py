@@ -101,8 +101,7 @@ MIGRATIONS = [
         kind TEXT NOT NULL, session INTEGER NOT NULL, cluster TEXT
     ) STRICT;
     CREATE INDEX examples_by_match ON examples (match, start_ms);
-    """,
-    """
+
     -- An alias with an empty match holds in all of them.
     CREATE TABLE aliases (
         match TEXT NOT NULL, alias TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (match, alias)

@@ -16,7 +16,6 @@ from backcourt_models.errors import InputError
 from backcourt_models.match_attacks import Attack
 from backcourt_models.match_log import MatchLog
 from backcourt_models.records import UNIX_MS, Player, Team
-from backcourt_models.tactics.spelling import name_key
 from backcourt_models.turns import AttackEnding
 from backcourt_stream.library.names import find_club, loose_key
 
@@ -225,17 +224,12 @@ def choose_attacks(
     return attacks
 
 
-def with_play(
-    attacks: list[ListedAttack], play: str | None, known: Iterable[str]
-) -> list[ListedAttack]:
-    """Return the attacks that have a play, under its name, or all of them for None.
+def with_play(attacks: list[ListedAttack], play: str, exact: set[str]) -> list[ListedAttack]:
+    """Return the attacks that have a play, under its name.
 
-    Calls such as "2+1" and "21" may be two plays, so a `known` name is not read loosely.
+    Calls such as "2+1" and "21" may be two plays, so it is read loosely only if no name is `exact`.
     """
-    if play is None:
-        return attacks
-    names = {*known, *(name for each in attacks for name in each.plays)}
-    same = {name for name in names if name_key(name) == name_key(play)} or _spellings(play, names)
+    same = exact or _spellings(play, {name for each in attacks for name in each.plays})
     found = (attack for attack in attacks if not same.isdisjoint(attack.plays))
     return [replace(each, play=min(same.intersection(each.plays))) for each in found]
 

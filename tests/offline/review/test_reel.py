@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 from backcourt.cli import app
 from backcourt_models.errors import InputError
 from backcourt_offline.review.reel import write_reel
-from backcourt_stream.library import playlists, video
+from backcourt_stream.library import playlists, results, video
 from backcourt_stream.library.library import Library
-from backcourt_stream.library.search import Filters
+from backcourt_stream.library.search import Filters, Match
 from tests.videos import FIRST, SECOND, STEP_S, ffmpeg, film, library_at, time_shown
 
 STARTS_S = {(FIRST, 1): 12.0, (FIRST, 2): 301.5, (SECOND, 1): 3.0, (SECOND, 2): 260.0}
@@ -59,6 +59,15 @@ def command(library, *arguments):
 
 def chapters_of(path):
     return json.loads(ffmpeg("-of", "json", "-show_chapters", path, program="ffprobe"))["chapters"]
+
+
+def test_a_clip_of_a_scouts_entry_begins_before_it(library, tmp_path):
+    with library.writing() as db:
+        scouted = replace(results.read(db, FIRST, "match", Match), tracked=False)
+        results.write(db, FIRST, results.pack({"match": scouted}))
+    attack = attacks_of(library, FIRST, 2)[0]
+    write_reel(library, [replace(attack, end_ms=attack.start_ms)], out := tmp_path / "reel.mp4")
+    assert float(chapters_of(out)[0]["end_time"]) == pytest.approx(23)
 
 
 def test_a_reel_has_every_attack_from_its_start_across_matches_and_periods(library, tmp_path):

@@ -43,6 +43,7 @@ function show(answer) {
   match.apply({ ...review.state, teams });
   scene = new Scene(new Court(match.sport));
   tracks = new Tracks(id);
+  part("like").hidden = !review.match.tracked;
   period = null;
   screen.show(address("api/library/video", { match: id }), review.video);
   part("court").replaceChildren(scene.court.element);
@@ -160,7 +161,8 @@ function drawControls() {
     mayWrite &&
       html("div", { class: "choice" }, [
         key("Correct", () => correct()),
-        key(play.from ? "Play ends here" : "Play starts here", () => markPlay(), "teach"),
+        review.match.tracked &&
+          key(play.from ? "Play ends here" : "Play starts here", () => markPlay(), "teach"),
       ]),
   );
   redraw(
