@@ -41,6 +41,32 @@ def test_a_name_fits_one_player_or_none(written, name):
     assert (found and found.name) == name
 
 
+@pytest.mark.parametrize(
+    ("mention", "id"),
+    [
+        (Mention(None, "1", "Timo Brandt"), "02"),
+        (Mention(None, "2"), "02"),
+        (Mention("A", None, None, "#07"), "01"),
+        (Mention(None, None, None, "1"), "02"),
+        (Mention(None, None, None, "3"), "03"),
+        (Mention(None, None, "Jan Möllner", "7"), None),
+    ],
+    ids=["a club's own ids", "zeros lost", "as typed", "no team", "id for a number", "a stranger"],
+)
+def test_ids_and_numbers_of_two_sources_are_not_confused(mention, id):
+    people = Player("01", "A", "Ole Brandt", "7"), Player("02", "A", "Timo Brandt", "1")
+    found = Squads(["A"], [*people, Player("03", "A")]).find(mention)
+    assert (found and found.id) == id
+
+
+def test_a_column_of_shirt_numbers_is_not_taken_for_ids(export, tmp_path):
+    reversed_ids = (8 - pl.col("number")).alias("league id")
+    export.with_columns(reversed_ids).write_csv(tmp_path / "positions.csv")
+    (tmp_path / "lineup.csv").write_text("Mannschaft,Nr,Position\nTV Süd,1,TW\n", encoding="utf-8")
+    (lineup,) = read_matches(tmp_path)[0].timeline
+    assert [position_of(lineup.positions, "TV Süd", id) for id in "17"] == [None, "GK"]
+
+
 @pytest.fixture
 def positions_of(export, tmp_path):
     """Read a line-up beside positions in which both teams have the ids 1 to 7."""

@@ -108,7 +108,7 @@ def position_named(text: str) -> Position | None:
 def read_lineup_table(table: Table) -> dict[str | None, TeamSheet]:
     """Read a table of line-ups, by match. Without that column, the one key is None."""
     sheets: dict[str | None, TeamSheet] = {}
-    team = None
+    team, by_number = None, table.titles.get("player") == table.titles.get("number", "")
     for line, row in table.texts(of_one="match"):
         team = row.get("team", team)  # a sheet names it once, above or beside its players
         if (position := position_named(row.get("position", ""))) is None:
@@ -117,7 +117,8 @@ def read_lineup_table(table: Table) -> dict[str | None, TeamSheet]:
                 continue
             known = ", ".join(SPELLINGS)
             raise table.error(line, f"position is {row['position'][:40]!r}, not one of {known}")
-        who = Mention(team, row.get("player"), row.get("name"), row.get("number"))
+        player = None if by_number else row.get("player")  # a number may be another player's id
+        who = Mention(team, player, row.get("name"), row.get("number"))
         sheets.setdefault(row.get("match"), TeamSheet(table.path)).players.append((who, position))
     return sheets
 

@@ -13,7 +13,7 @@ from backcourt_models.arrays import Doubles, Floats, Ints
 from backcourt_models.records import BALL, Frames, Track
 from backcourt_models.sport import Sport
 from backcourt_stream.sources.positions.court import SAMPLE_MS
-from backcourt_stream.sources.positions.squads import is_no_team
+from backcourt_stream.sources.positions.squads import are_officials
 
 MAX_SAMPLES = 1000
 SEARCH_M = 6.5
@@ -109,7 +109,7 @@ def keepers_apart(
 
 def _may_be_keeper(track: Track, teams: Sequence[str]) -> bool:
     """Return whether a track is outside the teams, and not known to be a ball or an official."""
-    return track.team not in (BALL, *teams) and not is_no_team(track.team)
+    return track.team not in (BALL, *teams) and not are_officials(track.team)
 
 
 def _goal(attacks: _SetAttacks, sport: Sport) -> Floats | None:

@@ -15,10 +15,10 @@ from backcourt_models.records import BALL, Frames, Player, Track
 from backcourt_models.sport import Sport
 from backcourt_stream.sources.tables.table import spelling_key
 
-NOT_A_TEAM = re.compile(
-    r"(refs?|referees?|officials?|schiedsrichter(in|innen)?|schiris?|staff|coach(es)?|trainer"
-    r"|unknown|unassigned|ungrouped|nogroup|none|others?)\d*"
+OFFICIALS = re.compile(
+    r"(refs?|referees?|officials?|schiedsrichter(in|innen)?|schiris?|staff|coach(es)?|trainer)\d*"
 )
+UNGROUPED = re.compile(r"(unknown|unassigned|ungrouped|nogroup|none|others?)\d*")
 SMALLEST_SQUAD = 3
 """A smaller group may be anything: referees, keepers, balls or a camera's tag."""
 RIVAL_SHARE = 0.5
@@ -45,9 +45,14 @@ class Mention(NamedTuple):
     number: str | None = None
 
 
+def are_officials(group: str) -> bool:
+    """Return whether a group's name says that nobody in it plays, as "Referees" does."""
+    return bool(OFFICIALS.fullmatch(spelling_key(group)))
+
+
 def is_no_team(group: str) -> bool:
-    """Return whether a group's name says that it does not play, as "Referees" does."""
-    return bool(NOT_A_TEAM.fullmatch(spelling_key(group)))
+    """Return whether a group's name says that it holds officials, or whoever has no group."""
+    return are_officials(group) or bool(UNGROUPED.fullmatch(spelling_key(group)))
 
 
 def bystanders(tracks: Sequence[Track]) -> list[bool]:
@@ -86,20 +91,24 @@ class Squads:
         self.players = tuple(player for player in people if player.team in teams)
 
     def find(self, mention: Mention) -> Player | None:
-        """Return the one player with that id, else that name, else that shirt number.
+        """Return the one player with that name, else that id, else that shirt number.
 
-        The mention's team must be one of ours, or None. A name may be spelt in ASCII, or lack a
-        part such as a middle name, as long as it fits only one player.
+        The mention's team must be one of ours, or None. The name comes first, because two sources
+        may each number their players from 1. It may be spelt in ASCII, or lack a part such as a
+        middle name, as long as it fits only one player.
         """
         squad = [player for player in self.players if mention.team in (None, player.team)]
         name = _words(mention.name or mention.id or "")
-        number = mention.number or mention.id
+        number = _bare(mention.number or mention.id or "")
+        only_number = not (mention.id or mention.name)
         tests: tuple[Callable[[Player], object], ...] = (
+            lambda player: mention.name and name and _words(player.name or "") == name,
             lambda player: mention.id and _bare(player.id) == _bare(mention.id),
             lambda player: name and _words(player.name or player.id) == name,
             lambda player: _is_short_for(name, _words(player.name or player.id)),
             lambda player: _is_short_for(_words(player.name or player.id), name),
-            lambda player: mention.team and number and player.number == number,
+            lambda player: mention.team and number and _bare(player.number or "") == number,
+            lambda player: only_number and number and _shirt(player) == number,
         )
         for test in tests:
             if len(fitting := list(filter(test, squad))) == 1:
@@ -124,11 +133,9 @@ class Squads:
         ways = [list(zip(clubs, order, strict=False)) for order in (ours, ours[::-1])]
         by_players = [sum(votes[pairing] for pairing in way) for way in ways]
         by_names = [sum(_likeness(clubs[label], team) for label, team in way) for way in ways]
-        worn = {(player.team, player.number) for player in self.players if player.number}
-        by_numbers = [
-            sum((dict(way).get(who.team or ""), who.number or who.id) in worn for who in mentions)
-            for way in ways
-        ]
+        worn = {(player.team, _shirt(player)) for player in self.players}
+        shirts = [(who.team or "", _bare(who.number or who.id or "")) for who in mentions]
+        by_numbers = [sum((dict(way).get(club), n) in worn for club, n in shirts) for way in ways]
         if max(by_players) > 2 * min(by_players):
             best = ways[int(np.argmax(by_players))]
         elif abs(by_names[0] - by_names[1]) > NAME_LEAD * len(clubs) or not clubs:
@@ -144,10 +151,15 @@ class Squads:
         return {label: team or clubs[label] for label, team in best}
 
 
+def _shirt(player: Player) -> str:
+    """Return a player's shirt number. Positions that have none may use them as ids."""
+    return _bare(player.number or player.id)
+
+
 @lru_cache(maxsize=4096)
 def _bare(player_id: str) -> str:
-    """Return an id without Sportradar's prefix or a spreadsheet's thousands separators."""
-    return spelling_key(player_id).removeprefix("srplayer")
+    """Return an id or a number without Sportradar's prefix, leading zeros or punctuation."""
+    return re.sub(r"^(srplayer)?(0+(?=\d))?", "", spelling_key(player_id))
 
 
 @lru_cache(maxsize=4096)

@@ -99,7 +99,7 @@ def test_a_shifted_court_is_put_back_live_from_the_first_set_attack(live, read, 
     assert_same(frames[first:], expected[first:], atol=0.4)
 
 
-@pytest.mark.parametrize("group", [pl.lit("Torhüter"), TEAM + " GK", pl.lit("4")], ids=str)
+@pytest.mark.parametrize("group", [pl.lit("Torhüter"), TEAM + " GK", pl.lit("")], ids=str)
 def test_keepers_in_a_group_of_their_own_join_their_teams(live, read, match, rows, group):
     (lineup,) = (entry for entry in match.timeline if isinstance(entry, Lineup))
     keepers = rows.filter(PLAYER.is_in([id for id, at in lineup.positions.items() if at == "GK"]))
