@@ -26,6 +26,9 @@ from backcourt_stream.sources.restarts import across_restarts
 from backcourt_stream.sources.tables.content import UTF8, blaming
 from backcourt_stream.sources.tables.table import frame_header
 
+UNSCOUTED = 2 / 3
+"""Positions that go on for this share of a period's length hold more than the break after it."""
+
 logger = logging.getLogger(__name__)
 
 
@@ -135,6 +138,13 @@ def with_events(
             shots = detector.shots
         events = by_clock.translated(start.match, squads, sides)
         events, periods = place(start.match, shots, events, whistles)
+    if _lacks_a_half(periods, recording) and any(event.kind == "shot" for event in events):
+        # The tracking then tells play from the breaks, or the other half would count as one.
+        logger.warning(
+            "%s: it holds only period %d, so the other half has no outcomes and the match no clock",
+            *(log.path, periods[0].number),
+        )
+        events, periods = [msgspec.structs.replace(e, clock_ms=None) for e in events], []
     start = msgspec.structs.replace(
         start,
         teams=tuple(Team(team, team) for team in teams),
@@ -154,6 +164,16 @@ def with_events(
         key=lambda e: (e.t_ms, isinstance(e, Period) and (e.t_ms, e.number) in ends),
     )
     return Recording(start, recording.frames, tuple(ordered))
+
+
+def _lacks_a_half(periods: Sequence[Period], recording: Recording) -> bool:
+    """Whether the scout has one whole half, and the positions go on through the other."""
+    frames = recording.frames
+    if not frames.tracks or [period.phase for period in periods] != ["start", "end"]:
+        return False
+    start, end = periods
+    beyond_ms = frames.t_ms[-1] - end.t_ms if start.number == 1 else start.t_ms - frames.t_ms[0]
+    return bool(beyond_ms > UNSCOUTED * (end.t_ms - start.t_ms))
 
 
 def _played_then(logs: Mapping[str | None, ScoutLog], recording: Recording) -> ScoutLog | None:

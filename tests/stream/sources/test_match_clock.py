@@ -101,6 +101,10 @@ FORMS = {
     "a clock that runs on": lambda logged: sheet(logged, restarts=False),
     "no period": lambda logged: sheet(logged, "clock"),
     "a column called time": lambda logged: sheet(logged, "Halbzeit,Zeit"),
+    "newest first, with no period": lambda logged: sheet(logged[::-1], "clock"),
+    "beside the time of day": lambda logged: (
+        sheet(logged).replace("\n", "\n19:03:22,").replace("period", "Zeit,period")
+    ),
     "sorted by team": lambda logged: sheet(sorted(logged, key=lambda entry: entry.team)),
     "DataCore, back-filled": back_filled,
 }
@@ -127,6 +131,33 @@ def test_positions_of_one_half_only(fitted, half):
     frames = recording.frames[cut:] if half else recording.frames[:cut]
     own = {at: outcome for at, outcome in outcomes.items() if (at > t_ms[cut]) == half}
     assert share_right(fitted(replace(recording, frames=frames), sheet(logged)), own) >= 0.9
+
+
+@pytest.mark.parametrize("half", [1, 2])
+def test_a_sheet_of_one_half_does_not_hide_the_other(fitted, half, caplog):
+    recording, _, outcomes = played()
+    t_ms = recording.frames.t_ms
+    break_ms = t_ms[np.diff(t_ms).argmax()]
+    start_ms, end_ms = (t_ms[0], break_ms) if half == 1 else (break_ms + 900_000, t_ms[-1])
+    own = {at: outcome for at, outcome in outcomes.items() if start_ms < at < end_ms}
+    rows = [f"{min(own) - 9000},period_start,{half}", f"{max(own) + 9000},period_end,{half}"]
+    rows += [f"{at + 3000},{outcome}," for at, outcome in own.items()]
+    recording = fitted(recording, "\n".join(["t_ms,kind,period", *rows]))
+    assert f"only period {half}" in caplog.text
+    assert share_right(recording, own) >= 0.9
+    assert share_right(recording, dict.fromkeys(outcomes.keys() - own.keys())) >= 0.9
+
+
+def test_a_clock_that_counts_down_is_refused(fitted):
+    rows = (f"{half},{minute}:00,goal" for half in (1, 2) for minute in range(29, 0, -4))
+    with pytest.raises(InputError, match="counts down"):
+        fitted(played()[0], "\n".join(["period,clock,kind", *rows]))
+
+
+def test_ids_that_begin_again_in_the_second_half_are_no_corrections(fitted):
+    rows = (f"{n % 20},{n * 60_000},goal" for n in range(24))
+    with pytest.raises(InputError, match="the ids begin again at '0'"):
+        fitted(played()[0], "\n".join(["id,t_ms,kind", *rows]))
 
 
 def test_the_sheet_of_another_match_of_the_same_teams_is_refused(fitted):

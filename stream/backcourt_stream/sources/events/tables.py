@@ -19,7 +19,7 @@ from backcourt_stream.sources.events.match_clock import (
     played_before,
     with_plain_clocks,
 )
-from backcourt_stream.sources.events.scout_log import OUTCOMES, ScoutLog, flag
+from backcourt_stream.sources.events.scout_log import OUTCOMES, SLACK_MS, ScoutLog, flag
 from backcourt_stream.sources.positions.squads import Mention
 from backcourt_stream.sources.tables import spellings
 from backcourt_stream.sources.tables.cells import Table, spelling_key
@@ -75,6 +75,10 @@ WORDS = (*KINDS, *RESULTS, *PERIOD_MARKS)
 CORRECTED = 0.3
 """No scout corrects a larger share of his rows, so an id that repeats more often is no event's."""
 FEW_ROWS = 5
+COUNTED_AGAIN = 3
+"""If so many of the first ids return in a row, at other times, the count has begun again."""
+TIME_OF_DAY = r"^(1899-12-31 )?\d\d?:\d\d(:\d\d)?$"
+"""A workbook keeps a time without a date on the day before its calendar begins."""
 SHOTS_APART_MS = 1000
 """Only a rebound follows a shot sooner."""
 PERIOD = re.compile(
@@ -119,7 +123,9 @@ def _with_clock(table: Table) -> tuple[Table, bool]:
     if not has_clock and len(cells) and cells.str.contains(f"^{CLOCK}$").all():
         table = dataclasses.replace(table, rows=table.rows.with_columns(clock=pl.col("t_ms")))
         is_clock = True
-    return with_plain_clocks(table, "clock"), is_clock or (has_clock and cells.is_empty())
+    # An official match report has the time of day beside the clock, without a date or a zone.
+    is_clock |= has_clock and cells.str.contains(TIME_OF_DAY).all()
+    return with_plain_clocks(table, "clock"), is_clock
 
 
 def _clock_times(table: Table, rows: list[tuple[int, Row]]) -> list[int | None]:
@@ -139,6 +145,8 @@ def _clock_times(table: Table, rows: list[tuple[int, Row]]) -> list[int | None]:
     times = {}
     for own in matches.values():
         periods = _periods(own, shown)
+        if _counts_down([(periods[line], shown[line]) for line, _ in own if line in shown]):
+            raise InputError(f"{table.path}: the match clock counts down: write the time played")
         shifts = clock_shifts((periods[line], shown[line]) for line, _ in own if line in shown)
         for line, row in own:
             row["period"] = str(periods[line])
@@ -149,9 +157,11 @@ def _clock_times(table: Table, rows: list[tuple[int, Row]]) -> list[int | None]:
 
 def _periods(rows: list[tuple[int, Row]], shown: dict[int, int]) -> dict[int, int]:
     """Each line's period: the last one named, else by the starts logged, else by the clock."""
+    named = {line: number for line, row in rows if (number := _period(row))}
+    if not named and _mostly_falls([shown[line] for line, _ in rows if line in shown]):
+        rows = rows[::-1]  # a ticker lists the newest first
     lines = [line for line, _ in rows if line in shown]
     starts = [line for line, row in rows if _meaning(row.get("kind", ""), ["period_start"])]
-    named = {line: number for line, row in rows if (number := _period(row))}
     if not named and len(starts) > 1:
         named = {line: number for number, line in enumerate(starts, start=1)}
     if not named:
@@ -163,6 +173,18 @@ def _periods(rows: list[tuple[int, Row]], shown: dict[int, int]) -> dict[int, in
     for line, _ in rows:
         periods[line] = number = named.get(line, number)
     return periods
+
+
+def _counts_down(readings: list[tuple[int, int]]) -> bool:
+    """Whether the clock falls from row to row although the periods rise."""
+    periods, clocks = [period for period, _ in readings], [shown for _, shown in readings]
+    return len(set(periods)) > 1 and periods == sorted(periods) and _mostly_falls(clocks)
+
+
+def _mostly_falls(clocks: list[int]) -> bool:
+    """Whether at least three steps in four lead back in time."""
+    falls = [later < earlier for earlier, later in pairwise(clocks) if later != earlier]
+    return len(falls) >= FEW_ROWS and 4 * sum(falls) >= 3 * len(falls)
 
 
 def _period(row: Row, *, required: bool = False) -> int | None:
@@ -231,12 +253,28 @@ def _check(log: ScoutLog, *, corrects: bool) -> None:
             f"{log.path}: {repeats} of {len(events)} events repeat an id, and would correct each "
             "other: remove the id column, or add a 'deleted' column if they are corrections"
         )
+    if _counts_again([event for event, _ in log.events]):
+        raise InputError(
+            f"{log.path}: the ids begin again at {log.events[0][0].id[:40]!r}, so later events "
+            "would correct earlier ones: remove the id column, or give each half its own file"
+        )
     shots = sorted({event.id: event.t_ms for event in events if event.kind == "shot"}.values())
     if len(shots) >= FEW_ROWS and shots[-1] - shots[0] < SHOTS_APART_MS * (len(shots) - 1):
         raise InputError(
             f"{log.path}: {len(shots)} shots within {shots[-1] - shots[0]} ms: if the times are "
             "seconds, call the column t_s"
         )
+
+
+def _counts_again(events: list[ScoutEvent]) -> bool:
+    first = events[:COUNTED_AGAIN]
+    return any(
+        all(
+            new.id == old.id and abs(new.t_ms - old.t_ms) > SLACK_MS and not new.deleted
+            for old, new in zip(first, events[row:], strict=False)
+        )
+        for row in range(COUNTED_AGAIN, len(events) + 1 - COUNTED_AGAIN)
+    )
 
 
 def _meaning(word: str, choices: Iterable[str]) -> str | None:
