@@ -39,6 +39,14 @@ def test_events_on_another_clock_are_refused(run, by_ms, after_ms):
         run(moved(by_ms, after_ms))
 
 
+def test_so_are_the_few_events_of_a_short_recording():
+    recording = moved(-100_000)
+    shots = [event for event in recording.timeline if event.kind == "shot"][5:20]
+    frames = recording.frames[: recording.frames.t_ms.searchsorted(shots[-1].t_ms + 100_000)]
+    with pytest.raises(InputError, match="do not fit the shots"):
+        cut_match(replace(recording, frames=frames, timeline=tuple(shots)))
+
+
 def test_they_can_still_be_inspected():
     assert inspect_match(moved(-300_000)).warnings
 

@@ -28,6 +28,8 @@ MAX_SHOTS = 1000
 RUN_OF_EVENTS, BY_CHANCE = 20, 3
 """Of 20 events in a row, about 3 meet a shot by their player by chance, on any clock. Even
 tracking that shows only every second shot does better."""
+SHORTEST_RUN = 12
+"""A log with fewer than RUN_OF_EVENTS is judged as a whole, if it has at least this many."""
 
 
 @dataclass
@@ -182,13 +184,14 @@ class ShotReconciler:
         """The first span in which the scout's shots fit those of the positions only by chance."""
         seen = {t_ms: a.shot.player for t_ms, a in self.attempts.items() if not a.recovered}
         named = [entry for entry in self.entries.values() if entry.event.player]
-        for first in range(len(named) + 1 - RUN_OF_EVENTS):
-            run = named[first : first + RUN_OF_EVENTS]
+        length = max(min(len(named), RUN_OF_EVENTS), SHORTEST_RUN)
+        for first in range(len(named) + 1 - length):
+            run = named[first : first + length]
             start_ms, end_ms = run[0].event.t_ms, run[-1].event.t_ms
             fitting = sum(e.shot_ms in seen and seen[e.shot_ms] == e.event.player for e in run)
             # Where the positions show few shots or none, it is they that are missing.
             shots = sum(start_ms <= t_ms <= end_ms for t_ms in seen)
-            if fitting <= BY_CHANCE and shots >= 0.75 * RUN_OF_EVENTS:
+            if fitting <= BY_CHANCE and shots >= 0.75 * length:
                 return start_ms, end_ms
         return None
 
