@@ -68,6 +68,17 @@ def settle(app):
     expect(app.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+def expect_shown(locator):
+    """While Streamlit draws, an element can be there twice, at which `to_be_visible` gives up."""
+    expect(locator.filter(visible=True)).to_have_count(1)
+
+
+def press(locator):
+    settle(locator.page)
+    expect_shown(locator)
+    locator.filter(visible=True).last.click()
+
+
 def upload(app, *paths):
     settle(app)
     app.locator("input[type=file]").first.set_input_files(paths)
@@ -80,7 +91,7 @@ def choose(app, label, option):
         settle(app)
         try:
             app.keyboard.press("Escape")
-            app.get_by_role("combobox", name=label).click()
+            app.get_by_role("combobox", name=label).last.click()
             app.keyboard.press("ControlOrMeta+A")
             app.keyboard.type(option)
             listed = app.get_by_role("option", name=option, exact=True)
@@ -96,7 +107,7 @@ def choose(app, label, option):
 
 def downloaded_rows(app, label):
     with app.expect_download() as download:
-        app.get_by_role("button", name=label).click()
+        press(app.get_by_role("button", name=label))
     return list(csv.reader(Path(download.value.path()).read_text("utf-8-sig").splitlines()))
 
 
@@ -105,15 +116,15 @@ def test_from_upload_to_gauges(app, tmp_path):
     frame[0, "sprint"] = 0
     frame.write_excel(tmp_path / "squad.xlsx")
     upload(app, tmp_path / "squad.xlsx")
-    expect(app.get_by_text("A 0 lies far from all other values in sprint")).to_be_visible()
+    expect_shown(app.get_by_text("A 0 lies far from all other values in sprint"))
 
     choose(app, "A zero means missing in", "sprint")
-    expect(app.get_by_text("which each preparation fills: sprint (1)")).to_be_visible()
+    expect_shown(app.get_by_text("which each preparation fills: sprint (1)"))
 
-    app.get_by_role("tab", name="Comparison").click()
+    press(app.get_by_role("tab", name="Comparison"))
     expect(app.get_by_role("tabpanel").locator("tr:visible")).to_have_count(1 + 18 + 1 + 3)
 
-    app.get_by_role("tab", name="Your values").click()
+    press(app.get_by_role("tab", name="Your values"))
     form = app.get_by_test_id("stForm")
     labels = form.get_by_test_id("stWidgetLabel")
     expect(labels).to_have_count(3)
@@ -122,12 +133,12 @@ def test_from_upload_to_gauges(app, tmp_path):
         form.get_by_role("spinbutton").all(), ("177", "3.875", "9100"), strict=True
     ):
         field.fill(value)
-    app.get_by_role("button", name="Find the cluster").click()
-    expect(app.get_by_role("heading", name="The new athlete is in cluster 2")).to_be_visible()
+    press(app.get_by_role("button", name="Find the cluster"))
+    expect_shown(app.get_by_role("heading", name="The new athlete is in cluster 2"))
     expect(app.locator(".polarlayer .trace")).to_have_count(2)
     expect(app.locator(".indicatorlayer .number")).to_have_text(["177", "3.875", "9100"])
 
-    app.get_by_role("tab", name="Download").click()
+    press(app.get_by_role("tab", name="Download"))
     rows = downloaded_rows(app, "Download clusters")
     assert [int(row[1]) for row in rows[1:]] == (TRUTH + 1).tolist()
 
@@ -135,27 +146,27 @@ def test_from_upload_to_gauges(app, tmp_path):
 def test_a_bad_file_is_explained_by_its_own_name(app, tmp_path):
     (tmp_path / "squad.csv").write_text("name,goals\nA,1\nB,2\nC,many\n")
     upload(app, tmp_path / "squad.csv")
-    message = app.get_by_test_id("stAlertContentError").inner_text().replace("\u2060", "")
+    message = app.get_by_test_id("stAlertContentError").last.inner_text().replace("\u2060", "")
     assert message.strip() == "squad.csv, line 4: goals is 'many', which is not a number"
     squad_frame().write_csv(tmp_path / "better.csv")
     upload(app, tmp_path / "better.csv")
-    expect(app.get_by_role("tab", name="Types")).to_be_visible()
+    expect_shown(app.get_by_role("tab", name="Types"))
 
 
 def test_duels(app, tmp_path):
     write_drills(simulate_drills(1, 30, 1.0), tmp_path / "session")
-    app.get_by_role("link", name="Duels").click()
-    expect(app.get_by_role("heading", name="One against one")).to_be_visible()
+    press(app.get_by_role("link", name="Duels"))
+    expect_shown(app.get_by_role("heading", name="One against one"))
     upload(app, *(tmp_path / "session").glob("*.csv"))
-    expect(app.get_by_role("heading", name="Patterns", exact=True)).to_be_visible()
+    expect_shown(app.get_by_role("heading", name="Patterns", exact=True))
     expect(app.locator(".js-plotly-plot")).to_have_count(8)
     expect(app.locator("table").last.locator("tr")).to_have_count(1 + 30)
     assert len(downloaded_rows(app, "Download duels")) == 1 + 30
 
 
 def go_to_teamwork(app):
-    app.get_by_role("link", name="Teamwork").click()
-    expect(app.get_by_role("heading", name="Teamwork")).to_be_visible()
+    press(app.get_by_role("link", name="Teamwork"))
+    expect_shown(app.get_by_role("heading", name="Teamwork"))
     return app.get_by_test_id("stMain")
 
 
@@ -172,10 +183,10 @@ def test_a_tracked_match_takes_the_name_of_its_result(app, season, tmp_path):
     report = go_to_teamwork(app)
     upload(app, *(season / "first").iterdir())
     expect(report).to_contain_text("Betweenness")
-    team = app.get_by_role("combobox", name="Team").input_value()
+    team = app.get_by_role("combobox", name="Team").last.input_value()
     (tmp_path / "r.csv").write_text(f"match,team,scored,conceded,side\nDerby,{team},31,29,H\n")
     upload(app, tmp_path / "r.csv")
-    app.get_by_text("Line-up and results").click()
+    press(app.get_by_text("Line-up and results"))
     expect(report).to_contain_text("31:29")
 
 
@@ -193,23 +204,23 @@ def test_who_cannot_play_stays_out(app, real_data, tmp_path):
     events.filter(pl.col("MatchID").is_in(["1", "38"])).write_csv(tmp_path / "fullevents.csv")
     report = go_to_teamwork(app)
     upload(app, tmp_path / "fullevents.csv")
-    app.get_by_text("Line-up and results").click()
+    press(app.get_by_text("Line-up and results"))
     expect(report).to_contain_text("Position scores")
     choose(app, "Cannot play", "F2")
     expect(report).to_contain_text("Cannot play: F2.")
     choose(app, "Cannot play", "F6")  # he did not play in match 1
     expect(report).to_contain_text("Cannot play: F2, F6.")
-    app.get_by_text("Pass network", exact=True).click()
+    press(app.get_by_text("Pass network", exact=True))
     expect(report).to_contain_text("Betweenness")
     choose(app, "Matches", "1")
-    app.get_by_text("Line-up and results").click()
+    press(app.get_by_text("Line-up and results"))
     expect(report).to_contain_text("Cannot play: F2, F6.")
-    app.get_by_role("link", name="Duels").click()
+    press(app.get_by_role("link", name="Duels"))
     expect(report).to_contain_text("See how players take on")
     go_to_teamwork(app)
     expect(report).to_contain_text("Cannot play: F2, F6.")
     expect(report.locator("table").first).not_to_contain_text("F2")
-    expect(app.get_by_text("fullevents.csv")).to_be_visible()
+    expect_shown(app.get_by_text("fullevents.csv"))
 
 
 @pytest.mark.parametrize(
