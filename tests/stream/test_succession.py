@@ -34,6 +34,8 @@ CUT_OFF = [START, THROW_OFF, frames(0, 100), goal(90, "A")]
 HALF = [*CUT_OFF, period(100, 1, "end")]
 WHOLE = [*HALF, period(100, 2), frames(100, 200), period(200, 2, "end")]
 DRAWN = [*WHOLE, goal(190, "B")]
+CORRECTED = [*CUT_OFF, period(2, 1), frames(100, 110)]
+WARMED_UP = [START, frames(0, 30), period(30, 1), frames(30, 100)]
 FROM_ZERO = frames(0, 10, play=1)
 
 
@@ -60,6 +62,7 @@ def route(router, records):
         (CUT_OFF, [START, THROW_OFF, FROM_ZERO]),
         (CUT_OFF, [START, period(30, 1), frames(30, 40, play=1)]),
         (CUT_OFF, [START, FROM_ZERO, period(10, 1)]),
+        (WHOLE[:-1], [START, FROM_ZERO, period(10, 1)]),
     ],
 )
 def test_the_next_match_begins_with_no_score(old, then):
@@ -87,6 +90,13 @@ def test_the_next_match_begins_with_no_score(old, then):
         (WHOLE, [START, period(0, 3), FROM_ZERO]),
         (DRAWN, [START, FROM_ZERO, period(0, 3)]),
         ([START, frames(0, 100)], [THROW_OFF, THROW_OFF, FROM_ZERO]),
+        # The scout corrects the throw-off, or sends it again, in the break or just after it.
+        (HALF, [period(2, 1), FROM_ZERO, period(0, 2)]),
+        (HALF, [THROW_OFF, FROM_ZERO, period(0, 2)]),
+        (HALF, [period(0, 2), FROM_ZERO, period(2, 1)]),
+        # A source that has reconnected sends it all again, with or without the warm-up.
+        (CORRECTED, [START, frames(0, 2), period(2, 1), frames(2, 10)]),
+        (WARMED_UP, [START, period(30, 1), frames(30, 40)]),
     ],
 )
 def test_a_resend_a_crash_or_a_later_period_is_the_same_match(old, then):

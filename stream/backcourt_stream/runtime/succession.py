@@ -76,21 +76,28 @@ class Opening(Struct):
     """What has come since the latest start or throw-off. Only the line-ups outlast a frame."""
     is_open: bool = False
     """Whether a start or a throw-off has come, and no frame since."""
-    throw_off_ms: int | None = None
-    """The time of the match's own throw-off, once frames have followed that."""
+    has_start: bool = False
+    """Whether a start has come, and no frame since."""
+    own_throw_offs_ms: list[int] = field(default_factory=list)
+    """The times of the match's throw-off and its corrections, once frames have followed them."""
+    period: int = 1
+    """The latest that has begun."""
 
     def note(self, record: Record) -> None:
         """Take a record of the open match."""
         if isinstance(record, Frames):
             if self.is_open:
-                if self.throw_off_ms is None:
-                    self.throw_off_ms = next(iter(self._throw_offs_ms()), None)
+                times_ms = dict.fromkeys([*self.own_throw_offs_ms, *self._throw_offs_ms()])
+                self.own_throw_offs_ms = list(times_ms)[:MAX_OPENING]
                 self.records = [each for each in self.records if isinstance(each, Lineup)]
-                self.is_open = False
+                self.is_open = self.has_start = False
         elif isinstance(record, MatchStart):
-            self.start, self.records, self.is_open = record, [], True
+            self.start, self.records = record, []
+            self.is_open = self.has_start = True
         elif isinstance(record, Lineup | Period | ScoutEvent):
             self.is_open |= _is_throw_off(record)
+            if isinstance(record, Period) and record.phase == "start":
+                self.period = max(self.period, record.number)
             if self.is_open or isinstance(record, Lineup):
                 self.records = [*self.records[-MAX_OPENING:], record]
 
@@ -100,7 +107,7 @@ class Opening(Struct):
         """Return whether a record proves that another match has begun.
 
         `is_over` says whether the open match is played to its end. Before that, a clock from zero
-        without a throw-off is that of the second half, or of a source that has crashed.
+        without a start and a throw-off is that of the second half, or of a source that has crashed.
         """
         if isinstance(record, Frames):
             if not (self.is_open and clock.falls_back(record)):
@@ -112,15 +119,18 @@ class Opening(Struct):
                 for each in self.records
                 if not (isinstance(each, Lineup) or _is_throw_off(each))
             )
-            is_first = any(abs(first_ms - t_ms) <= FIRST_FRAME_MS for t_ms in (0, *throw_offs_ms))
-            is_thrown_off_again = bool(throw_offs_ms) and self.throw_off_ms is not None
+            # It may also go back to the match's own throw-off, and leave out the warm-up.
+            new_ms = set(throw_offs_ms).difference(self.own_throw_offs_ms)
+            is_first = any(abs(first_ms - t_ms) <= FIRST_FRAME_MS for t_ms in (0, *new_ms))
+            is_thrown_off_again = self.has_start and bool(throw_offs_ms and self.own_throw_offs_ms)
             return is_first and not is_mid_match and (is_thrown_off_again or is_over())
-        # A throw-off that is corrected or sent again lies far behind the frames.
+        # A corrected throw-off lies far behind the frames, unless they are of a later period.
         return (
             _is_throw_off(record)
-            and self.throw_off_ms not in (None, record.t_ms)
+            and bool(self.own_throw_offs_ms)
+            and record.t_ms not in self.own_throw_offs_ms
             and abs(record.t_ms - clock.last_ms) <= SCOUT_LAG_MS
-            and (is_over() or clock.has_restarted_since("start 1"))
+            and (is_over() or clock.has_restarted_since(f"start {self.period}"))
         )
 
     def _throw_offs_ms(self) -> list[int]:
