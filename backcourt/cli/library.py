@@ -21,7 +21,7 @@ commands = typer.Typer()
 def add(
     reading: options.Reading,
     matches: options.MatchesOrLibrary = None,
-    model: options.Model = None,
+    model: options.ModelOrLibrary = None,
     data: options.Data = None,
     aliases: Annotated[
         Path | None, option("aliases", "A table of alias and name, for clubs and players.")

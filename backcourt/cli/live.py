@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from backcourt.cli.connection import Target, Token, listens, reaches_kafka
-from backcourt.cli.options import Data, Match, Model, Port, Reading, option, reads_matches
+from backcourt.cli.options import (
+    Data,
+    Match,
+    Model,
+    ModelOrLibrary,
+    Port,
+    Reading,
+    option,
+    reads_matches,
+)
 
 if TYPE_CHECKING:
     from backcourt_stream.api.access import Access
@@ -29,7 +38,7 @@ CheckpointSeconds = Annotated[
 @listens
 def serve(
     access: Access,
-    model: Model = None,
+    model: ModelOrLibrary = None,
     port: Port = DEFAULT_PORT,
     data: Data = None,
     checkpoint_seconds: CheckpointSeconds = 20,

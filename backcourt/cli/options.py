@@ -39,7 +39,10 @@ Data = Annotated[
     Path | None,
     option("data", "The data folder, which keeps every match. Default: in your state folder."),
 ]
-Model = Annotated[Path | None, option("model", "A model file. Default: the library's, if any.")]
+Model = Annotated[Path | None, option("model", "A model file. Without one, every move is noise.")]
+ModelOrLibrary = Annotated[
+    Path | None, option("model", "A model file. Default: the library's, if any.")
+]
 Json = Annotated[bool, option("json", "Print data, and only data.")]
 Port = Annotated[int, option("port", "The port to serve on; 0 picks a free one.", min=0, max=65535)]
 

@@ -24,7 +24,7 @@ def report(
     filters: Filters,
     matches: options.MatchesOrLibrary = None,
     out: Annotated[Path, option("out", "The HTML file to write.")] = Path("report.html"),
-    model: options.Model = None,
+    model: options.ModelOrLibrary = None,
     data: options.Data = None,
 ) -> None:
     """Write a printable report on a match, or with --team a dossier on one team."""
@@ -56,7 +56,7 @@ def export(
     reading: options.Reading,
     filters: Filters,
     matches: options.MatchesOrLibrary = None,
-    model: options.Model = None,
+    model: options.ModelOrLibrary = None,
     data: options.Data = None,
     offset: Annotated[
         list[str] | None,

@@ -4,8 +4,8 @@ By itself, numba optimises every function and makes machine code of it, and does
 of its callers. The per-frame loop calls seventy functions, many levels deep, so nearly half of a
 first run would go into code that never runs.
 
-All use of numba's private parts is here. After an upgrade, tests/models/test_linking.py tells
-whether they still work as they did.
+All use of numba's private parts is here, but for the line of `arrays.kernel` that gives a kernel
+its cache. After an upgrade, tests/models/test_linking.py tells whether they still work as they did.
 """
 
 from typing import Any
