@@ -1,5 +1,6 @@
 """`add`: reads and analyzes matches side by side, and puts them into the library one by one."""
 
+import logging
 import os
 import sqlite3
 from collections import deque
@@ -38,6 +39,8 @@ if TYPE_CHECKING:  # training takes a second to import
 
 MAX_THREADS = 4
 """Each holds a match in memory. The readers and the kernels run without the interpreter's lock."""
+
+log = logging.getLogger(__name__)
 
 
 class Added(NamedTuple):
@@ -108,7 +111,7 @@ def pass_on_names(
 ) -> None:
     """Have a library show an edited model's names, if it is the model that the library has."""
     own = own_model(library) if library.path.is_file() else None
-    if own and own.keys == model.keys:
+    if own and Outline.of(own).recognition == Outline.of(model).recognition:
         catch_up(library, model, progress)
 
 
@@ -125,8 +128,15 @@ def catch_up(
     with _store_of(library) as store:
         store.use_model(store.with_later_names(model))
     hash, behind, apart = backlog_of(library)
-    jobs = _in_parallel(lambda id: analyze_again(library, id, hash), behind)
-    for done, _ in enumerate(jobs, 1):
+
+    def analyze(id: str) -> None:
+        try:
+            analyze_again(library, id, hash)
+        except BackcourtError as error:  # one that is damaged holds up no other
+            log.warning("match %r could not be analyzed again: %s", id, error)
+            apart.append(id)
+
+    for done, _ in enumerate(_in_parallel(analyze, behind), 1):
         progress("finding the plays in the library's matches", done, len(behind))
     return not apart
 

@@ -13,7 +13,7 @@ from backcourt_models.match_log import MatchLog
 from backcourt_models.move_archive import ArchiveEntry
 from backcourt_models.recording import Recording
 from backcourt_models.records import Team
-from backcourt_stream.library import results
+from backcourt_stream.library import models, results
 from backcourt_stream.library.amendments import corrections_of
 from backcourt_stream.library.checksums import DamageError, is_intact
 from backcourt_stream.library.fingerprint import Fingerprint
@@ -89,12 +89,14 @@ class Analysis(NamedTuple):
         }
 
 
-def renew(library: Library, id: str, fingerprint: Fingerprint, analysis: Analysis) -> None:
-    """Store another analysis of a match's kept tracks, unless those have gone meanwhile."""
+def renew(
+    library: Library, id: str, fingerprint: Fingerprint, model: str | None, analysis: Analysis
+) -> None:
+    """Store another analysis of a match, unless its tracks or the library's model have changed."""
     while True:
         with library.reading() as db:
             revision = results.revision(db)
-            if id not in results.ids(db):
+            if id not in results.ids(db) or models.latest(db) != model:
                 return None
             if results.read(db, id, "fingerprint", Fingerprint) != fingerprint:
                 return None

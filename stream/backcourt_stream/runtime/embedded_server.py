@@ -8,11 +8,20 @@ from contextlib import contextmanager, suppress
 
 import msgspec
 
-from backcourt_models.errors import BackcourtError, ModelError, RecordError, TransportError
+from backcourt_models.errors import (
+    BackcourtError,
+    InputError,
+    ModelError,
+    RecordError,
+    TransportError,
+)
 from backcourt_models.records import Correction
 from backcourt_models.tactics.model import TacticModel
 from backcourt_stream.feed.hub import MAX_ENDED_MATCHES, Hub
 from backcourt_stream.feed.takes import Taken
+from backcourt_stream.library import models
+from backcourt_stream.library.backlog import own_model
+from backcourt_stream.library.library import Library
 from backcourt_stream.library.salvage import is_damage
 from backcourt_stream.library.store import Store
 from backcourt_stream.runtime import wire
@@ -20,7 +29,7 @@ from backcourt_stream.runtime.control_records import ControlRecord, UseModel
 from backcourt_stream.runtime.health import Health
 from backcourt_stream.runtime.input_writer import InputWriter
 from backcourt_stream.runtime.metrics import RecordMetrics
-from backcourt_stream.runtime.model_watch import ModelWatch, warmed_up
+from backcourt_stream.runtime.model_watch import POLL_S, ModelWatch, warmed_up
 from backcourt_stream.runtime.router import Routed
 from backcourt_stream.runtime.sequencer import Sequencer
 
@@ -98,6 +107,26 @@ class EmbeddedServer:
             async for model in self._file.replacements():
                 await self._use(model)
         await asyncio.Future()
+
+    async def follow_library(self, library: Library) -> None:
+        """Use each model that `train` or `add` gives the library, until cancelled.
+
+        Otherwise the next edit on a page would put the old model back in its place.
+        """
+
+        def latest() -> str | None:
+            with library.reading() as db:
+                return models.latest(db)
+
+        seen = None
+        while True:
+            await asyncio.sleep(POLL_S)
+            with suppress(InputError):  # verification reports damage
+                async with self._disk:  # or an edit could be in the library and not yet in use
+                    hash, used = await asyncio.to_thread(latest), self._router.model
+                is_new, seen = hash not in (seen, used and used.hash), hash
+                if is_new and (model := await asyncio.to_thread(own_model, library)):
+                    await self.publish(model)
 
     async def maintain(self, health: Health, checkpoint_s: float) -> None:
         """Sync, compress, checkpoint and end silent matches, until cancelled or the disk fails."""

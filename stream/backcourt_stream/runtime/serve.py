@@ -64,8 +64,8 @@ async def serving(
 ) -> AsyncIterator[Served]:
     """Serve while the context lasts, following a model's file and keeping matches in `data`.
 
-    Without a model it uses the library's own. With `reanalyze`, the kept matches follow the model
-    as it is taught and trained.
+    Without a model it follows the library's own. With `reanalyze`, the kept matches follow the
+    model as it is taught and trained.
     Raises TransportError if the port is taken, and InputError if the folder is.
     """
     registry, health = new_registry(), Health()
@@ -89,6 +89,7 @@ async def serving(
             *feed_routes(hub),
         ]
         jobs = [embedded.maintain(health, checkpoint_s), embedded.follow_file()]
+        jobs += [embedded.follow_library(library)] if library and model is None else []
         jobs += [reanalysis.follow()] if reanalysis else []
         if store:
             health.checks.append(store.health)
