@@ -107,7 +107,9 @@ class ScoutLog:
                 event = replace(event, player=player.id)
             if event.keeper:
                 named = people.get(event.keeper, Mention(None, event.keeper))
-                keeper = squads.find(named._replace(team=sides.get(named.team or "")))
+                others = (t for t in (*sides.values(), *squads.teams) if team not in (None, t))
+                defenders = sides.get(named.team or "") or next(others, None)
+                keeper = squads.find(named._replace(team=defenders))
                 event = replace(event, keeper=keeper.id if keeper else None)
             events.append(replace(event, match=match, team=player.team if player else team))
         return events

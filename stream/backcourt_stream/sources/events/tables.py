@@ -19,6 +19,7 @@ from backcourt_stream.sources.events.match_clock import (
     played_before,
     with_plain_clocks,
 )
+from backcourt_stream.sources.events.saves import credit_to_shooters
 from backcourt_stream.sources.events.scout_log import OUTCOMES, SLACK_MS, ScoutLog, flag
 from backcourt_stream.sources.positions.squads import Mention
 from backcourt_stream.sources.tables import spellings
@@ -59,13 +60,14 @@ OTHER_WORDS = {
     "missed": "miss, no goal, fehlwurf",
     "shot": "wurf, torwurf",
     "turnover": "technical fault, ballverlust, technischer fehler, fehlpass",
-    "suspension": "zeitstrafe, 2 min, 2 minutes, two minutes",
-    "disqualification": "red card, blue card, disqualifikation, rote karte, blaue karte",
+    "suspension": "zeitstrafe, hinausstellung, 2 min strafe, 2 min, 2 minutes, two minutes",
+    "disqualification": "red card, blue card, red, blue, rote karte, blaue karte, rot, blau, "
+    "disqualifikation, disqualifikation mit bericht, disqualifikation ohne bericht",
     "timeout": "team timeout, auszeit",
     "period_start": "half start, anpfiff",
     "period_end": "half end, abpfiff",
     "other": "pass, assist, foul, free throw, substitution, yellow card, freiwurf, wechsel, "
-    "gelbe karte",
+    "yellow, gelbe karte, gelb, verwarnung",
 }
 MEANINGS = {
     spelling_key(word): ours for ours, words in OTHER_WORDS.items() for word in words.split(",")
@@ -93,7 +95,7 @@ def read_event_table(table: Table) -> dict[str | None, ScoutLog]:
     logs: dict[str | None, ScoutLog] = {}
     table, clock_only = _with_clock(table)
     rows = list(table.texts(of_one="match"))
-    deleted = set()
+    deleted, words = set(), defaultdict[str | None, dict[str, str]](dict)
     for line, row in rows:
         with table.blaming(line):
             deleted |= {_name(row)} if "id" in row and flag(row, "deleted") else set()
@@ -104,8 +106,11 @@ def read_event_table(table: Table) -> dict[str | None, ScoutLog]:
             if t_ms is not None and not (kind in PERIOD_MARKS and _name(row) in deleted):
                 log = logs.setdefault(row.get("match"), ScoutLog(table.path, clock_only=clock_only))
                 _add_row(log, t_ms, kind, row)
-    for log in logs.values():
+                if kind not in PERIOD_MARKS:
+                    words[row.get("match")][log.events[-1][0].id] = spelling_key(row["kind"])
+    for match, log in logs.items():
         _check(log, corrects="deleted" in table.columns)
+        credit_to_shooters(log, words[match])
     return logs
 
 
