@@ -100,6 +100,7 @@ FORMS = {
     "each half from 0:00": sheet,
     "a clock that runs on": lambda logged: sheet(logged, restarts=False),
     "no period": lambda logged: sheet(logged, "clock"),
+    "no period, and a clock that runs on": lambda logged: sheet(logged, "clock", restarts=False),
     "a column called time": lambda logged: sheet(logged, "Halbzeit,Zeit"),
     "newest first, with no period": lambda logged: sheet(logged[::-1], "clock"),
     "beside the time of day": lambda logged: (
@@ -121,6 +122,16 @@ def test_outcomes_reach_their_shots_through_stoppages(fitted, form):
     assert len(standing(messages, Shot)) <= len(outcomes) + 1  # none from the warm-up or the break
     goals = Counter(entry.team for entry in logged if entry.outcome == "goal")
     assert standing(messages, MatchState)[0].score == goals
+
+
+def test_halves_of_25_minutes_are_not_divided_at_30(fitted):
+    match = simulate_match(906, Settings(minutes=50))  # with a long throw just before the break
+    logged = [entry for entry in match.scouted if entry.outcome == "goal"]
+    recording = Recording(match.recording.start, match.recording.frames)
+    timeline = fitted(recording, sheet(logged, "clock", restarts=False)).timeline
+    assert [e.period for e in timeline if not isinstance(e, Period)] == [e.period for e in logged]
+    whistles = [t_ms for half in match.truth.periods for t_ms in (half.start_ms, half.end_ms)]
+    assert [e.t_ms for e in timeline if isinstance(e, Period)] == pytest.approx(whistles, abs=9000)
 
 
 @pytest.mark.parametrize("half", [0, 1])

@@ -11,6 +11,7 @@ from backcourt_models.arrays import Doubles
 from backcourt_models.errors import InputError
 from backcourt_models.messages import Shot
 from backcourt_models.records import Frames, MatchEnd, MatchStart, Period, Record, ScoutEvent
+from backcourt_models.sport import HANDBALL
 from backcourt_stream.analyzer import MatchAnalyzer
 from backcourt_stream.analyzer.scout.reconciler import MAX_SHOTS
 from backcourt_stream.sources.clock import NEVER
@@ -29,6 +30,8 @@ COMPLETE = 0.15
 """A log is complete if the shots that it lacks are at most this share of its entries."""
 CLEAR_MS = 8000
 """How far a period is kept from a throw that is taken for a warm-up's."""
+HALF_SHOTS = 3
+"""So many shots at the other ends show that a new half has begun. Fewer may be wrongly paired."""
 
 
 class ShotDetector:
@@ -82,13 +85,21 @@ def place(
     rows = list(thrown)
     if max(len(rows), len(shots)) > MAX_SHOTS:
         raise InputError(f"events on the match clock are aligned with at most {MAX_SHOTS} shots")
-    pairs, fit = align(list(thrown.values()), stood_ms[rows], shots)
+    scouted = list(thrown.values())
+    pairs, fit = align(scouted, stood_ms[rows], shots)
     if fit < ENOUGH:
         raise InputError(
             f"the events have only the match clock, and their {len(rows)} shots do not fit the "
             f"{len(shots)} that the positions show: they are of another match, or the ball is "
             "not tracked. Give them times in a column t_ms, or leave them out"
         )
+    half_ms = _unmarked_half_time([(scouted[event], shots[shot]) for event, shot in pairs])
+    if half_ms and any(e.period == 1 and (e.clock_ms or 0) > half_ms for e in events):
+        events = [
+            replace(e, period=2) if e.period == 1 and (e.clock_ms or 0) > half_ms else e
+            for e in events
+        ]
+        return place(match, shots, events, {(1, False): half_ms, (2, True): half_ms})
     anchors = {rows[event]: shots[shot].t_ms for event, shot in pairs}
     times = _interpolated(np.array([entry[1] for entry in entries], float), stood_ms, anchors)
 
@@ -102,6 +113,33 @@ def place(
         start = Period(match=match, t_ms=start_ms, number=entries[first][0], phase="start")
         periods += [start, replace(start, t_ms=max(start_ms, end_ms), phase="end")]
     return placed, periods
+
+
+def _unmarked_half_time(pairs: Sequence[tuple[ScoutEvent, Shot]]) -> int | None:
+    """The clock at which the teams change ends, if they do so within the log's first period.
+
+    Nothing else shows the break between short halves, if the clock runs on and no period is named.
+    """
+    pairs = [(event, shot) for event, shot in pairs if event.period in (1, 2)]
+    if len(pairs) < 2 * HALF_SHOTS:
+        return None
+    ends = [(shot.x > HANDBALL.length / 2) == (shot.team == pairs[0][1].team) for _, shot in pairs]
+    # By how many shots a change of ends after each one fits better than no change.
+    balance = np.cumsum(np.where(ends, 1, -1))
+    gains = (abs(2 * balance - balance[-1]) - abs(balance[-1])) // 2
+    # A throw from a team's own half seems to be at the other end. The longer stop breaks that tie.
+    stood_ms = np.diff([shot.t_ms - (event.clock_ms or 0) for event, shot in pairs], append=0)
+    likeliest = np.flatnonzero(gains == gains.max())
+    last = int(likeliest[stood_ms[likeliest].argmax()])
+    misplaced = sum(event.period == 1 for event, _ in pairs[last + 1 :])
+    if gains[last] < HALF_SHOTS or not misplaced:
+        return None
+    before_ms, after_ms = (event.clock_ms or 0 for event, _ in pairs[last : last + 2])
+    # Halves last a round time, but the scout may read the clock after the whistle.
+    for unit_ms in (EXTRA_TIME_MS, 60_000, 1) if misplaced >= HALF_SHOTS else (EXTRA_TIME_MS,):
+        if (round_ms := (after_ms - 1) // unit_ms * unit_ms) >= before_ms - CLEAR_MS:
+            return max(round_ms, before_ms)
+    return None
 
 
 def _narrowed(times: list[int], unlogged: list[int]) -> tuple[int, int]:
