@@ -99,6 +99,9 @@ def timed(title, times):
 
 
 SAME = {
+    "the team only on a first row": lambda rows: rows.with_columns(
+        pl.when(PLAYER.is_first_distinct()).then(TEAM)
+    ),
     "ids": titled("timestamp,team_id,player_id,x_m,y_m"),
     "units in brackets": titled("Time (ms),Mannschaft,Spieler,Pos X [m],Pos Y [m]"),
     "a bare id": titled("t,group,id,x,y"),

@@ -260,3 +260,24 @@ def test_real_recordings(real_data):
         assert (recording.frames.xy.shape, recording.start.origin) == (shape, "corner")
     with pytest.raises(InputError, match="--sport basketball"):
         read_matches(real_data / "basketball")
+
+
+@pytest.mark.parametrize(
+    ("always", "dropped"),
+    [
+        (["sensor id"], []),
+        (["sensor id", "group id"], []),
+        (["sensor id", "group name"], []),
+        (["sensor id", "league id"], []),
+        (["league id"], ["sensor id"]),
+        (["full name"], ["sensor id"]),
+    ],
+    ids=str,
+)
+def test_labels_on_a_sensors_first_row_hold_for_the_rest(export, read, always, dropped):
+    rows = export.drop(dropped)
+    labels = pl.exclude("ts in ms", "x in m", "y in m", *always)
+    sparse = rows.with_columns(pl.when(T.min() == T).then(labels))
+    whole, found = read(rows, origin="corner"), read(sparse, origin="corner")
+    assert found.start == whole.start and found.frames.tracks == whole.frames.tracks
+    np.testing.assert_array_equal(found.frames.xy, whole.frames.xy)

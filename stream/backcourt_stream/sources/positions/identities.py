@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -86,9 +87,10 @@ class Identities:
             for number, rows in clocks.items()
         ]
         seen = pl.concat([*spans, self._spans.lazy()]).group_by("source")
-        rows = _tidied(known.lazy()).join(seen.agg(pl.min("first_ms"), pl.max("last_ms")), "source")
-        sources = rows.sort("first_ms", *LABELS).collect()
-        self._identify([_Source(**row) for row in sources.iter_rows(named=True)])
+        tidied = known.lazy().with_columns(tidy(pl.col(LABELS)))
+        sources = tidied.join(seen.agg(pl.min("first_ms"), pl.max("last_ms")), "source").collect()
+        rows = sources.to_dicts()
+        self._identify(sorted((_completed(row, rows) for row in rows), key=_first_seen))
         self._labels, self._spans = known, sources.select(self._spans.columns)
 
     def _identify(self, sources: list[_Source]) -> None:
@@ -116,11 +118,28 @@ def with_sources(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(source=rows.select(LABELS).hash_rows())
 
 
-def _tidied(labels: pl.LazyFrame) -> pl.LazyFrame:
-    return labels.with_columns(tidy(pl.col(LABELS))).with_columns(
-        pl.col("team").fill_null(NO_TEAM),
-        player=pl.coalesce("player", "sensor", "number", "name", "team", pl.lit(NO_TEAM)),
-    )
+def _completed(row: dict[str, Any], rows: list[dict[str, Any]]) -> _Source:
+    """Fill in the labels that a source lacks, as some files give them only on a first row.
+
+    They come from the sources that have all of its labels, as far as those agree. One that begins
+    at the same instant is another object.
+    """
+    own = {label: row[label] for label in LABELS if row[label]}
+    if "sensor" in own and own.get("team", "").isdecimal():  # it may stand in for the group's name
+        del own["team"]
+    if own.keys() - {"team"} and len(own) < len(LABELS):
+        fuller = [o for o in rows if o["first_ms"] != row["first_ms"] and own.items() <= o.items()]
+        for label in {*LABELS} - own.keys():
+            values = {other[label] for other in fuller} - {None, row[label]}
+            if len(values) == 1 and not (row[label] and min(values).isdecimal()):
+                row = row | {label: min(values)}
+    ids = (row[label] for label in ("player", "sensor", "number", "name", "team"))
+    row = row | {"team": row["team"] or NO_TEAM, "player": next(filter(None, ids), NO_TEAM)}
+    return _Source(**row)
+
+
+def _first_seen(source: _Source) -> tuple[int, list[str]]:
+    return source.first_ms, [getattr(source, label) or "" for label in LABELS]
 
 
 def _teams(sources: Sequence[_Source]) -> list[str]:

@@ -42,7 +42,7 @@ def one_called(name):
 FOLLOWED = {
     name: save
     for name, save in SAME.items()
-    if re.search("^y |rate|title|zone|ball|zero|shots", name)
+    if re.search("^y |rate|title|zone|ball|zero|shots|first row", name)
 } | {
     "seconds from zero": timed("time", (T - T.min()) / 1000),
     "newest first": lambda rows: rows.reverse(),
