@@ -29,7 +29,7 @@ def read_tables(files: Iterable[Path], encoding: str) -> Tables:
     for file in files:
         header = require_header(file, CLIPS, PLAYS, encoding=encoding)
         if header.layout is CLIPS:
-            clips |= {spelling_key(m): own for m, own in read_clips(file, encoding).items()}
+            clips |= read_clips(file, encoding)
             continue
         # A row without a name says that its match was labelled, even if it has no run at all.
         runs |= {spelling_key(row.get("match", "")): [] for _, row in header.read().texts()}

@@ -5,6 +5,7 @@ from collections import Counter
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 from backcourt_models.match_log import standing
 from backcourt_offline.analysis import analyze
@@ -14,9 +15,10 @@ from backcourt_offline.evaluation.detection import (
     detection_scores,
     paired,
 )
-from backcourt_offline.evaluation.labelled import Tables, label
+from backcourt_offline.evaluation.labelled import Tables, label, read_tables
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_stream.sources.matches import iter_matches
+from tests.messages import shot
 from tests.stream.analyzer.drill import Drill, scouted
 
 
@@ -76,3 +78,15 @@ def test_real_basketball_games_that_were_not_tuned_on(real_data):
     assert scores["assists_found"] >= 0.94
     assert scores["shots_a_clip"] <= 1.15
     assert scores["passes_a_clip"] <= 2.4
+
+
+@pytest.mark.parametrize("mark", [" ", "\xa0", "\u202f", "'", ",", "."])
+def test_ids_that_a_spreadsheet_has_grouped_are_the_same_ids(tmp_path, mark):
+    rows = "21_500_001;0;9000;203_086;1_626_157\n21500001;9000;19000;203086;".replace("_", mark)
+    (path := tmp_path / "labels.csv").write_text(
+        f"match;clip_start_ms;clip_end_ms;shooter;assist\n{rows}"
+    )
+    clips = read_tables([path], "utf-8").clips["21500001"]
+    assert [clip.assist for clip in clips] == ["1626157", None]
+    messages = [replace(shot("a", t, "goal")[0], player="203086") for t in (5, 15)]
+    assert against_clips(messages, clips)["right_shooters"] == 2

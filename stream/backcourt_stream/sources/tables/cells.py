@@ -26,6 +26,8 @@ ROUNDED = r"^\s*\d([.,]\d{1,5})?[eE]\+?1\d\s*$"
 """A spreadsheet saves a long number as it shows it, to six digits: 1.72547E+12."""
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 """1.234 and 1,234 are a little over one, or a little over a thousand."""
+GROUPED_ID = r"^[1-9]\d{0,2}(([ '’]\d{3})+([.,]00?)?|(,\d{3}){2,}|(\.\d{3}){2,})$"
+"""A whole number with marks that can only be between its thousands."""
 
 
 @dataclass(frozen=True)
@@ -187,8 +189,13 @@ def spelling_key(text: str) -> str:
 
 
 def tidy(cells: pl.Expr) -> pl.Expr:
-    """Cells as text without stray spaces, null if empty. An id saved as 7.0 is 7 again."""
+    """Cells as text without stray spaces, null if empty.
+
+    An id that was saved as 7.0 is 7 again, and one that was saved as 203 086 is 203086.
+    """
     text = cells.cast(pl.String).str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
+    plain = text.str.replace_all(r"[ '’.,](\d{3})", "${1}")
+    text = pl.when(text.str.contains(GROUPED_ID)).then(plain).otherwise(text)
     return text.str.replace(r"^(\d+)[.,]0+$", "${1}").replace("", None)
 
 
