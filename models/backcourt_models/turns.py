@@ -130,22 +130,23 @@ def is_untracked(messages: Sequence[Message]) -> bool:
     return any(isinstance(m, Shot) and not m.is_tracked for m in messages)
 
 
+def goes_to_bench(team: str, t_ms: int, time_outs: Sequence[TimeOut]) -> bool:
+    """Whether a team that leaves its attack at a time does so for its own time-out."""
+    return any(m.team == team and abs(m.t_ms - t_ms) <= TO_THE_BENCH_MS for m in time_outs)
+
+
 def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -> list[Turn]:
     """Return the turns in order of time.
 
     With `by_ball`, both teams' possessions are known, so no turn of the other team goes unseen.
     """
     time_outs = [] if by_ball else [m for m in messages if isinstance(m, TimeOut)]
-
-    def goes_to_bench(team: str, t_ms: int) -> bool:
-        return any(m.team == team and abs(m.t_ms - t_ms) <= TO_THE_BENCH_MS for m in time_outs)
-
-    # A team that is tracked alone seems to lose the ball whenever it leaves its attack.
+    # A time-out interrupts the possession of a team that is tracked alone, but not its turn.
     messages = [
         m
         for m in messages
-        if not (isinstance(m, Possession) and m.ended == "turnover" and m.passes is not None)
-        or not goes_to_bench(m.team, m.t_ms)
+        if not (isinstance(m, Possession) and m.ended == "interrupted")
+        or not goes_to_bench(m.team, m.t_ms, time_outs)
     ]
     tracked, scouted = list[Action](), list(goals_without_shot(messages))
     has_tracking = not is_untracked(messages)
@@ -171,7 +172,7 @@ def turns_in(messages: Sequence[Message], clock: MatchClock, *, by_ball: bool) -
             turns.append(Turn(part.team, period, [part]))
             left_ms = None
         if isinstance(part, AttackSpan):
-            left_ms = None if goes_to_bench(part.team, part.end_ms) else part.end_ms
+            left_ms = None if goes_to_bench(part.team, part.end_ms, time_outs) else part.end_ms
     for action in sorted(scouted, key=lambda action: action.t_ms):
         _place(action, turns, clock)
     return turns

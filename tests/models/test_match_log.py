@@ -174,7 +174,7 @@ def test_goals_in_a_gap_of_the_tracking_are_in_no_rate():
 
 def test_a_team_that_is_tracked_alone_keeps_its_attack_through_its_time_out():
     called = TimeOut(id="t", match="m", t_ms=21_000, team="a", clock_ms=None, source="scout")
-    before = span("a", 0, 22, formation=None), possession("a", 0, 20, "turnover")
+    before = span("a", 0, 22, formation=None), possession("a", 0, 20, "interrupted")
     after = span("a", 85, 101, formation=None), possession("a", 85, 100, "shot")
     (attack,) = MatchLog([*before, called, *after, *shot("a", 100, "goal")]).attacks()
     assert (attack.ended, attack.after_timeout, attack.wave) == ("goal", True, "set")

@@ -257,7 +257,7 @@ class MatchAnalyzer:
         messages = state.scouted_endings.log(own, state.possessions, state.now_ms)
         state.scoreboard.read(event, t_ms := event.t_ms - (state.shots.known_lag_ms or 0))
         state.teams.scouted.log(own, t_ms, teams, state.scoreboard)
-        messages += state.teams.publish(state.now_ms, state.scoreboard, after_event=True)
+        messages += self._team_events(after_event=True)
         return messages + self._reconcile() + self._match_state()
 
     def _period(self, period: Period) -> list[Message]:
@@ -281,7 +281,7 @@ class MatchAnalyzer:
         state = self._state
         messages = self._report(state.tracker.finish(self._table))
         state.ended, state.teams.tracked.shows_huddle = True, False
-        messages += state.teams.publish(state.now_ms, state.scoreboard)
+        messages += self._team_events()
         return messages + self._reconcile() + self._match_state()
 
     # What follows from them
@@ -301,7 +301,13 @@ class MatchAnalyzer:
             state.teams.tracked.look(
                 state.start, state.tracker, board, state.possessions, in_play=state.in_play(now_ms)
             )
-        return state.teams.publish(now_ms, board)
+        return self._team_events()
+
+    def _team_events(self, *, after_event: bool = False) -> list[Message]:
+        state = self._state
+        messages = state.teams.publish(state.now_ms, state.scoreboard, after_event=after_event)
+        revised = state.possessions.explain(state.teams.time_outs) if messages else []
+        return messages + state.calls.account(revised, self._names, state.newest_ms)
 
     def _reconcile(self) -> list[Message]:
         """Pair shots and events, recover what is overdue, publish, and archive what is final."""

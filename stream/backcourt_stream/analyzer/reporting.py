@@ -171,7 +171,8 @@ def _attack(found: Detection, state: State, archive: Archive | None) -> list[Mes
     # Nobody is seen to take the ball from a team that is tracked alone. It just runs back.
     goes_on = tracker.read("in_play") and tracker.read("first") <= found.frame
     ran_back = goes_on and state.in_play(found.t_ms) and tracker.is_alone(found.frame)
-    return [whole, *state.possessions.lose(piece.team)] if ran_back else [whole]
+    left = state.possessions.leave(piece.team, state.teams.time_outs) if ran_back else []
+    return [whole, *left]
 
 
 def _ball_event(found: Detection, state: State, model: TacticModel | None) -> list[Message]:

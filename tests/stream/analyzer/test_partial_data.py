@@ -9,11 +9,12 @@ import pytest
 from msgspec import structs
 
 from backcourt_models.match_log import MatchLog
-from backcourt_models.messages import AttackSpan, Network, Pass, Possession, Shot
+from backcourt_models.messages import AttackSpan, Network, Pass, Possession, Shot, TimeOut
 from backcourt_models.records import BALL
 from backcourt_offline.inspection import inspect_match
 from backcourt_offline.simulator import Settings, simulate_match
 from backcourt_stream.analyzer import MatchAnalyzer
+from tests.plays import club_match
 from tests.stream.analyzer.drill import ATTACK, Drill, run, standing, without
 
 
@@ -98,6 +99,17 @@ def test_a_team_alone_has_only_its_own_shots_and_no_numbers(scout, kept):
     assert true_shots_among(shots, truth) == shots
     assert len(shots) >= 0.75 * sum(shot.team == team for shot in truth.shots)
     assert {shot.situation for shot in shots} <= {None, "seven-metre"}
+
+
+@pytest.mark.parametrize("scout", [True, False])
+def test_a_team_alone_does_not_lose_the_ball_by_walking_to_its_time_out(scout):
+    recording = club_match(20, 16, time_outs=1).recording
+    called = next(each for each in recording.timeline if getattr(each, "kind", "") == "timeout")
+    (other,) = {team.id for team in recording.start.teams} - {called.team}
+    messages = run(without(recording if scout else unscouted(recording), other))
+    own = next(each for each in standing(messages, TimeOut) if each.team == called.team)
+    spells = standing(messages, Possession)
+    assert [p.ended for p in spells if abs(p.t_ms - own.t_ms) < 10_000] == ["interrupted"]
 
 
 def test_a_team_alone_keeps_its_direction_while_its_keeper_is_off():

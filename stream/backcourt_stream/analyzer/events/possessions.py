@@ -1,15 +1,16 @@
 """Turn catches and shots into possessions, and keep each team's pass network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from backcourt_models.arrays import Flags
-from backcourt_models.messages import Ending, Message, Possession
+from backcourt_models.messages import Ending, Message, Possession, TimeOut
 from backcourt_models.move import FRAME_MS
 from backcourt_models.records import Track
 from backcourt_models.sport import Sport
+from backcourt_models.turns import goes_to_bench
 from backcourt_stream.analyzer.events.live_network import LiveNetwork
 from backcourt_stream.analyzer.events.passes import pass_of
 from backcourt_stream.analyzer.tracking.ring_buffers import CONTROL_FRAMES, NOBODY
@@ -54,6 +55,8 @@ class Possessions:
     latest_shooters: str | None = None
     """The team whose shot ended the last possession, if one did."""
     networks: dict[str, LiveNetwork] = field(default_factory=dict)
+    left: dict[str, Ending] = field(default_factory=dict)
+    """By id, what was last made of each recent possession that a team tracked alone has left."""
 
     def catch(
         self, catch: Detection, tracks: list[Track], sport: Sport, playing: Flags
@@ -95,10 +98,24 @@ class Possessions:
             messages += self._close(self.spell.last_ms if t_ms is None else t_ms, "interrupted")
         return messages
 
-    def lose(self, team: str) -> list[Message]:
-        """End a team's possession, if it is still running, as lost to opponents who are unseen."""
-        spell = self.spell
-        return self._close(spell.last_ms, "turnover") if spell and spell.team == team else []
+    def leave(self, team: str, time_outs: Sequence[TimeOut]) -> list[Message]:
+        """End the possession, if it is still running, of a team whose opponents are unseen."""
+        if not (spell := self.spell) or spell.team != team:
+            return []
+        ended = _why_left(team, spell.last_ms, time_outs)
+        if messages := self._close(spell.last_ms, ended):
+            kept = {old.id: self.left[old.id] for old in self.recent if old.id in self.left}
+            self.left = kept | {messages[-1].id: ended}
+        return messages
+
+    def explain(self, time_outs: Sequence[TimeOut]) -> list[Message]:
+        """Revise those possessions, now that a time-out has become known or was retracted."""
+        messages: list[Message] = []
+        for old in [old for old in self.recent if old.ended == self.left.get(old.id)]:
+            if (ended := _why_left(old.team, old.end_ms, time_outs)) != old.ended:
+                self.left[old.id] = ended
+                messages.append(self._revise(old, ended))
+        return messages
 
     def recovered(self, team: str, t_ms: int) -> list[Message]:
         """Take note of a shot that detection missed, so that it is not also a lost ball."""
@@ -150,7 +167,9 @@ class Possessions:
         if self.spell and self.spell.passes > 1:
             foul_ms = min(self.spell.last_ms, t_ms - WAIT_FOR_SEVEN_METRE_MS)
             return self._close(max(foul_ms, self.spell.start_ms), "seven-metre won")
-        return [self._revise(last, "seven-metre won")] if last and last.ended == "turnover" else []
+        if last and last.ended in ("turnover", self.left.get(last.id)):
+            return [self._revise(last, "seven-metre won")]
+        return []
 
     def _close(self, t_ms: int, ended: Ending) -> list[Message]:
         """End the running possession. If the other team has taken over, its own begins."""
@@ -198,3 +217,7 @@ class Possessions:
         new = replace(old, ended=ended, revision=old.revision + 1)
         self.recent[self.recent.index(old)] = new
         return new
+
+
+def _why_left(team: str, t_ms: int, time_outs: Sequence[TimeOut]) -> Ending:
+    return "interrupted" if goes_to_bench(team, t_ms, time_outs) else "turnover"

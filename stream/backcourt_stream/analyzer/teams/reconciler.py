@@ -45,6 +45,11 @@ class TeamReconciler:
     """Each merged event, and the same as clients have it, with its id and revision."""
     issued: int = 0
 
+    @property
+    def time_outs(self) -> list[TimeOut]:
+        """Those that clients have."""
+        return [event for event, _ in self.shown if isinstance(event, TimeOut)]
+
     def publish(
         self, now_ms: int, board: Scoreboard, *, after_event: bool = False
     ) -> list[Message]:
