@@ -78,6 +78,10 @@ class Row(NamedTuple):
     suspended_against: int | None = None
     goals_for: int | None = None
     goals_against: int | None = None
+    attack_counted: bool | None = None
+    """These three are false where the data cannot show all of a kind, as in a gap in tracking."""
+    shots_counted: bool | None = None
+    turnovers_counted: bool | None = None
 
 
 CLIPPED = ("shot", "goal", "turnover", "seven-metre won")
@@ -213,6 +217,9 @@ def _with_attack(row: Row, attack: Attack) -> Row:
         suspended_against=attack.suspended_against,
         goals_for=attack.goals_for,
         goals_against=attack.goals_against,
+        attack_counted=attack.coverage.attacks,
+        shots_counted=attack.coverage.shots,
+        turnovers_counted=attack.coverage.turnovers,
     )
 
 

@@ -1,7 +1,9 @@
 """The report's figures, counted again from nothing but the exported table."""
 
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -163,3 +165,22 @@ def test_the_data_frames_have_the_same(both):
     assert Counter(found.attacks.select("after_timeout", *columns).rows()) == Counter(exported)
     lost = found.actions.filter(ended="turnover").select("name", "after_timeout")
     assert lost.rows() == rows.filter(IS_LOST).select("play", "after_timeout").rows() != []
+
+
+def test_the_attacks_in_a_gap_of_the_tracking_are_marked(tmp_path):
+    recording = match().recording
+    t_ms, start_ms = recording.frames.t_ms, match().truth.periods[1].start_ms + 60_000
+    seen = np.flatnonzero((t_ms < start_ms) | (t_ms > start_ms + 360_000))
+    frames = replace(recording.frames, t_ms=t_ms[seen], xy=recording.frames.xy[seen])
+    write_match(replace(match(), recording=replace(recording, frames=frames)), tmp_path / "match")
+    export(selection := FromFiles([tmp_path / "match"], {}, None, None), tmp_path / "t.csv", [])
+    rows = pl.read_csv(tmp_path / "t.csv", null_values="", infer_schema_length=None)
+    team = rows.filter(attack_counted=False)["team"][0]
+    report, own = match_report(selection.matches(), None, team), rows.filter(team=team)
+    counted = own.filter("attack_counted")
+    assert facts(section(report, "in attack"))["Attacks"] == str(len(attacks_of(counted)))
+    shown = facts(section(report, "in short"))
+    assert (
+        shown["Goals per attack"] == per_attack(counted.filter("shots_counted")) != per_attack(own)
+    )
+    assert shown["Balls lost per attack"] == lost_per_attack(counted.filter("turnovers_counted"))
