@@ -30,26 +30,38 @@ GAINS, EVIDENCE, ORIGINS, ROWS = 0, 2, 5, 8
 the last two ticks, and for the last three the best evidence and the origin of the path to it."""
 
 
+Row = tuple[float, float, float, float, float]
+"""A row of a sample. As a tuple it is read once a tick, and not again for every part."""
+
+
 @vectorised
-def _squares_apart(sample: Floats, row: int, part: Floats, column: int) -> tuple[float, float]:
+def _row(sample: Floats, row: int) -> Row:
+    return sample[row, 0], sample[row, 1], sample[row, 2], sample[row, 3], sample[row, 4]
+
+
+@vectorised
+def _squares_apart(row: Row, part: Floats, column: int) -> tuple[float, float]:
     """The squared distance of a row from a part on either flank, less the part's own square."""
-    along = sample[row, 4] + part[0, column] * sample[row, 0] + part[2, column] * sample[row, 2]
-    across = part[1, column] * sample[row, 1] + part[3, column] * sample[row, 3]
+    along = row[4] + part[0, column] * row[0] + part[2, column] * row[2]
+    across = part[1, column] * row[1] + part[3, column] * row[3]
     return along + across, along - across
 
 
 @vectorised
-def _add_part(part: Floats, sample: Floats, players: int, empty: int, gains: Floats) -> None:
-    """Weigh the likeness of a part to the player who resembles it most, passing over one row."""
-    plain, mirrored = gains[: part.shape[1]], gains[part.shape[1] :]
-    for column in range(np.uint64(len(plain))):
-        nearest, nearest_mirrored = _squares_apart(sample, 1 + (empty == 1), part, column)
-        for row in range(2, 1 + players):
-            apart, apart_mirrored = _squares_apart(sample, row + (row >= empty), part, column)
-            nearest, nearest_mirrored = min(nearest, apart), min(nearest_mirrored, apart_mirrored)
-        square, weight = part[SQUARE, column], part[WEIGHT, column]
-        plain[column] += weight / (square + nearest)
-        mirrored[column] += weight / (square + nearest_mirrored)
+def _add_players(parts: Floats, first: Row, others: tuple[Row, ...], gains: Floats) -> None:
+    """Weigh the likeness of each part to the player who resembles it most."""
+    plain, mirrored = gains[: parts.shape[2]], gains[parts.shape[2] :]
+    for index in range(1, len(parts)):
+        part = parts[index]
+        for column in range(np.uint64(len(plain))):
+            nearest, nearest_mirrored = _squares_apart(first, part, column)
+            for player in range(len(others)):
+                apart, apart_mirrored = _squares_apart(others[player], part, column)
+                nearest = min(nearest, apart)
+                nearest_mirrored = min(nearest_mirrored, apart_mirrored)
+            square, weight = part[SQUARE, column], part[WEIGHT, column]
+            plain[column] += weight / (square + nearest)
+            mirrored[column] += weight / (square + nearest_mirrored)
 
 
 @vectorised
@@ -59,10 +71,11 @@ def _set_gains(table: TemplateTable, sample: Floats, gains: Floats) -> None:
     The likeness is 1 / (1 + d²) at a distance d, so that a stray player costs only his own part.
     """
     has_ball, one = np.float32(sample[0, 0] < ABSENT / 2), np.float32(1)
+    ball_row = _row(sample, 0)
     ball, ball_costs, team_costs = table.parts[0], table.costs[0], table.costs[1]
     plain, mirrored = gains[: len(ball_costs)], gains[len(ball_costs) :]
     for column in range(np.uint64(len(plain))):
-        apart, apart_mirrored = _squares_apart(sample, 0, ball, column)
+        apart, apart_mirrored = _squares_apart(ball_row, ball, column)
         square, weight = ball[SQUARE, column], has_ball * ball[WEIGHT, column]
         cost = has_ball * ball_costs[column] + team_costs[column]
         plain[column] = weight / max(square + apart, one) - cost
@@ -70,12 +83,19 @@ def _set_gains(table: TemplateTable, sample: Floats, gains: Floats) -> None:
     empty = 1
     while empty <= PLAYERS and sample[empty, 0] < ABSENT / 2:
         empty += 1
-    for index in range(1, len(table.parts)):
-        # Only with a number of players that is known when compiling is the loop vectorised.
-        if empty > PLAYERS:
-            _add_part(table.parts[index], sample, PLAYERS, empty, gains)
-        else:
-            _add_part(table.parts[index], sample, PLAYERS - 1, empty, gains)
+    # Only with a number of players that is known when compiling is the loop vectorised.
+    first = _row(sample, 1 + (empty <= 1))
+    others = (
+        _row(sample, 2 + (empty <= 2)),
+        _row(sample, 3 + (empty <= 3)),
+        _row(sample, 4 + (empty <= 4)),
+        _row(sample, 5 + (empty <= 5)),
+        _row(sample, 6 + (empty <= 6)),
+    )
+    if empty <= PLAYERS:
+        _add_players(table.parts, first, others, gains)
+    else:
+        _add_players(table.parts, first, (*others, _row(sample, PLAYERS)), gains)
 
 
 @vectorised
@@ -199,7 +219,7 @@ def _trace(
         for index in range(len(fits)):
             part = table.parts[1 + index]
             for player in range(PLAYERS):
-                apart = _squares_apart(samples[tick], 1 + player, part, column)[variant]
+                apart = _squares_apart(_row(samples[tick], 1 + player), part, column)[variant]
                 apart += part[SQUARE, column]
                 fits[index, player] += (part[WEIGHT, column] + 0.1) / max(apart, 1)
     return best, variant, ticks, fits
