@@ -27,6 +27,7 @@ from backcourt_offline.training.summary import training_report
 from backcourt_offline.training.teams import read_aliases
 from tests.moves import synthetic_moves
 from tests.plays import club_match, training_cuts
+from tests.waypoints import waypoint_attacks
 
 
 @pytest.fixture(scope="module")
@@ -174,3 +175,15 @@ def test_the_way_to_a_free_throw_and_the_wait_for_it_is_no_play(running_ticks, c
     group = surveyed(corpus, seeded(corpus, 12, 42), run, np.zeros(50, bool))._replace(runs=run)
     assert len(carriers(group.fit.template)) == 1
     assert runners(group, corpus) == count
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_plays_that_are_jogged_and_fill_most_of_short_attacks_are_all_found(seed):
+    attacks, plays = waypoint_attacks(seed=seed, plays=3, attacks=150)
+    model = train(attacks, sport=HANDBALL)
+    found = Counter(
+        (label, plays[run.start_ms // 60_000])
+        for run, label in zip(model.runs, model.offence.labels, strict=True)
+    )
+    assert sorted(play for _, play in found) == [0, 1, 2]
+    assert found.total() > 0.95 * sum(play is not None for play in plays)

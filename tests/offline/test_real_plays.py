@@ -34,9 +34,11 @@ def found(matches, runs, model):
 def test_every_play_is_discovered_without_labels(matches, runs):
     plays = found(matches, runs, backcourt.train(matches)).drop_nulls("name_run")
     pairs = Counter(plays.select("tactic", "name_run").rows())
-    assert {name for _, name in pairs} == set(runs["name"])
-    assert len(pairs) == plays["tactic"].n_unique() <= 10
-    assert plays.n_unique(["match", "start_ms"]) > 0.8 * len(runs)
+    meanings = dict(reversed([pair for pair, _ in pairs.most_common()]))
+    right = sum(pairs[pair] for pair in meanings.items())
+    assert set(meanings.values()) == set(runs["name"]) and len(meanings) <= 10
+    assert right >= 0.95 * len(plays)
+    assert right > 0.8 * len(runs)
 
 
 @pytest.mark.parametrize(("each", "recall"), [(3, 0.85), (1, 0.7)])

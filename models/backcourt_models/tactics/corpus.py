@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from backcourt_models.tactics.samples import (
     samples_of,
     velocities,
 )
-from backcourt_models.tactics.template import IMPOSSIBLE, Template, TemplateTable, lay_out
+from backcourt_models.tactics.template import IMPOSSIBLE, Template, lay_out
 
 UP_COURT_M = 2.0
 """A team is in attack while its players are on average this far into the other half."""
@@ -34,7 +34,7 @@ LEAVING_SPEED = 0.5
 """In m/s. Once they move away from it faster than this for good, the team is leaving."""
 BACKGROUND_TICKS = 256
 """This many ticks, on both flanks, show what ordinary play looks like."""
-PIECE_TICKS = 12_000
+PIECE_TICKS = 6_000
 """A search shares pieces of this size among the cores."""
 SHARED = 0.3
 """Two stretches are the same run if they share more than this share of the shorter one."""
@@ -112,6 +112,8 @@ class Corpus:
         """Marks the ticks at which the team is in position and the ball is in play."""
         self.parts = parts
         """How many players a template has."""
+        self.share = 1.0
+        """How much of all that is trained on this corpus is."""
         self._bounds = np.append(np.flatnonzero(firsts), len(firsts))
 
     @classmethod
@@ -144,14 +146,16 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.samples)
 
-    def part(self, ticks: Ints | slice) -> Corpus:
+    def part(self, ticks: Ints) -> Corpus:
         """The corpus of some whole attacks."""
-        return Corpus(self.samples[ticks], self.firsts[ticks], self.settled[ticks], self.parts)
+        part = Corpus(self.samples[ticks], self.firsts[ticks], self.settled[ticks], self.parts)
+        part.share = self.share * len(part) / len(self)
+        return part
 
     def without_ball(self) -> Corpus:
-        samples = self.samples.copy()
-        samples[:, 0] = *[ABSENT] * 4, 4 * ABSENT**2
-        return Corpus(samples, self.firsts, self.settled, self.parts)
+        blind = self.part(np.arange(len(self)))
+        blind.samples[:, 0] = *[ABSENT] * 4, 4 * ABSENT**2
+        return blind
 
     def attack_at(self, tick: int) -> tuple[int, int]:
         """The first tick of the attack that holds a tick, and one past its last."""
@@ -170,46 +174,38 @@ class Corpus:
         return bool(is_seen(self.samples[:, 0]).any())
 
     def search(
-        self, templates: Sequence[Template], *, rough: bool = False, partial: bool = False
+        self, templates: Sequence[Template], *, rough_in: Flags | None = None, partial: bool = False
     ) -> list[Hits]:
         """For each template, the stretches that resemble it more than any that overlap them.
 
-        A rough search takes every second tick and step, and so a quarter of the time. A
-        partial one lets a stretch end at any step of the template.
+        A rough search looks only at every second one of the ticks that are marked, and at each
+        template's outline. A partial one lets a stretch end at any step of the template.
         """
-        stride = 2 if rough else 1
-        table, found = lay_out(templates, stride), []
+        stride, ticks = 1, np.arange(len(self))
+        if rough_in is not None:
+            stride, ticks = 2, 2 * np.flatnonzero(rough_in[::2])
+        table = lay_out(templates, rough=stride > 1)
         if partial:
             table.spans[:, 1] = table.spans[:, 0]
-        pieces = self._rough_pieces if rough else self._pieces
-        each_piece = on_all_cores if len(pieces) > 1 else map
-        for hits in zip(*each_piece(lambda piece: _search(table, *piece), pieces), strict=True):
-            evidence, starts, ends, mirrored = joined(hits).ranked()
-            found.append(Hits(stride * evidence, stride * starts, stride * ends, mirrored))
-        return found
+        firsts = np.diff(ticks, prepend=-2 * stride) > stride
+        firsts |= self.firsts[ticks] | self.firsts[ticks + 1 - stride]
+        starts = np.flatnonzero(firsts)
+        cuts = starts[np.unique(starts // PIECE_TICKS, return_index=True)[1]][1:]
 
-    @cached_property
-    def _pieces(self) -> list[tuple[int, Floats, Flags]]:
-        return _pieces(self.samples, self.firsts)
+        def search_piece(ticks: Ints, firsts: Flags) -> list[Hits]:
+            own = []
+            for evidence, starts, mirrored in zip(
+                *scan(table, self.samples.take(ticks, axis=0), firsts), strict=True
+            ):
+                ends = _peaks(evidence, starts)
+                own.append(
+                    Hits(stride * evidence[ends], ticks[starts[ends]], ticks[ends], mirrored[ends])
+                )
+            return own
 
-    @cached_property
-    def _rough_pieces(self) -> list[tuple[int, Floats, Flags]]:
-        return _pieces(self.samples[::2].copy(), np.diff(self.firsts.cumsum()[::2], prepend=0) > 0)
-
-
-def _pieces(samples: Floats, firsts: Flags) -> list[tuple[int, Floats, Flags]]:
-    """Runs of whole attacks that can be searched side by side, each with its first tick."""
-    starts = np.flatnonzero(firsts)
-    starts = starts[np.unique(starts // PIECE_TICKS, return_index=True)[1]].tolist()
-    return [(a, samples[a:b], firsts[a:b]) for a, b in pairwise([*starts, len(firsts)])]
-
-
-def _search(table: TemplateTable, offset: int, samples: Floats, firsts: Flags) -> list[Hits]:
-    found = []
-    for evidence, starts, mirrored in zip(*scan(table, samples, firsts), strict=True):
-        ends = _peaks(evidence, starts)
-        found.append(Hits(evidence[ends], offset + starts[ends], offset + ends, mirrored[ends]))
-    return found
+        pieces = zip(np.split(ticks, cuts), np.split(firsts, cuts), strict=True)
+        found = (on_all_cores if len(cuts) else map)(lambda piece: search_piece(*piece), pieces)
+        return [joined(hits).ranked() for hits in zip(*found, strict=True)]
 
 
 def _continues(attacks: Sequence[AttackTracks], index: int) -> bool:

@@ -1,14 +1,14 @@
-"""Fit a template to some runs, and find the evidence that tells its runs from coincidences."""
+"""Fit a template to some runs: their average, and how much each of its parts says."""
 
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from backcourt_models.arrays import Flags, Floats, kernel
+from backcourt_models.arrays import Floats, kernel
 from backcourt_models.tactics.alignment import Alignment, align
 from backcourt_models.tactics.corpus import Corpus, Hits
 from backcourt_models.tactics.samples import ABSENT, MIRROR, is_seen
-from backcourt_models.tactics.template import IMPOSSIBLE, Template, Threshold
+from backcourt_models.tactics.template import IMPOSSIBLE, Template
 
 USUAL_LIKENESS = 0.55
 """How alike a part and its player are in a real run, until the runs themselves show it."""
@@ -35,25 +35,6 @@ Placed = tuple[int, Alignment]
 Extent = Literal["keep", "fit", "trim"]
 """Whether a new template keeps its steps, reaches as far as its runs resemble each other, or does
 so and leaves out the players' return."""
-
-BLOCK_TICKS = 40
-"""The best stretch in a usual 10 s of attacking sets the level of ordinary play."""
-LEAST_SPREADS, SURE_SPREADS, WEAK_SHARE = 3.0, 5.5, 0.65
-"""A run stands out from ordinary play by SURE_SPREADS. Where a play's usual run hardly does, this
-share of that run's lead is enough, down to LEAST_SPREADS."""
-LEAST_SHARE = 0.48
-"""A run also has this share of the usual run's lead, so that half of a striking play is no run."""
-TAIL_HITS = 25
-"""The best coincidences, of which this many show how quickly they become rarer."""
-RUN_SPREAD = 0.22
-"""Runs differ by about this share of their lead over ordinary play, until they show otherwise."""
-GAP_TO_RUNS = 0.35
-"""In clips or a practice, one play may fill most blocks. Its runs then show as a gap of this share
-of the template's information between the usual block and a poor one."""
-USUAL_BLOCKS = 10
-USUAL_LEVEL, USUAL_SPREAD = -0.12, 0.06
-"""With little ordinary play, as from a short practice, its level and spread are taken as these
-shares of a template's information. The guess counts as much as USUAL_BLOCKS blocks."""
 
 
 class Fit(NamedTuple):
@@ -229,58 +210,3 @@ def _ordinary_likeness(background: Floats, means: Floats) -> Floats:
             moments[0, step, part] = mean
             moments[1, step, part] = abs(squares / (count or 1) - mean * mean)
     return moments
-
-
-class Ordinary(NamedTuple):
-    """The evidence that ordinary play gives for a template."""
-
-    level: float
-    spread: float
-
-    def standardised(self, evidence: Floats) -> Floats:
-        return (evidence - self.level) / self.spread
-
-
-def ordinary_play(ticks: Flags, hits: Hits, information: float, runs: int = 0) -> Ordinary:
-    """Read it off the lower ranks of a template's hits in some ticks, below those of its `runs`.
-
-    A plain template is near everything and a striking one near nothing, so each has its own.
-    """
-    evidence = hits.evidence[ticks[(hits.start + hits.end) // 2]][runs:]
-    blocks = min(max(ticks.sum() / BLOCK_TICKS - runs, 0), len(evidence))
-    level, low = evidence[[int(0.5 * blocks), int(0.84 * blocks)]] if blocks >= 1 else (0, 0)
-    if level > 0 and level - low > GAP_TO_RUNS * information:
-        above = int(np.count_nonzero(evidence > (level + low) / 2))
-        return ordinary_play(ticks, hits, information, runs + above)
-    trust = blocks / (blocks + USUAL_BLOCKS)
-    return Ordinary(
-        float(trust * level + (1 - trust) * USUAL_LEVEL * information),
-        float(max(trust * (level - low) + (1 - trust) * USUAL_SPREAD * information, 1.0)),
-    )
-
-
-def threshold_for(hits: Hits, is_run: Flags, ordinary: Ordinary) -> Threshold:
-    """Find the evidence at which runs become likelier than coincidences.
-
-    The runs' evidence is taken as a bell curve, and that of the other hits as an exponential tail.
-    """
-    runs, others = hits.evidence[is_run], hits.evidence[~is_run][: TAIL_HITS + 1]
-    middle = float(np.median(runs)) if len(runs) > 1 else np.inf
-    lead = middle - ordinary.level
-    margin = np.clip(
-        WEAK_SHARE * lead, *np.multiply((LEAST_SPREADS, SURE_SPREADS), ordinary.spread)
-    )
-    if len(runs) > 1:  # a few runs resemble each other more than new ones will
-        margin = max(margin, LEAST_SHARE * lead * len(runs) / (len(runs) + 1))
-    least = ordinary.level + float(margin)
-    if len(runs) < 2 or len(others) <= TAIL_HITS:
-        return Threshold(least, least - ordinary.spread, ordinary.spread)
-    foot = float(others[-1])
-    guess = (RUN_SPREAD * lead) ** 2
-    variance = (((runs - middle) ** 2).sum() + USUAL_RUNS * guess) / (len(runs) + USUAL_RUNS)
-    decay = max((float(np.median(others)) - foot) / np.log(2), ordinary.spread / 4)
-    grid = np.linspace(min(foot, middle), middle, 200)
-    odds = np.log(len(runs) / np.sqrt(2 * np.pi * variance)) - (grid - middle) ** 2 / variance / 2
-    odds -= np.log(TAIL_HITS / decay) - (grid - foot) / decay
-    even = float(grid[min(int(np.searchsorted(odds, 0)), len(grid) - 1)])
-    return Threshold(max(least, even), even, float(1 / (1 / decay + (middle - even) / variance)))

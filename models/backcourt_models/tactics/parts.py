@@ -15,8 +15,8 @@ LEAST_WAY_M = 2.0
 LEAST_SPEED = 1.5
 """In m/s. A player carries a play if the average of his runs is this long and gets this fast.
 Wandering averages out."""
-RUNNING_SPEED = 2.2
-"""In m/s. Unless one player gets this fast, nobody runs, as when they line up for a seven-metre."""
+RUNNING_SPEED = 1.9
+"""In m/s. Unless one player gets this fast, all are walking, as they do to a seven-metre."""
 LEAST_WEIGHT = 0.04
 """He also has at least this share of the players' weight."""
 HOLDING_M = 2.0

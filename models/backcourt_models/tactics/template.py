@@ -27,6 +27,8 @@ VECTOR_CELLS = 16
 """A table is padded to a multiple of this, so that no cell is left for a slow scalar loop."""
 FIRST_CELL = VECTOR_CELLS
 """Each cell looks back at the two before it, so a table begins with some that are never used."""
+OUTLINE_PLAYERS = 3
+"""At a usual step, three players have five sixths of all players' weight."""
 
 SQUARE, WEIGHT = 4, 5
 """After the four numbers of its mean, a part has these two in a table."""
@@ -100,6 +102,13 @@ class Template(Struct, frozen=True, dict=True):
         """The evidence that a part takes away at a step, so that ordinary play loses evidence."""
         return self.numbers[..., 5]
 
+    @property
+    def outline(self) -> Floats:
+        """Every second step of `numbers`, with the ball and the players who weigh most in it."""
+        players = 1 + np.argsort(-self.weights[::2, 1:], axis=1, kind="stable")[:, :OUTLINE_PLAYERS]
+        parts = np.pad(players, ((0, 0), (1, 0)))
+        return np.take_along_axis(self.numbers[::2], parts[..., None], axis=1)
+
     @cached_property
     def table(self) -> TemplateTable:
         """The template laid out alone."""
@@ -135,11 +144,11 @@ class TemplateTable(NamedTuple):
     a run may end, and `Threshold.call` in those before."""
 
 
-def lay_out(templates: Sequence[Template], stride: int = 1) -> TemplateTable:
-    """Put templates into one table. A `stride` of 2 keeps every second step, for a rough search."""
-    kept = [each.numbers[::stride] for each in templates]
+def lay_out(templates: Sequence[Template], *, rough: bool = False) -> TemplateTable:
+    """Put templates into one table, or for a rough search their outlines."""
+    kept = [each.outline if rough else each.numbers for each in templates]
     columns = -(-sum(1 + len(numbers) for numbers in kept) // VECTOR_CELLS) * VECTOR_CELLS
-    table = np.zeros((1 + max((each.parts for each in templates), default=1), 6, columns), "f4")
+    table = np.zeros((max((numbers.shape[1] for numbers in kept), default=2), 6, columns), "f4")
     table[1, 5] = -IMPOSSIBLE
     entries = np.full(FIRST_CELL + 2 * columns, IMPOSSIBLE, np.float32)
     thresholds = np.full((2, len(entries)), -IMPOSSIBLE, np.float32)
@@ -148,7 +157,7 @@ def lay_out(templates: Sequence[Template], stride: int = 1) -> TemplateTable:
         first, slack = stop + 1, int(SLACK * len(numbers))  # a dead cell parts it from the last
         stop = first + len(numbers)
         late = stop - 1 - slack
-        table[: 1 + template.parts, :, first:stop] = numbers.transpose(1, 2, 0)
+        table[: numbers.shape[1], :, first:stop] = numbers.transpose(1, 2, 0)
         for shift in (FIRST_CELL, FIRST_CELL + columns):
             spans.append((shift + first, shift + late, shift + stop))
             entries[shift + first : shift + first + 1 + slack] = 0

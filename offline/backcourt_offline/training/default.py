@@ -18,11 +18,13 @@ from backcourt_models.tactics.parts import finishes_left
 from backcourt_models.tactics.recogniser import replay
 from backcourt_models.tactics.silhouette import MIN_MOVE_SILHOUETTE, NOISE
 from backcourt_models.tactics.template import MOST_SURE, Template, Threshold, lay_out
-from backcourt_offline.training.discovery import SEEDS_AT_ONCE, discover
+from backcourt_offline.training.caution import with_caution
+from backcourt_offline.training.discovery import discover
 from backcourt_offline.training.growth import CORE, Group, core_of, surveyed
-from backcourt_offline.training.idle_play import above_idle_play
+from backcourt_offline.training.seeds import SEEDS_AT_ONCE
 from backcourt_offline.training.selection import (
     Separation,
+    claimed_by,
     for_each,
     is_beyond_doubt,
     select,
@@ -125,8 +127,11 @@ def _finished(
     blind = batch.without_ball() if batch.has_ball else None
     templates = for_each(partial(_calibrated, batch, blind, side), groups, known)
     tactics = []
+    in_runs = claimed_by(groups, np.zeros(len(batch), bool))
+    ordinary_ticks = int((batch.settled & ~in_runs).sum())
     for group, template, apart in zip(groups, templates, separations(groups, known), strict=True):
-        template = above_idle_play(template, sport) if group.name else template
+        if group.name:
+            template = with_caution(template, group, ordinary_ticks, sport)
         usual = np.median(np.append(group.runs.evidence, group.threshold.least))
         core = group.ordinary.level + CORE * (usual - group.ordinary.level)
         left = template if finishes_left(template, sport) else template.mirrored()

@@ -6,18 +6,15 @@ import numpy as np
 
 from backcourt_models.arrays import Flags
 from backcourt_models.tactics.corpus import Corpus, Hits, hits_at, joined
-from backcourt_models.tactics.fitting import (
+from backcourt_models.tactics.fitting import Extent, Fit, fit, from_stretch
+from backcourt_models.tactics.parts import carriers
+from backcourt_models.tactics.template import Threshold
+from backcourt_models.tactics.thresholds import (
     LEAST_SPREADS,
-    Extent,
-    Fit,
     Ordinary,
-    fit,
-    from_stretch,
     ordinary_play,
     threshold_for,
 )
-from backcourt_models.tactics.parts import carriers
-from backcourt_models.tactics.template import Threshold
 
 ROUNDS = 6
 """A group at most doubles in a round, so that it settles on one play before it takes in others."""
@@ -27,6 +24,10 @@ FIRST_RUNS = 4
 """A group that nobody taught starts from its seed and the stretches most like it."""
 CORE = 0.6
 """While a group grows, a new run needs this share of the others' lead over ordinary play."""
+LEAST_AGREEMENT = 2.0
+"""In spreads above ordinary play. An example that fits a group less has a template of its own."""
+HOPELESS = 0.85
+"""A group fails if as many stretches again have more than this share of its runs' lead."""
 
 
 class Group(NamedTuple):
@@ -41,11 +42,19 @@ class Group(NamedTuple):
     name: str | None = None
     """The play that it was taught as."""
     examples: Hits = hits_at([], [])
+    is_rough: bool = False
+    """Whether its hits come from a rough search."""
 
     @property
     def passing(self) -> Hits:
         """The hits that pass the threshold, whether or not another group has a better claim."""
         return self.hits.select(self.hits.evidence >= self.threshold.least)
+
+    @property
+    def has_strayed(self) -> bool:
+        """Whether it has examples, and has grown into something that none of them resembles."""
+        alike = self.hits.select(self.ordinary.standardised(self.hits.evidence) >= LEAST_AGREEMENT)
+        return bool(self.examples.size and not self.examples.among(alike).any())
 
 
 def seeded(corpus: Corpus, start: int, end: int) -> Fit:
@@ -60,15 +69,25 @@ def surveyed(
 
     The `known` runs show how much evidence a run has.
     """
-    hits = fitted.held_out(
-        corpus.search([fitted.template], rough=rough and len(corpus) > ROUGH_TICKS)[0]
-    )
-    ordinary = ordinary_play(
-        corpus.settled & ~taken, hits, float(fitted.information.sum()), known.size
-    )
-    free = hits.outside(taken)
-    threshold = threshold_for(free, free.among(known), ordinary)
-    return Group(fitted, hits, free.select(free.evidence >= threshold.least), ordinary, threshold)
+    rough = rough and len(corpus) > ROUGH_TICKS
+    [hits] = corpus.search([fitted.template], rough_in=corpus.settled & ~taken if rough else None)
+    hits = fitted.held_out(hits)
+    return Group(fitted, hits, *_judged(corpus, fitted, hits, known, taken), is_rough=rough)
+
+
+def judged_again(corpus: Corpus, group: Group, known: Hits, taken: Flags) -> Group:
+    """As `surveyed`, but with the hits that a group has already."""
+    runs, ordinary, threshold = _judged(corpus, group.fit, group.hits, known, taken)
+    return group._replace(runs=runs, ordinary=ordinary, threshold=threshold)
+
+
+def _judged(
+    corpus: Corpus, fitted: Fit, hits: Hits, known: Hits, taken: Flags
+) -> tuple[Hits, Ordinary, Threshold]:
+    open_play, free = corpus.settled & ~taken, hits.outside(taken)
+    ordinary = ordinary_play(open_play, hits, float(fitted.information.sum()), known.size)
+    threshold = threshold_for(free, free.among(known), ordinary, corpus.share)
+    return free.select(free.evidence >= threshold.least), ordinary, threshold
 
 
 def grow(
@@ -99,7 +118,17 @@ def grow(
             runs = before  # the new runs share only one player's habit with the others
             break
         group = surveyed(corpus, refitted, known, taken, rough=True)
-    return surveyed(corpus, group.fit, joined([examples, runs]), taken)._replace(examples=examples)
+    known = joined([examples, runs])
+    if group.is_rough and (examples.size or _may_stand_apart(group, known)):
+        return surveyed(corpus, group.fit, known, taken)._replace(examples=examples)
+    return judged_again(corpus, group, known, taken)._replace(examples=examples)
+
+
+def _may_stand_apart(group: Group, runs: Hits) -> bool:
+    """Whether a group that was searched for roughly is worth an exact search. Most are not."""
+    scores, size = group.ordinary.standardised(group.hits.evidence), max(runs.size, 1)
+    is_clear = scores[size : 2 * size].sum() <= HOPELESS * scores[:size].sum()
+    return bool(is_clear and len(carriers(group.fit.template)))
 
 
 def core_of(group: Group, hits: Hits) -> Hits:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,18 @@ import numpy as np
 from backcourt_models.arrays import Flags, Floats
 from backcourt_models.cores import on_all_cores
 from backcourt_models.tactics.corpus import Corpus, Hits, hits_at, joined
-from backcourt_models.tactics.fitting import Extent, fit, halves
+from backcourt_models.tactics.fitting import Extent, Fit, fit, halves
 from backcourt_models.tactics.silhouette import MIN_CLUSTER_SILHOUETTE, MIN_MOVE_SILHOUETTE
 from backcourt_offline.training.discovery import FEWEST_RUNS, FIRM_NEAR_MISS, runners, stands_apart
-from backcourt_offline.training.growth import Group, core_of, surveyed
+from backcourt_offline.training.growth import Group, core_of, judged_again, surveyed
 
 SPLIT_ROUNDS = 3
 """The two halves of a group exchange runs this often before they are judged."""
+LEAST_HALF = 3
+"""Each half keeps at least this many of the group's runs. It may find others outside the group."""
+HALF_EVIDENCE = 450.0
+"""Its runs have this evidence together. A slighter half would be dropped later, and would leave the
+other with a template that fits only a part of the runs."""
 SILHOUETTE_SCALE = 0.7
 """A stretch is e times as far from a template for each such share of the runs' lead over ordinary
 play by which its evidence falls short. On this scale distinct plays pass the paper's 0.3."""
@@ -26,6 +32,8 @@ LEAST_EVIDENCE = 300.0
 ENOUGH_EVIDENCE, SLIGHT = 600.0, 0.42
 """A group whose runs have less evidence in all is dropped if it has under this share of the runs,
 or of the evidence a run, of a usual play. Real attacks hold patterns that are nobody's play."""
+FAINT_EVIDENCE = 36.0
+"""If its runs also have less evidence than this each, it is a habit, however many they are."""
 
 
 class Separation(NamedTuple):
@@ -43,22 +51,24 @@ class Separation(NamedTuple):
 
 def select(corpus: Corpus, groups: list[Group], taken: Flags, *, are_plays: bool) -> list[Group]:
     """Settle the groups. `taken` marks the runs of tactics that were found in other attacks."""
-    groups = _competing(groups, taken)
-    if are_plays:
-        groups = [
-            part for parts in for_each(partial(_split, corpus), groups, taken) for part in parts
-        ]
-    extents: Sequence[Extent] = ("fit", "trim") if are_plays else ("keep",)
-    for extent in extents:
-        groups = for_each(
-            partial(_refitted, corpus, extent), _filtered(corpus, groups, taken, are_plays), taken
-        )
-    return _filtered(corpus, groups, taken, are_plays)
+
+    def refitted(extent: Extent, groups: list[Group]) -> list[Group]:
+        return for_each(partial(_refitted, corpus, extent), groups, taken)
+
+    filtered = partial(_filtered, corpus, taken=taken, are_plays=are_plays)
+
+    if not are_plays:
+        return filtered(refitted("keep", filtered(groups)))
+    # No group is judged before it has had all of its runs, nor split while a weak one holds some.
+    groups = refitted("fit", filtered(refitted("fit", _competing(groups, taken)), once=True))
+    parts = for_each(partial(_split, corpus), _competing(groups, taken), taken)
+    groups = refitted("fit", filtered(list(chain.from_iterable(parts))))
+    return filtered(refitted("trim", filtered(groups)))
 
 
 def is_beyond_doubt(group: Group, groups: Sequence[Group], corpus: Corpus) -> bool:
     """Whether a group shows by itself that a team rehearses plays."""
-    misses = group.hits.outside(_claimed(groups, np.zeros(len(corpus), bool)))
+    misses = group.hits.outside(claimed_by(groups, np.zeros(len(corpus), bool)))
     return group.name is not None or (
         runners(group, corpus) > 1 and stands_apart(group, misses, CLEAR_MISS).passed
     )
@@ -70,14 +80,14 @@ def for_each[Result](
     """Call `work` with each group and the ticks that are taken by anything else."""
 
     def one(group: Group) -> Result:
-        return work(group, _claimed([other for other in groups if other is not group], taken))
+        return work(group, claimed_by([other for other in groups if other is not group], taken))
 
     return list(on_all_cores(one, groups))
 
 
 def separations(groups: Sequence[Group], taken: Flags) -> list[Separation]:
     """Set each group's runs against the other tactics and against its near misses."""
-    claimed = _claimed(groups, taken)
+    claimed = claimed_by(groups, taken)
     claims = [group.passing for group in groups]
     everyone, owners = joined(claims), np.repeat(np.arange(len(groups)), [c.size for c in claims])
     found = []
@@ -104,7 +114,8 @@ def _separation(group: Group, claims: Hits, claimed: Flags) -> Separation:
     return Separation(float(rivals.mean()), SILHOUETTE_SCALE * lead)
 
 
-def _claimed(groups: Sequence[Group], taken: Flags) -> Flags:
+def claimed_by(groups: Sequence[Group], taken: Flags) -> Flags:
+    """The ticks that are `taken`, and those of some groups' runs and examples."""
     claimed = taken.copy()
     joined([hits for group in groups for hits in (group.runs, group.examples)]).mark(claimed)
     return claimed
@@ -132,8 +143,18 @@ def _refitted(
         return group  # a few chance resemblances would pull its template away from the example
     known = joined([group.examples, core_of(group, group.runs).apart_from(group.examples)])
     fitted = fit(corpus, group.fit.template, known, extent) if known.size > 1 else None
+    if not group.is_rough and (fitted is None or _is_settled(group, fitted)):
+        return judged_again(corpus, group, known, others)
     again = surveyed(corpus, fitted or group.fit, known, others, rough=rough)
-    return again._replace(name=group.name, examples=group.examples)
+    again = again._replace(name=group.name, examples=group.examples)
+    return group if again.has_strayed and not (group.has_strayed or group.is_rough) else again
+
+
+def _is_settled(group: Group, fitted: Fit) -> bool:
+    """Whether a new fit has the same runs and steps as a group's own, and so is no better."""
+    old, new = group.fit.runs, fitted.runs
+    same_runs = old.size == new.size and bool(new.among(old).all())
+    return same_runs and fitted.template.steps == group.fit.template.steps
 
 
 def _split(corpus: Corpus, group: Group, others: Flags) -> list[Group]:
@@ -153,14 +174,13 @@ def _split(corpus: Corpus, group: Group, others: Flags) -> list[Group]:
     for turn in range(SPLIT_ROUNDS):
         pairs = zip(parts, parts[::-1], strict=True)
         parts = [
-            _refitted(corpus, "fit", own, _claimed([other], others), rough=turn + 1 < SPLIT_ROUNDS)
+            _refitted(
+                corpus, "fit", own, claimed_by([other], others), rough=turn + 1 < SPLIT_ROUNDS
+            )
             for own, other in pairs
         ]
-        parts = [
-            part._replace(runs=part.runs.select(part.runs.among(group.runs)))
-            for part in _competing(parts, others)
-        ]
-        if min(part.runs.size for part in parts) < FEWEST_RUNS:
+        parts = _competing(parts, others)
+        if min(part.runs.among(group.runs).sum() for part in parts) < LEAST_HALF:
             return [group]
     # Each half must stand apart from the other even where that does not pass its own threshold.
     eager = [each._replace(threshold=each.threshold._replace(least=-np.inf)) for each in parts]
@@ -168,17 +188,25 @@ def _split(corpus: Corpus, group: Group, others: Flags) -> list[Group]:
         apart.silhouettes(part.runs.evidence).mean() >= MIN_CLUSTER_SILHOUETTE
         for part, apart in zip(parts, separations(eager, others), strict=True)
     )
-    return parts if distinct and len(_filtered(corpus, parts, others, True)) == 2 else [group]
+    solid = all(part.name or part.runs.evidence.sum() >= HALF_EVIDENCE for part in parts)
+    return (
+        parts
+        if distinct and solid and len(_filtered(corpus, parts, others, True)) == 2
+        else [group]
+    )
 
 
-def _filtered(corpus: Corpus, groups: list[Group], taken: Flags, are_plays: bool) -> list[Group]:
+def _filtered(
+    corpus: Corpus, groups: list[Group], taken: Flags, are_plays: bool, *, once: bool = False
+) -> list[Group]:
     """The paper's filter: doubtful runs go, and then the most doubtful group, until all pass.
 
-    A group with examples is a tactic whatever its silhouette, because a coach has said so.
+    A group with examples is a tactic whatever its silhouette, because a coach has said so. If the
+    filter runs only `once`, what is left of two copies can be fitted anew before it is judged.
     """
     while True:
         groups = _competing(groups, taken)
-        claimed, sizes = _claimed(groups, taken), [group.runs.size for group in groups]
+        claimed, sizes = claimed_by(groups, taken), [group.runs.size for group in groups]
         runs = joined([group.runs for group in groups])
         usual = (
             (float(np.median(np.repeat(sizes, sizes))), float(np.median(runs.evidence)))
@@ -208,8 +236,12 @@ def _filtered(corpus: Corpus, groups: list[Group], taken: Flags, are_plays: bool
             if not any(best.among(other.runs).any() for other in gone):
                 gone.append(groups[index])
         groups = [group for group in groups if not any(group is other for other in gone)]
+        if once:
+            return _competing(groups, taken)
 
 
 def _has_little_evidence(runs: Hits, usual_size: float, usual_evidence: float) -> bool:
+    if runs.evidence.mean() < min(FAINT_EVIDENCE, SLIGHT * usual_evidence):
+        return True
     slight = runs.size < SLIGHT * usual_size or runs.evidence.mean() < SLIGHT * usual_evidence
     return bool(runs.evidence.sum() < (ENOUGH_EVIDENCE if slight else LEAST_EVIDENCE))

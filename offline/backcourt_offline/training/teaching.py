@@ -8,13 +8,19 @@ from backcourt_models.arrays import Flags, Ints
 from backcourt_models.tactics.corpus import Corpus, Hits, joined
 from backcourt_models.tactics.parts import carriers
 from backcourt_offline.training.discovery import FEWEST_RUNS, runners
-from backcourt_offline.training.growth import Group, core_of, grow, seeded, surveyed
+from backcourt_offline.training.growth import (
+    LEAST_AGREEMENT,
+    Group,
+    core_of,
+    grow,
+    seeded,
+    surveyed,
+)
 
 SEED_EXAMPLES = 3
 """A group is grown from each of up to this many examples, and the best one is kept."""
-LEAST_AGREEMENT, MOST_AGREEMENT = 2.0, 10.0
-"""In spreads above ordinary play. An example that fits a group less has a template of its own, and
-one that fits it better speaks no more for it."""
+MOST_AGREEMENT = 10.0
+"""In spreads above ordinary play. An example that fits a group better speaks no more for it."""
 LEAST_SHARE = 0.6
 """A group's runs must resemble an example at least this share as much as the best stretches outside
 the group do. Otherwise the example is of a play that was not discovered, and is merely alike."""
@@ -120,9 +126,10 @@ def _taught(corpus: Corpus, examples: Hits, taken: Flags, habits: Flags) -> Grou
         seed = seeded(corpus, int(examples.start[index]), int(examples.end[index]))
         own = examples.select(slice(index, index + 1))
         group = grow(corpus, seed, taken, habits, own, "fit")
-        if group and runners(group, corpus) >= min(len(carriers(seed.template)), 2):
+        needed = min(len(carriers(seed.template)), 2)
+        if group and not group.has_strayed and runners(group, corpus) >= needed:
             return group
-        # It has lost its runners, and so has grown into a habit that a part of it resembles.
+        # It has grown into a habit that only a part of the example resembles.
         return _alone(corpus, examples, index, taken)
 
     def support(group: Group) -> float:
