@@ -77,8 +77,9 @@ def test_one_that_loses_a_named_tactic_does_not(current):
     assert "Storm" in names(current)
 
 
-def test_one_that_recognises_less_does_not_unless_forced(current):
-    before, few = current.read_bytes(), moves(44, 2, plays=2, free=0.85)
+@pytest.mark.parametrize("free", [0.9, 0.85], ids=["less", "no play is held out"])
+def test_one_that_recognises_less_does_not_unless_forced(current, free):
+    before, few = current.read_bytes(), moves(44, 2, plays=2, free=free)
     result = retrain(current, few)
     assert (result["written"], current.read_bytes()) == (False, before)
     assert retrain(current, few, "--force")["written"]

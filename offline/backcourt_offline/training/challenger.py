@@ -136,7 +136,9 @@ def retrain(
         f"in {count} held-out attacks the new model recognises {after:g} offences and defences "
         f"above chance, and the current one {before:g}"
     )
-    chosen = fit(cuts) if after >= before else current
+    # Attacks in which neither model recognises anything cannot show that nothing would be lost.
+    is_shown = after > 0 or not current.offence.tactics
+    chosen = fit(cuts) if after >= before and is_shown else current
     if lost := lost_names(chosen, current):
         chosen, reason = current, f"the new model has no {', '.join(map(repr, lost))}"
     replaces = chosen is not current
