@@ -51,10 +51,14 @@ class Group(NamedTuple):
         return self.hits.select(self.hits.evidence >= self.threshold.least)
 
     @property
+    def alike(self) -> Hits:
+        """The hits that agree with the template at all, as an example must to stay in the group."""
+        return self.hits.select(self.ordinary.standardised(self.hits.evidence) >= LEAST_AGREEMENT)
+
+    @property
     def has_strayed(self) -> bool:
         """Whether it has examples, and has grown into something that none of them resembles."""
-        alike = self.hits.select(self.ordinary.standardised(self.hits.evidence) >= LEAST_AGREEMENT)
-        return bool(self.examples.size and not self.examples.among(alike).any())
+        return bool(self.examples.size and not self.examples.among(self.alike).any())
 
 
 def seeded(corpus: Corpus, start: int, end: int) -> Fit:

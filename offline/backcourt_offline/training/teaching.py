@@ -139,6 +139,5 @@ def _taught(corpus: Corpus, examples: Hits, taken: Flags, habits: Flags) -> Grou
 
     tried = np.unique(np.linspace(0, examples.size - 1, SEED_EXAMPLES).round().astype(int))
     group = max(map(grown, tried.tolist()), key=support)
-    alike = group.hits.select(group.ordinary.standardised(group.hits.evidence) >= LEAST_AGREEMENT)
-    own = examples.select(examples.among(alike) | (examples.start == group.examples.start[0]))
+    own = examples.select(examples.among(group.alike) | (examples.start == group.examples.start[0]))
     return group._replace(examples=own)
